@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from weekcast.cli.main import cli
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real evaluation data (docs/data.md). Tests that use it are skipped without it."""
+    folder = Path(os.environ.get("DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the real evaluation data is not present")
+    return folder
+
+
+@pytest.fixture
+def weekcast():
+    """Run the command in this process, and check its exit code."""
+
+    def run(*arguments, input=None, exit_code=0):
+        result = CliRunner().invoke(cli, [str(a) for a in arguments], input=input, catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return result
+
+    return run

@@ -1,0 +1,1 @@
+"""Streaming disease nowcasts and alerts."""

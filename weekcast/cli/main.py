@@ -1,0 +1,72 @@
+"""The command group. Each command lives in its own module, which imports heavy libraries only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from weekcast.schemas.errors import WeekcastError
+
+COMMANDS = {
+    "demo": "Run the whole pipeline on a simulated season.",
+    "init": "Go from a table of official figures to settings and a first estimate.",
+    "run": "Run the pipeline without a broker, keeping its state in a folder.",
+    "worker": "Run the pipeline as a Faust worker on Kafka.",
+    "send": "Send files of events to Kafka.",
+    "tail": "Print nowcasts, alerts or rejected records from Kafka.",
+    "feed": "Follow a live source.",
+    "deliver": "Deliver alerts to webhooks, Alertmanager, mail and chat.",
+    "import": "Turn publishers' files and plain tables into events.",
+    "export": "Write nowcasts as CSV or hubverse model output.",
+    "report": "Write the weekly bulletin.",
+    "backtest": "Replay history week by week and score a model.",
+    "counts": "Print weekly counts for files of events.",
+    "tag": "Print each post's language, country and medical mentions.",
+    "lexicon": "Show, search, extend and import medical terms.",
+    "pages": "Choose Wikipedia pages related to a seed page.",
+    "keywords": "Choose news keywords related to a seed word.",
+    "topics": "Train, show and report topics across languages.",
+    "syndromes": "Score syndrome discovery against a file of diagnoses.",
+    "schema": "Print the JSON Schema of events or outputs.",
+    "doctor": "Check settings, broker, topics, feeds and history.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"weekcast.cli.{'import_' if cmd_name == 'import' else cmd_name}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except WeekcastError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="weekcast")
+def cli() -> None:
+    """How much disease is about this week, before the official figure says so."""
+
+
+def main() -> None:
+    # The matrices are small: more BLAS threads only add start-up time and contention.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    cli()

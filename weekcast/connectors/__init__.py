@@ -1,0 +1,1 @@
+"""Files, feeds, Kafka clients and alert delivery."""

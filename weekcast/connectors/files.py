@@ -1,0 +1,44 @@
+"""Open the files that users name: plain or gzip, with `-` for standard input."""
+
+import gzip
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+from weekcast.schemas import limits
+from weekcast.schemas.errors import WeekcastError
+
+
+def display_name(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BufferedReader]:
+    """The file's content, decompressed. A damaged archive raises `WeekcastError` where the damage is met."""
+    with nullcontext(cast(BufferedReader, sys.stdin.buffer)) if str(path) == "-" else open(path, "rb") as raw:
+        try:
+            yield cast(BufferedReader, gzip.GzipFile(fileobj=raw)) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        except EOFError:
+            raise WeekcastError(f"{display_name(path)}: the gzip file is cut short") from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise WeekcastError(f"{display_name(path)}: the gzip file is damaged: {error}") from None
+
+
+def read_text(path: Path) -> str:
+    """The whole file as UTF-8, with or without a byte-order mark."""
+    content = bytearray()
+    with open_bytes(path) as file:
+        while block := file.read(1 << 24):
+            content += block
+            if len(content) > limits.FILE_BYTES:
+                raise WeekcastError(f"{display_name(path)}: over the limit of {limits.FILE_BYTES:,} bytes")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise WeekcastError(f"{display_name(path)}, line {line}: not UTF-8 text; save the file as UTF-8") from None

@@ -1,0 +1,8 @@
+"""Build the text reader from the settings and the files they name."""
+
+from weekcast.schemas.settings import Settings
+from weekcast.text.reader import Reader
+
+
+def load_reader(settings: Settings) -> Reader:
+    return Reader()

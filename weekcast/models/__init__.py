@@ -1,0 +1,1 @@
+"""River nowcasters, detectors, the papers' methods and scoring."""

@@ -1,0 +1,1 @@
+"""Events, outputs, weeks, regions and settings, and their JSON forms."""

@@ -1,0 +1,94 @@
+"""JSON to validated events and back. This is the only place where events are checked."""
+
+from typing import Any
+
+import msgspec
+import orjson
+
+from weekcast.schemas import limits
+from weekcast.schemas.errors import BadValue
+from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick
+from weekcast.schemas.platforms import from_platform
+from weekcast.schemas.regions import normal_region
+from weekcast.schemas.times import format_time, parse_time
+from weekcast.schemas.weeks import Calendar
+
+_TYPES: dict[str, type[Event]] = {
+    str(kind.__struct_config__.tag): kind for kind in (Post, Pageview, News, Signal, Official, Delete, Tick)
+}
+_TIME_FIELDS = ("time", "edited", "issued")
+
+
+def decode(record: bytes, calendar: Calendar, arrival: float) -> list[Event]:
+    """The events in one record: one as a rule, many for a platform's page, none for its control messages.
+
+    >>> decode(b'{"type": "tick", "time": "1970-01-02"}', Calendar.ISO, arrival=1e9)
+    [Tick(time=86400.0, final=False)]
+    """
+    if len(record) > limits.RECORD_BYTES:
+        raise BadValue(f"the record is over the limit of {limits.RECORD_BYTES:,} bytes")
+    try:
+        fields = orjson.loads(record)
+    except orjson.JSONDecodeError as error:
+        raise BadValue(f"broken JSON: {error.msg} at character {error.pos + 1}") from None
+    return to_events(fields, calendar, arrival)
+
+
+def to_events(fields: Any, calendar: Calendar, arrival: float) -> list[Event]:
+    """As `decode`, for JSON that is already parsed. It may change `fields`."""
+    tag = fields.get("type") if type(fields) is dict else None
+    if type(tag) is str and tag in _TYPES:
+        return [_validate(fields, _TYPES[tag], calendar, arrival)]
+    found = from_platform(fields)
+    if found is not None:
+        return [_validate(one, _TYPES[one["type"]], calendar, arrival) for one in found]
+    if type(fields) is not dict:
+        raise BadValue("expected a JSON object")
+    problem = "missing field `type`" if tag is None else f"unknown type {str(tag)[:40]!r}"
+    raise BadValue(f"{problem}: expected one of {', '.join(_TYPES)}, or a platform's raw post")
+
+
+def _validate(fields: dict[str, Any], kind: type[Event], calendar: Calendar, arrival: float) -> Event:
+    for name in _TIME_FIELDS:
+        if name in fields and (value := fields[name]) is not None:
+            try:
+                fields[name] = seconds = parse_time(value)
+            except BadValue as error:
+                raise BadValue(f"bad `{name}`: {error}") from None
+            if seconds > arrival + limits.SECONDS_AHEAD:
+                raise BadValue(f"`{name}` is more than a day ahead of arrival: {format_time(seconds)}")
+    event: Any
+    try:
+        event = msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        numeric = [name for name in ("id", "author") if type(fields.get(name)) is int]
+        if numeric:
+            return _validate(fields | {name: str(fields[name]) for name in numeric}, kind, calendar, arrival)
+        raise BadValue(f"bad {fields['type']}: {error}".replace("`$.", "`")) from None
+    if "region" in fields and getattr(event, "region", None) is not None:
+        event.region = normal_region(event.region) if event.region or kind is Official else None
+    if kind is Pageview:
+        event.project = event.project.lower().removesuffix(".org")
+        event.page = event.page.replace(" ", "_")
+    elif kind is Signal or kind is Official:
+        _settle_week(event, calendar, arrival)
+    return event
+
+
+def _settle_week(event: Signal | Official, calendar: Calendar, arrival: float) -> None:
+    if event.week is not None:
+        week = calendar.parse(event.week)
+    elif isinstance(event, Signal) and event.time is not None:
+        week = calendar.week_of(event.time)
+    else:
+        raise BadValue("bad signal: it needs `time` or `week`")
+    if calendar.start(week) > arrival + limits.SECONDS_AHEAD:
+        raise BadValue(f"`week` starts more than a day ahead of arrival: {event.week}")
+    if isinstance(event, Official) and event.issued is not None and event.issued < calendar.start(week):
+        raise BadValue(f"`issued` is before its week began: {format_time(event.issued)} for {event.week}")
+    event.week = calendar.label(week)
+
+
+def encode(value: object) -> bytes:
+    """One event or output as JSON, without a line break. An event's times are written as Unix seconds."""
+    return orjson.dumps(msgspec.to_builtins(value))

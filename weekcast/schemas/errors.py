@@ -1,0 +1,9 @@
+"""Errors that users can fix, as opposed to faults in the program."""
+
+
+class WeekcastError(Exception):
+    """A problem with input, settings or surroundings. Its message names the cause and place, and is shown as is."""
+
+
+class BadValue(WeekcastError, ValueError):
+    """One value or record is unusable. In a stream it is rejected and its neighbours go on."""

@@ -1,0 +1,100 @@
+"""The events that producers send, as they are once decoded: times in Unix seconds, regions normalised."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from weekcast.schemas import limits
+
+Time = Annotated[float, Meta(description="ISO 8601 or Unix seconds", extra_json_schema={"type": ["string", "number"]})]
+Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARS)]
+Region = Annotated[str, Meta(max_length=limits.NAME_CHARS, description="An ISO 3166 code, or any name")]
+Id = Annotated[str, Meta(min_length=1, extra_json_schema={"type": ["string", "integer"]})]
+Amount = Annotated[float, Meta(ge=0, le=limits.VALUE)]
+WeekLabel = Annotated[str, Meta(description="A week of the deployment's calendar, like 2024-W03")]
+
+
+class _Event(Struct, tag_field="type", omit_defaults=True, gc=False):
+    pass
+
+
+class Post(_Event, tag="post"):
+    """Something a person wrote. The same `id` again is ignored, unless `edited` is later."""
+
+    id: Id
+    time: Time
+    text: str
+    author: str | None = None
+    location: str | None = None
+    """The place in the author's profile, as they typed it."""
+    region: Region | None = None
+    """Overrides geolocation."""
+    lang: str | None = None
+    repost: bool | None = False
+    edited: Time | None = None
+    coordinates: tuple[Annotated[float, Meta(ge=-180, le=180)], Annotated[float, Meta(ge=-90, le=90)]] | None = None
+    """Longitude, then latitude."""
+    place: str | None = None
+    """The place that the platform attached to the post, such as `Austin, TX, US`."""
+    feed: str | None = None
+    """The feed it came by, which the settings may give a default region."""
+
+
+class Pageview(_Event, tag="pageview"):
+    """Views of a page in the period that starts at `time`, or single hits if there is no `period`."""
+
+    time: Time
+    project: Name
+    page: Name
+    views: Amount = 1.0
+    period: Literal["hour", "day", "week"] | None = None
+    id: Id | None = None
+
+
+class News(_Event, tag="news"):
+    """An article. The same `id` again is ignored."""
+
+    id: Id
+    time: Time
+    text: str
+    title: str | None = None
+    url: str | None = None
+    region: Region | None = None
+
+
+class Signal(_Event, tag="signal"):
+    """One week's value of a ready-made series. It needs `time` or `week`."""
+
+    source: Name
+    name: Name
+    value: Amount
+    time: Time | None = None
+    week: WeekLabel | None = None
+    region: Region | None = None
+
+
+class Official(_Event, tag="official"):
+    """An official figure. A later `issued` revises it, the same `issued` corrects it, a null value withdraws it."""
+
+    target: Name
+    region: Name
+    week: WeekLabel
+    value: Amount | None
+    issued: Time | None = None
+
+
+class Delete(_Event, tag="delete"):
+    """The post with this `id` was deleted."""
+
+    id: Id
+    author: str | None = None
+
+
+class Tick(_Event, tag="tick"):
+    """The clock has reached `time`. With `final`, the week that holds `time` closes too."""
+
+    time: Time
+    final: bool = False
+
+
+Event = Post | Pageview | News | Signal | Official | Delete | Tick

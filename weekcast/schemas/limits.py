@@ -1,0 +1,12 @@
+"""Limits on input, set above real use. Past one, the record or file is refused with the reason."""
+
+RECORD_BYTES = 1_000_000
+NAME_CHARS = 300
+VALUE = 1e15
+EARLIEST_YEAR = 1900
+SECONDS_AHEAD = 86_400
+SIGNALS_PER_WEEK = 200_000
+REGIONS = 10_000
+TARGETS = 2_000
+FILE_BYTES = 1_000_000_000
+"""The most that a file read whole (a table, a vocabulary) may hold once decompressed."""

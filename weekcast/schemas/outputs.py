@@ -1,0 +1,83 @@
+"""What weekcast emits."""
+
+from typing import Any, Literal
+from urllib.parse import quote
+
+from msgspec import Struct
+
+QUANTILE_LEVELS = (
+    0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5,
+    0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.975, 0.99,
+)  # fmt: skip
+
+AlertKind = Literal["outbreak", "epidemic_threshold", "new_syndrome", "feed_outage"]
+
+
+class Driver(Struct, frozen=True):
+    """One input that moved an estimate."""
+
+    signal: str
+    effect: float
+    """How far it moved the estimate, in the target's unit."""
+
+
+class Nowcast(Struct, frozen=True):
+    """An estimate of one week's official figure."""
+
+    id: str
+    target: str
+    region: str
+    week: str
+    horizon: int
+    """0 is the newest closed week, 1 the running one; earlier weeks are negative."""
+    complete: bool
+    """The week has closed."""
+    revision: int
+    estimate: float
+    quantiles: dict[str, float]
+    as_of: str
+    """The event time of the newest input."""
+    model: str
+    drivers: list[Driver]
+    notes: list[str] = []
+    """What a reader should know, such as that a source is still warming up."""
+    unit: str | None = None
+    levels: dict[str, float] = {}
+    """The probability of each intensity level, where the target has thresholds."""
+    withdrawn: bool = False
+    """The figures behind earlier revisions were withdrawn, and nothing replaces them."""
+
+
+class Alert(Struct, frozen=True):
+    """One episode of something wrong or new."""
+
+    id: str
+    kind: AlertKind
+    region: str
+    week: str
+    """The episode's first week."""
+    signals: list[str]
+    message: str
+    evidence: dict[str, Any]
+    supersedes: str | None = None
+    """The id of an earlier alert that this one withdraws, because the figures behind it were corrected."""
+
+
+class Rejected(Struct, frozen=True, omit_defaults=True):
+    """A record that was not counted. It holds none of the record's text."""
+
+    reason: str
+    source: str
+    """The file or topic."""
+    line: int | None = None
+    partition: int | None = None
+    offset: int | None = None
+
+
+def output_id(*parts: object) -> str:
+    """Join parts so that different parts never give the same id.
+
+    >>> output_id("ili", "A/B", "2024-W03", 0, 1)
+    'ili/A%2FB/2024-W03/0/1'
+    """
+    return "/".join(quote(str(part), safe=":+") for part in parts)

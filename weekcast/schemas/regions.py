@@ -1,0 +1,28 @@
+"""Region names, and how regions add up."""
+
+import re
+from functools import lru_cache
+
+ALL = "all"
+"""The region that sums every other, and the signal that is a source's denominator."""
+
+_ISO_CODE = re.compile(r"([A-Z]{2})(-[A-Z0-9]{1,3})?", re.IGNORECASE | re.ASCII)
+
+
+@lru_cache(maxsize=16_384)
+def normal_region(name: str) -> str:
+    """ISO 3166 codes in capitals, any other name as written, and no name as `all`.
+
+    >>> [normal_region(name) for name in ("us-ca", " New York City", "")]
+    ['US-CA', 'New York City', 'all']
+    """
+    name = name.strip()
+    if name.lower() in ("", ALL):
+        return ALL
+    return name.upper() if _ISO_CODE.fullmatch(name) else name
+
+
+def country_of(region: str) -> str | None:
+    """The country of an ISO 3166 code, or None for any other name."""
+    match = _ISO_CODE.fullmatch(region)
+    return match[1] if match else None

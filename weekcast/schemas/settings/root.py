@@ -1,0 +1,59 @@
+"""All settings of one deployment."""
+
+from typing import Annotated
+
+from msgspec import Meta, structs
+
+from weekcast.schemas.regions import normal_region
+from weekcast.schemas.settings.alerts import AlertSettings
+from weekcast.schemas.settings.base import Section
+from weekcast.schemas.settings.delivery import DeliverySettings
+from weekcast.schemas.settings.feeds import FeedSettings
+from weekcast.schemas.settings.kafka import KafkaSettings
+from weekcast.schemas.settings.news import NewsSettings
+from weekcast.schemas.settings.syndromes import SyndromeSettings
+from weekcast.schemas.settings.targets import Delay, Target
+from weekcast.schemas.settings.text import TextSettings
+from weekcast.schemas.settings.topics import TopicSettings
+from weekcast.schemas.settings.web import WebSettings
+from weekcast.schemas.weeks import Calendar
+
+
+class Settings(Section, frozen=True):
+    """The settings file. Every field has a default."""
+
+    calendar: Calendar = Calendar.ISO
+    delay: Delay = 2
+    """When week W ends, official figures up to W minus this are known."""
+    grace_hours: Annotated[float, Meta(ge=0, le=24 * 14)] = 36.0
+    """How long after its end a week waits for a source that is behind."""
+    retention_weeks: Annotated[float, Meta(gt=0)] = 8.0
+    """A week's post ids and author hashes are forgotten when no post has arrived for it in this long."""
+    max_ids: Annotated[int, Meta(ge=1, le=2_000_000_000)] = 100_000_000
+    """The most post ids remembered, over all partitions."""
+    groups: dict[str, tuple[str, ...]] = {}
+    """Regions made of other regions."""
+    targets: tuple[Target, ...] = ()
+    text: TextSettings = TextSettings()
+    news: NewsSettings = NewsSettings()
+    topics: TopicSettings = TopicSettings()
+    alerts: AlertSettings = AlertSettings()
+    syndromes: SyndromeSettings = SyndromeSettings()
+    feeds: FeedSettings = FeedSettings()
+    delivery: DeliverySettings = DeliverySettings()
+    kafka: KafkaSettings = KafkaSettings()
+    web: WebSettings = WebSettings()
+
+    def __post_init__(self) -> None:
+        for target in self.targets:
+            for label in target.definition_changes:
+                self.calendar.parse(label)
+            for first, last in target.exclude:
+                if self.calendar.parse(first) > self.calendar.parse(last):
+                    raise ValueError(f"target {target.name!r} excludes {first} to {last}, which runs backwards")
+
+    def target(self, name: str, region: str) -> Target:
+        """The settings of one series, with `region` and `delay` filled in."""
+        tables = {t.region and normal_region(t.region): t for t in self.targets if t.name == name}
+        table = tables.get(region) or tables.get(None) or Target(name)
+        return structs.replace(table, region=region, delay=self.delay if table.delay is None else table.delay)

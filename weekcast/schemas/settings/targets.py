@@ -1,0 +1,39 @@
+"""A target: one official series, as an epidemiologist describes it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from weekcast.schemas.settings.base import Section
+
+Delay = Annotated[int, Meta(ge=0, le=52)]
+
+
+class Target(Section, frozen=True):
+    """One `[[targets]]` table. Without `region` it applies to every region that has no table of its own."""
+
+    name: str
+    region: str | None = None
+    unit: str | None = None
+    delay: Delay | None = None
+    """When week W ends, figures up to W minus this are known. Defaults to the top-level `delay`."""
+    season_start: Annotated[int, Meta(ge=1, le=52)] | None = None
+    """The week number at which a season starts. By default, the quietest time of year."""
+    exclude: tuple[tuple[str, str], ...] = ()
+    """First and last week of each period to leave out of training, scores and thresholds."""
+    definition_changes: tuple[str, ...] = ()
+    """Each first week under a new case definition: figures before it are not comparable with those after."""
+    model: str = "default"
+    parameters: dict[str, Any] = {}
+    """Passed to the model."""
+    sources: tuple[str, ...] | None = None
+    """Patterns for the sources that feed it, such as `post` or `pageview/it.*`, instead of the default choice."""
+    signal_regions: tuple[str, ...] | None = None
+    """The regions whose signals feed it, instead of its own and its country."""
+    only: Path | None = None
+    """A file of signal names: no others are used."""
+    threshold: Annotated[float, Meta(gt=0)] | None = None
+    """The epidemic threshold. By default it is learned from past seasons."""
+    levels: tuple[float, float, float] | None = None
+    """Where medium, high and very high intensity begin. By default they are learned from past seasons."""

@@ -1,0 +1,1 @@
+"""Faust web views, the dashboard and printable reports."""
