@@ -1,7 +1,12 @@
 """The topic model whose topics are counted."""
 
+from pathlib import Path
+
 from weekcast.schemas.settings.base import Section
 
 
 class TopicSettings(Section, frozen=True):
     """The `[topics]` table."""
+
+    model: Path | None = None
+    """A model saved by `weekcast topics train`. Each post is then counted under its main topic, as `topic:NAME`."""
