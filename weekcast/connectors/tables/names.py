@@ -1,0 +1,34 @@
+"""Lists of names, such as Wikipedia pages or signals."""
+
+import re
+from pathlib import Path
+
+from weekcast.connectors.files import display_name, read_text
+from weekcast.connectors.tables.layout import parse_table
+from weekcast.schemas.errors import WeekcastError
+
+_HEADINGS = ("page", "name", "signal", "keyword", "title", "article")
+_HEADER = re.compile(
+    rf"""^[ "]*(?:(?:{"|".join(_HEADINGS)})[ "]*[,;|\t]+(?:[ "]*(?:score|rank|weight)\b.*)?)\s*$""",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def read_names(path: Path) -> list[str]:
+    """The distinct names in order, from a file with one on each line or from a table such as `page,score`."""
+    text, source = read_text(path), display_name(path)
+    if _HEADER.search(text[:10_000]):
+        table = parse_table(text, source, _HEADINGS)
+        names = table.texts(table.require(*_HEADINGS))
+    else:
+        names = [_unquoted(line.strip()) for line in text.splitlines() if not line.startswith("# ")]
+        names = [name for name in names if name.strip(",;")]
+        names = names[1:] if names and names[0].lower() in _HEADINGS else names
+    if not any(names):
+        raise WeekcastError(f"{source}: the list is empty")
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet quotes a name that holds a comma or a quote."""
+    return line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', line) else line
