@@ -1,8 +1,6 @@
 """Posts as platforms send them."""
 
-from typing import Any
+from weekcast.schemas.platforms.common import DamagedPage
+from weekcast.schemas.platforms.dispatch import from_platform
 
-
-def from_platform(fields: Any) -> list[dict[str, Any]] | None:
-    """A platform's JSON as `post` and `delete` event fields: [] for a control message, None if it is no platform's."""
-    return None
+__all__ = ["DamagedPage", "from_platform"]

@@ -1,0 +1,76 @@
+"""Bluesky's Jetstream, in both of its protocols. A post's id is its `at://` address."""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from weekcast.schemas.errors import BadValue
+from weekcast.schemas.platforms.common import Fields, checked, event
+from weekcast.schemas.times import WEEK_SECONDS, format_time, parse_time
+
+POSTS = "app.bsky.feed.post"
+"""The collection that holds posts. Reposts and likes have their own."""
+
+_V2_COMMIT = "network.bsky.jetstream.subscribeEvents#commit"
+_WHAT = "Bluesky event"
+
+
+class _Record(Struct, rename="camel"):
+    text: str
+    created_at: str | None = None
+    langs: list[str] | None = None
+
+
+class _Commit(Struct, kw_only=True):
+    operation: Literal["create", "update", "delete"]
+    rkey: str
+    record: _Record | None = None
+
+
+class _V1Event(Struct):
+    did: str
+    time_us: Annotated[int, Meta(ge=0, le=10**18)]
+    commit: _Commit
+
+
+class _V2Commit(_Commit):
+    did: str
+    time: str
+
+
+def read(fields: Fields) -> list[Fields] | None:
+    if "kind" in fields and "did" in fields:
+        if fields["kind"] != "commit" or not _is_about_post(fields.get("commit")):
+            return []
+        v1 = checked(fields, _V1Event, _WHAT)
+        return _read_commit(v1.commit, v1.did, v1.time_us / 1e6)
+    if fields.get("$type") == "message":
+        payload = checked(fields.get("payload"), dict, _WHAT)
+        if payload.get("$type") != _V2_COMMIT or not _is_about_post(payload):
+            return []
+        v2 = checked(payload, _V2Commit, _WHAT)
+        return _read_commit(v2, v2.did, parse_time(v2.time))
+    return [] if fields.get("$type") == "error" else None
+
+
+def _is_about_post(commit: object) -> bool:
+    return checked(commit, dict, _WHAT).get("collection", POSTS) == POSTS
+
+
+def _read_commit(commit: _Commit, author: str, received: float) -> list[Fields]:
+    """A post counts at the server's time, since its own `createdAt` is whatever the author's app wrote."""
+    id, record = f"at://{author}/{POSTS}/{commit.rkey}", commit.record
+    if commit.operation == "delete":
+        return event("delete", id=id, author=author)
+    if record is None:
+        raise BadValue(f"bad {_WHAT}: it has no `record`")
+    written = received
+    with suppress(BadValue):
+        written = min(parse_time(record.created_at), received)
+    content = {"id": id, "text": record.text, "author": author, "lang": record.langs[0] if record.langs else None}
+    if commit.operation == "update":
+        return event("post", time=written, edited=received, **content)
+    if written < received - WEEK_SECONDS:
+        raise BadValue(f"the Bluesky post is backdated to {format_time(written)}, as an imported archive is")
+    return event("post", time=received, **content)

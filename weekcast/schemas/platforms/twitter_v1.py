@@ -1,0 +1,98 @@
+"""Twitter API v1.1: tweets, search results and stream messages."""
+
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from msgspec import Struct
+
+from weekcast.schemas.errors import BadValue
+from weekcast.schemas.platforms.common import Fields, checked, event, read_page
+from weekcast.schemas.platforms.tweets import EditHistory, Place, Point, tweet
+
+_CONTROL_MESSAGES = frozenset(
+    ["limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld", "friends", "friends_str", "control", "tweet_edit", "drop", "undrop", "user_delete", "user_undelete", "user_protect", "user_unprotect", "user_suspend", "user_unsuspend"]
+)
+
+
+class _Identified(Struct, kw_only=True):
+    id_str: str | None = None
+    id: int | str | None = None
+
+    def exact_id(self) -> str | None:
+        """JSON tools often round the numeric id, so the text form comes first."""
+        return self.id_str or (None if self.id is None else str(self.id))
+
+
+class _User(_Identified):
+    location: str | None = None
+
+
+class _Extended(Struct):
+    full_text: str
+
+
+class _Tweet(_Identified):
+    created_at: str
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: _Extended | None = None
+    user: _User | None = None
+    lang: str | None = None
+    coordinates: Point | None = None
+    place: Place | None = None
+    retweeted_status: Any = None
+    edit_history: EditHistory | None = None
+
+
+class _Deleted(_Identified):
+    user_id_str: str | None = None
+
+
+class _Deletion(Struct):
+    status: _Deleted | None = None
+    """Absent when something other than a tweet was deleted, such as a like."""
+
+
+def read(fields: Fields) -> list[Fields] | None:
+    if "id_str" in fields or ("user" in fields and "created_at" in fields):
+        return _read_tweet(fields)
+    if "statuses" in fields:
+        return read_page(checked(fields["statuses"], list, "Twitter search result"), _read_tweet)
+    if "delete" in fields:
+        status = checked(fields["delete"], _Deletion, "Twitter deletion").status
+        return event("delete", id=status.exact_id(), author=status.user_id_str) if status else []
+    if "text" not in fields and not _CONTROL_MESSAGES.isdisjoint(fields):
+        return []
+    return None
+
+
+def _read_tweet(fields: Any) -> list[Fields]:
+    status = checked(fields, _Tweet, "tweet")
+    if status.retweeted_status:
+        return []
+    id = status.exact_id()
+    text = status.extended_tweet.full_text if status.extended_tweet else status.full_text or status.text
+    if id is None or text is None:
+        raise BadValue(f"bad tweet: it has no `{'id_str' if id is None else 'text'}`")
+    user = status.user or _User()
+    return tweet(
+        id,
+        _time(status.created_at),
+        text,
+        versions=status.edit_history.edit_tweet_ids if status.edit_history else (),
+        place=status.place,
+        author=user.exact_id(),
+        location=user.location,
+        lang=status.lang,
+        coordinates=status.coordinates and status.coordinates.coordinates,
+    )
+
+
+def _time(created_at: str) -> float | str:
+    """Twitter's own spelling as Unix seconds. Archiving tools rewrite it to ISO 8601, which events take as it is."""
+    try:
+        moment = parsedate_to_datetime(created_at)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return created_at
