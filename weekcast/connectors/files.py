@@ -31,14 +31,19 @@ def open_bytes(path: Path) -> Iterator[BufferedReader]:
 
 def read_text(path: Path) -> str:
     """The whole file as UTF-8, with or without a byte-order mark."""
-    content = bytearray()
     with open_bytes(path) as file:
-        while block := file.read(1 << 24):
-            content += block
-            if len(content) > limits.FILE_BYTES:
-                raise WeekcastError(f"{display_name(path)}: over the limit of {limits.FILE_BYTES:,} bytes")
+        return text_of(file, display_name(path))
+
+
+def text_of(file: BufferedReader, source: str) -> str:
+    """As `read_text`, for a file that is open."""
+    content = bytearray()
+    while block := file.read(1 << 24):
+        content += block
+        if len(content) > limits.FILE_BYTES:
+            raise WeekcastError(f"{source}: over the limit of {limits.FILE_BYTES:,} bytes")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise WeekcastError(f"{display_name(path)}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+        raise WeekcastError(f"{source}, line {line}: not UTF-8 text; save the file as UTF-8") from None

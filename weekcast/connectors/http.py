@@ -91,7 +91,9 @@ class HttpClient:
         self._not_before = 0.0
 
     async def __aenter__(self) -> Self:
-        timeout = aiohttp.ClientTimeout(connect=self._timeout_seconds, sock_read=self._timeout_seconds)
+        # The total ends a reply that trickles for ever, and leaves time for a large download.
+        wait = self._timeout_seconds
+        timeout = aiohttp.ClientTimeout(total=60 * wait, connect=wait, sock_read=wait)
         self._session = aiohttp.ClientSession(headers={"User-Agent": self._agent}, timeout=timeout, trust_env=True)
         return self
 
@@ -111,10 +113,8 @@ class HttpClient:
         backoff = Backoff(self._retry_seconds)
         while True:
             try:
-                async with self._guarded(url), asyncio.timeout(None) as deadline:
-                    async with self._session.get(url, params=params, headers=headers) as response:
-                        deadline.reschedule(asyncio.get_running_loop().time() + 30 * self._timeout_seconds)
-                        return await self._read(response, accept, most_bytes)
+                async with self._guarded(url), self._session.get(url, params=params, headers=headers) as response:
+                    return await self._read(response, accept, most_bytes)
             except Unavailable as error:
                 if backoff.failures + 1 >= self._attempts or error.wait_seconds > LONGEST_WAIT_SECONDS:
                     raise

@@ -76,6 +76,8 @@ def _validate(fields: dict[str, Any], kind: type[Event], calendar: Calendar, arr
 
 
 def _settle_week(event: Signal | Official, calendar: Calendar, arrival: float) -> None:
+    if isinstance(event, Official) and event.calendar not in (None, calendar):
+        raise BadValue(f"the figure is for a week of the {event.calendar} calendar: use --calendar {event.calendar}")
     if event.week is not None:
         week = calendar.parse(event.week)
     elif isinstance(event, Signal) and event.time is not None:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from weekcast.schemas import limits
+from weekcast.schemas.weeks import Calendar
 
 Time = Annotated[float, Meta(description="ISO 8601 or Unix seconds", extra_json_schema={"type": ["string", "number"]})]
 Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARS)]
@@ -81,6 +82,8 @@ class Official(_Event, tag="official"):
     week: WeekLabel
     value: Amount | None
     issued: Time | None = None
+    calendar: Calendar | None = None
+    """The calendar that `week` counts in. A deployment with the other one rejects the figure."""
 
 
 class Delete(_Event, tag="delete"):

@@ -9,7 +9,9 @@ from weekcast.connectors.tables.cells import BadCell
 from weekcast.schemas import limits
 from weekcast.schemas.times import to_datetime
 
-_CLOCK = re.compile(r"[T ,]+(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m)?\s*(?:Z|UTC|GMT)?$", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"[T ,]+(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap]m)?\s*(?:Z|UTC|GMT)?([+-]\d\d:?\d\d)?$", re.IGNORECASE
+)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})[.日]?")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)\.?")
 _MONTH_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl")
@@ -17,14 +19,13 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _FIRST_SHORT_YEAR = 1969
 
 
-def parse_dates(cells: Collection[str], day_first: bool | None = None) -> dict[str, datetime]:
+def parse_dates(cells: Collection[str]) -> dict[str, datetime]:
     """The moment that each distinct cell names, in UTC unless it gives an offset.
 
     >>> [str(moment.date()) for moment in parse_dates(["01/02/2024", "13/02/2024", "5 Mar 2024"]).values()]
     ['2024-02-01', '2024-02-13', '2024-03-05']
     """
-    if day_first is None:
-        day_first = _is_day_first(cells)
+    day_first = _is_day_first(cells)
     return {cell: _moment(cell, day_first) for cell in cells}
 
 
@@ -77,7 +78,8 @@ def _spelled(text: str, day_first: bool) -> datetime:
     if not clock:
         return datetime.combine(_day(text, day_first), time())
     hour = int(clock[1]) % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else int(clock[1])
-    return datetime.combine(_day(text[: clock.start()], day_first), time(hour, int(clock[2]), int(clock[3] or 0)))
+    of_day = time.fromisoformat(f"{hour:02}:{clock[2]}:{clock[3] or '00'}{clock[5] or ''}")
+    return datetime.combine(_day(text[: clock.start()], day_first), of_day)
 
 
 def _day(text: str, day_first: bool) -> date:

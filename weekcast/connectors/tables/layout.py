@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -27,11 +28,16 @@ def read_table(path: Path, headings: Collection[str] = ()) -> Table:
     return parse_table(read_text(path), display_name(path), headings)
 
 
-def read_rows(path: Path) -> list[Row]:
-    """The line number and cells of each row of a file that need not have a header. `#` starts a comment line."""
+def read_rows(path: Path, *, raw: bool = False) -> Iterator[Row]:
+    """The line number and cells of each row of a file that need not have a header. `# ` starts a comment line.
+
+    With `raw`, which saves time on millions of rows, cells keep their spaces and any apostrophe from `csv_text`.
+    """
     text = read_text(path)
     rows = _rows(text, display_name(path), _separator(text, set()))
-    return [(line, [unguarded(cell.strip()) for cell in cells]) for line, cells in rows if not _is_comment(cells)]
+    if re.search("^#", text, re.MULTILINE):
+        rows = (row for row in rows if not _is_comment(row[1]))
+    return rows if raw else ((line, [unguarded(cell.strip()) for cell in cells]) for line, cells in rows)
 
 
 def parse_table(text: str, source: str, headings: Collection[str] = ()) -> Table:
@@ -68,7 +74,11 @@ def _rows(text: str, source: str, separator: str) -> Iterator[Row]:
 
     def lines() -> Iterator[str]:
         nonlocal ended
-        yield from io.StringIO(text, newline="")
+        start = 0
+        while start < len(text):  # In blocks, since StringIO takes four bytes a character.
+            end = text.find("\n", start + _SAMPLE_CHARS) + 1 or len(text)
+            yield from io.StringIO(text[start:end], newline="")
+            start = end
         ended = True
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
@@ -79,7 +89,7 @@ def _rows(text: str, source: str, separator: str) -> Iterator[Row]:
         for cells in reader:
             if ended:
                 raise WeekcastError(f"{source}, line {line}: a quote is never closed, or the file is cut short")
-            if any(map(str.strip, cells)):
+            if (cells and cells[0].strip()) or any(map(str.strip, cells)):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -93,10 +103,8 @@ def _separator(text: str, keys: set[str]) -> str:
 
     def fit(separator: str) -> tuple[bool, int, int]:
         rows: list[list[str]] = []
-        try:
+        with suppress(WeekcastError):  # The sample may end inside quotes. The rows before that still count.
             rows.extend(cells for _, cells in islice(_rows(text[:_SAMPLE_CHARS], "", separator), _SAMPLE_ROWS))
-        except WeekcastError:
-            pass  # The sample may end inside quotes. The rows before that still count.
         widths = Counter(len(cells) for cells in rows if len(cells) > 1 and not _is_comment(cells))
         return any(_known(cells, keys) for cells in rows), widths.total(), max(widths.values(), default=0)
 

@@ -21,14 +21,16 @@ def read_names(path: Path) -> list[str]:
         table = parse_table(text, source, _HEADINGS)
         names = table.texts(table.require(*_HEADINGS))
     else:
-        names = [_unquoted(line.strip()) for line in text.splitlines() if not line.startswith("# ")]
+        names = [unquoted(line.strip()) for line in text.splitlines() if not line.startswith("# ")]
         names = [name for name in names if name.strip(",;")]
         names = names[1:] if names and names[0].lower() in _HEADINGS else names
     if not any(names):
         raise WeekcastError(f"{source}: the list is empty")
-    return list(dict.fromkeys(filter(None, names)))
+    # Some published lists have their brackets escaped for a shell.
+    return list(dict.fromkeys(re.sub(r"\\([()'])", r"\1", name) for name in names if name))
 
 
-def _unquoted(line: str) -> str:
-    """A spreadsheet quotes a name that holds a comma or a quote."""
-    return line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', line) else line
+def unquoted(name: str) -> str:
+    """Without the quotes that a spreadsheet puts around a name that holds a separator or a quote."""
+    is_quoted = re.fullmatch(r'"(?:[^"]|"")*"', name) and re.search('[,;"]', name[1:-1])
+    return name[1:-1].replace('""', '"') if is_quoted else name

@@ -16,13 +16,13 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _ENOUGH_CELLS = 20
 
 
-def parse_numbers(cells: Collection[str], separator: str, decimal: str | None = None) -> dict[str, float]:
+def parse_numbers(cells: Collection[str], separator: str) -> dict[str, float]:
     """The value of each distinct cell, NaN where it is missing.
 
     >>> parse_numbers(["1.234", "0,5", "NA"], separator=";")
     {'1.234': 1234.0, '0,5': 0.5, 'NA': nan}
     """
-    decimal = decimal or _decimal_mark(cells, separator)
+    decimal = _decimal_mark(cells, separator)
     return {cell: _number(cell, decimal) for cell in cells}
 
 

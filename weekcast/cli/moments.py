@@ -1,0 +1,29 @@
+"""Dates and weeks as people type them after a flag."""
+
+from datetime import datetime, time
+
+import click
+
+from weekcast.connectors.tables.cells import BadCell
+from weekcast.connectors.tables.dates import parse_dates
+from weekcast.schemas.times import DAY_SECONDS
+from weekcast.schemas.weeks import Calendar
+
+
+def start_of(text: str, flag: str) -> float:
+    return _moment(text, flag).timestamp()
+
+
+def end_of(text: str, flag: str, calendar: Calendar) -> float:
+    """The end of a week or of a day, or the very time if one is given."""
+    if "w" in text.lower():
+        return calendar.end(calendar.parse(text))
+    moment = _moment(text, flag)
+    return moment.timestamp() + (DAY_SECONDS if moment.time() == time() and ":" not in text else 0)
+
+
+def _moment(text: str, flag: str) -> datetime:
+    try:
+        return parse_dates([text])[text]
+    except BadCell as error:
+        raise click.BadParameter(str(error), param_hint=flag) from None

@@ -1,0 +1,44 @@
+"""Put imported events in the order in which they became known, and cut them off at a date."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Tick
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time
+
+_PERIOD_SECONDS = {None: 0, "hour": HOUR_SECONDS, "day": DAY_SECONDS, "week": WEEK_SECONDS}
+
+
+def in_order(events: Iterable[Event], settings: Settings) -> list[Event]:
+    """As a live deployment would have met them, so that each week closes on what was known then."""
+    return sorted(events, key=_known_at(settings))
+
+
+def as_of(events: Iterable[Event], until: float, settings: Settings) -> list[Event]:
+    """What was known by `until`, followed by a tick that moves the clock there."""
+    known_at = _known_at(settings)
+    known = [event for event in events if known_at(event) <= until]
+    if not known:
+        raise WeekcastError(f"nothing in the files was known by {format_time(until)}")
+    return [*known, Tick(until)]
+
+
+def _known_at(settings: Settings) -> Callable[[Event], float]:
+    calendar = settings.calendar
+    delay = cache(lambda target, region: settings.target(target, region).delay or 0)
+
+    def known_at(event: Event) -> float:
+        match event:
+            case Signal():
+                return calendar.end(calendar.parse(event.week) if event.week else calendar.week_of(event.time or 0))
+            case Official(issued=None):
+                return calendar.end(calendar.parse(event.week) + delay(event.target, event.region))
+            case Official(issued=float(time)) | News(time=time):
+                return time
+            case Pageview():
+                return event.time + _PERIOD_SECONDS[event.period]
+        raise TypeError(f"a file is not imported as {type(event).__name__} events")
+
+    return known_at

@@ -1,0 +1,69 @@
+"""What the columns of a plain table are for."""
+
+import re
+
+from weekcast.connectors.tables.regions import iso_regions
+from weekcast.connectors.tables.table import Table, listed
+from weekcast.connectors.tables.week_column import Weeks
+from weekcast.schemas.errors import WeekcastError
+
+TARGET = ("target", "disease")
+REGION = ("region", "location", "geo value", "fips", "state", "state code", "area", "jurisdiction", "country")
+ISSUED = ("issued", "issue date", "as of", "published", "release date", "report time", "version")
+NAME = ("name", "signal", "page", "term", "keyword", "query")
+
+_NUMBER = re.compile(r"\s*['<>+-]?[.,]?\d[\d\s.,'’]*(?:[eE][+-]?\d+)?%?\s*")
+_UNNAMED = re.compile(r"|Unnamed: \d+")
+
+
+def value_columns(when: Weeks, *others: int | None) -> list[int]:
+    """The columns with a heading that hold numbers or nothing, and say neither when nor what `others` say."""
+    table, used = when.table, when.columns.union(others)
+    return [
+        column
+        for column, heading in enumerate(table.header)
+        if column not in used and not _UNNAMED.fullmatch(heading) and not is_text(table, column)
+    ]
+
+
+def value_column(when: Weeks, candidates: list[int], chosen: str | None) -> int:
+    """The column that the user chose, or the one headed `value`, or the only one with numbers."""
+    table = when.table
+    column = table.require(chosen) if chosen else table.find("value")
+    filled = [at for at in candidates if any(row[at].strip() for row in table.rows)]
+    if column is not None or len(filled) == 1:
+        return filled[0] if column is None else column
+    if not filled:
+        raise WeekcastError(f"{table.source}: no column holds numbers; it has {listed(table.header)}")
+    raise WeekcastError(
+        f"{table.source}: choose the values with --column: {listed([table.header[at] for at in filled])}"
+    )
+
+
+def is_text(table: Table, column: int) -> bool:
+    """Whether it has words and no number."""
+    if any(_NUMBER.fullmatch(row[column]) for row in table.rows):
+        return False
+    return any(len(row[column].strip()) > 1 and row[column].strip() != "NA" for row in table.rows)
+
+
+def labels(table: Table, column: int | None) -> list[str | None]:
+    """The column's texts, none of which may be empty. All None if there is no such column."""
+    if column is None:
+        return [None] * len(table.rows)
+    texts = table.texts(column)
+    if "" in texts and any(texts):
+        raise table.error(texts.index(""), f"column `{table.header[column]}` is empty")
+    return [text or None for text in texts]
+
+
+def regions(table: Table, column: int | None, country: str | None = None) -> list[str | None]:
+    """As `labels`, with ISO codes for the names that have one."""
+    names = labels(table, column)
+    if column is None:
+        return names
+    try:
+        codes = iso_regions(filter(None, dict.fromkeys(names)), country=country, heading=table.header[column])
+    except WeekcastError as error:
+        raise WeekcastError(f"{table.source}: {error}") from None
+    return [name and codes[name] for name in names]
