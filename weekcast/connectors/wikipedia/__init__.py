@@ -1,0 +1,1 @@
+"""Wikipedia's links and categories, from a file or from the MediaWiki API."""

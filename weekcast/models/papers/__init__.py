@@ -1,0 +1,1 @@
+"""Three published prediction methods, and how they choose their pages and keywords."""

@@ -1,0 +1,61 @@
+"""Kim and Ahn's weighting index: the mean weekly rise and fall at each level, which turns directions into rates."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from weekcast.models.contract import Floats
+
+LEVELS = 15
+
+
+def changes(figures: Mapping[int, float]) -> dict[int, float]:
+    """Each week's change from the week before, where both are known and they differ.
+
+    >>> changes({1: 2.0, 2: 3.0, 3: 3.0, 5: 1.0})
+    {2: 1.0}
+    """
+    return {week: value - figures[week - 1] for week, value in figures.items() if figures.get(week - 1, value) != value}
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Levels are equal shares of the highest training figure: about the paper's 0.5 points for US ILINet."""
+
+    width: float
+    rises: Floats
+    falls: Floats
+
+    @classmethod
+    def of(cls, figures: Mapping[int, float]) -> "Steps":
+        """From figures that both rise and fall. A level never seen takes the steps of its neighbours."""
+        width, moved = max(figures.values()) / LEVELS, changes(figures)
+        steps = np.array(list(moved.values()))
+        levels = np.array([_level(figures[week - 1], width) for week in moved])
+
+        def means(which: np.ndarray) -> Floats:
+            seen = np.unique(levels[which])
+            return np.interp(np.arange(LEVELS), seen, [steps[which & (levels == level)].mean() for level in seen])
+
+        return cls(width, means(steps > 0), means(steps < 0))
+
+    def walk(self, rate: float, rising: Iterable[bool]) -> list[float]:
+        """The rate after each step.
+
+        >>> Steps.of({1: 1.0, 2: 3.0, 3: 2.0}).walk(1.0, [True, False])
+        [3.0, 2.0]
+        """
+        rates = []
+        for rises in rising:
+            rate = max(rate + float((self.rises if rises else self.falls)[_level(rate, self.width)]), 0.0)
+            rates.append(rate)
+        return rates
+
+    def lines(self) -> list[str]:
+        rows = (f"{at * self.width:>12.4g}{self.rises[at]:>+12.4g}{self.falls[at]:>+12.4g}" for at in range(LEVELS))
+        return [f"{'from level':>12}{'mean rise':>12}{'mean fall':>12}", *rows]
+
+
+def _level(rate: float, width: float) -> int:
+    return min(int(rate / width), LEVELS - 1)
