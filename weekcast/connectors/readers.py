@@ -6,4 +6,4 @@ from weekcast.text.reader import Reader
 
 
 def load_reader(settings: Settings) -> Reader:
-    return Reader(load_tagger(settings.text.lexicons))
+    return Reader(load_tagger(settings.text.lexicons), settings.text)

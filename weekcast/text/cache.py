@@ -10,12 +10,10 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
 
 import numpy as np
 import xxhash
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _CHECKSUM_BYTES = 8
 _VERSIONS_KEPT = 4
 
@@ -47,16 +45,6 @@ def cached_arrays(
         return buffer.getvalue()
 
     return dict(np.load(io.BytesIO(cached_bytes(name, sources, pack)), allow_pickle=False))
-
-
-def kernel(function: _Function) -> _Function:
-    """Compile with numba, and keep the machine code if there is a folder that can be written."""
-    import numba
-
-    try:
-        return cast(_Function, numba.njit(cache=True, nogil=True)(function))
-    except RuntimeError:
-        return cast(_Function, numba.njit(nogil=True)(function))
 
 
 def _folder() -> Path:

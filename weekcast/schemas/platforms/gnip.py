@@ -41,7 +41,7 @@ class _Deletion(Struct):
 
 
 def read(fields: Fields) -> list[Fields] | None:
-    if "verb" not in fields:
+    if "verb" not in fields or "objectType" not in fields:
         is_notice = len(fields) == 1 and any(type(fields.get(name)) is dict for name in _SYSTEM_MESSAGES)
         return [] if is_notice else None
     verb = checked(fields["verb"], str, "GNIP `verb`")

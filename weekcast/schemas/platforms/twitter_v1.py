@@ -11,7 +11,26 @@ from weekcast.schemas.platforms.common import Fields, checked, event, read_page
 from weekcast.schemas.platforms.tweets import EditHistory, Place, Point, tweet
 
 _CONTROL_MESSAGES = frozenset(
-    ["limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld", "friends", "friends_str", "control", "tweet_edit", "drop", "undrop", "user_delete", "user_undelete", "user_protect", "user_unprotect", "user_suspend", "user_unsuspend"]
+    [
+        "limit",
+        "warning",
+        "disconnect",
+        "scrub_geo",
+        "status_withheld",
+        "user_withheld",
+        "friends",
+        "friends_str",
+        "control",
+        "tweet_edit",
+        "drop",
+        "undrop",
+        "user_delete",
+        "user_undelete",
+        "user_protect",
+        "user_unprotect",
+        "user_suspend",
+        "user_unsuspend",
+    ]
 )
 
 

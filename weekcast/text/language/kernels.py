@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weekcast.text.cache import kernel
+from weekcast.compiled import kernel
 
 WIDTH = 112
 """The columns of a row: the 97 languages, padded to whole vector registers."""
