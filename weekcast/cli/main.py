@@ -25,6 +25,7 @@ COMMANDS = {
     "tag": "Print each post's language, country and medical mentions.",
     "lexicon": "Show, search, extend and import medical terms.",
     "pages": "Choose Wikipedia pages related to a seed page.",
+    "fetch": "Download the public fluTN data of the Wikipedia paper.",
     "keywords": "Choose news keywords related to a seed word.",
     "topics": "Train, show and report topics across languages.",
     "syndromes": "Score syndrome discovery against a file of diagnoses.",

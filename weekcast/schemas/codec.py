@@ -8,7 +8,7 @@ import orjson
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick
-from weekcast.schemas.platforms import from_platform
+from weekcast.schemas.platforms import DamagedPage, from_platform
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.times import format_time, parse_time
 from weekcast.schemas.weeks import Calendar
@@ -17,6 +17,14 @@ _TYPES: dict[str, type[Event]] = {
     str(kind.__struct_config__.tag): kind for kind in (Post, Pageview, News, Signal, Official, Delete, Tick)
 }
 _TIME_FIELDS = ("time", "edited", "issued")
+
+
+class PartlyUsable(BadValue):
+    """A page of posts of which some are bad. The others are in `events`."""
+
+    def __init__(self, reason: str, events: list[Event]) -> None:
+        super().__init__(reason)
+        self.events = events
 
 
 def decode(record: bytes, calendar: Calendar, arrival: float) -> list[Event]:
@@ -39,13 +47,28 @@ def to_events(fields: Any, calendar: Calendar, arrival: float) -> list[Event]:
     tag = fields.get("type") if type(fields) is dict else None
     if type(tag) is str and tag in _TYPES:
         return [_validate(fields, _TYPES[tag], calendar, arrival)]
-    found = from_platform(fields)
+    try:
+        found, problem = from_platform(fields), None
+    except DamagedPage as error:
+        found, problem = error.usable, str(error)
     if found is not None:
-        return [_validate(one, _TYPES[one["type"]], calendar, arrival) for one in found]
+        return _validate_page(found, problem, calendar, arrival)
     if type(fields) is not dict:
         raise BadValue("expected a JSON object")
     problem = "missing field `type`" if tag is None else f"unknown type {str(tag)[:40]!r}"
     raise BadValue(f"{problem}: expected one of {', '.join(_TYPES)}, or a platform's raw post")
+
+
+def _validate_page(page: list[dict[str, Any]], problem: str | None, calendar: Calendar, arrival: float) -> list[Event]:
+    events = []
+    for fields in page:
+        try:
+            events.append(_validate(fields, _TYPES[fields["type"]], calendar, arrival))
+        except BadValue as error:
+            problem = problem or str(error)
+    if problem:
+        raise PartlyUsable(problem, events)
+    return events
 
 
 def _validate(fields: dict[str, Any], kind: type[Event], calendar: Calendar, arrival: float) -> Event:

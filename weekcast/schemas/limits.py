@@ -1,11 +1,14 @@
 """Limits on input, set above real use. Past one, the record or file is refused with the reason."""
 
 RECORD_BYTES = 1_000_000
+DOCUMENT_BYTES = 50_000_000
+"""A file of events that is one indented JSON document, and not a record a line."""
 NAME_CHARS = 300
 VALUE = 1e15
 EARLIEST_YEAR = 1900
 SECONDS_AHEAD = 86_400
 SIGNALS_PER_WEEK = 200_000
+SOURCES = 1_000
 REGIONS = 10_000
 TARGETS = 2_000
 FILE_BYTES = 1_000_000_000

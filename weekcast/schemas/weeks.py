@@ -43,6 +43,10 @@ class Calendar(StrEnum):
         """The moment the week is over, which is the start of the next."""
         return self.start(week + 1)
 
+    def dated_issue(self, seconds: float) -> float:
+        """A figure dated the first moment of a week was issued in that week, and not by the end of the one before."""
+        return seconds + 1 if seconds == self.start(self.week_of(seconds)) else seconds
+
     def first_day(self, week: int) -> date:
         return _EPOCH + timedelta(seconds=self.start(week))
 

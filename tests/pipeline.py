@@ -1,0 +1,80 @@
+"""The whole engine in memory, wired as a driver must wire it."""
+
+from functools import cache
+
+import orjson
+
+from weekcast.connectors.engines import load_board, load_text_tools
+from weekcast.engine.counter import Counter
+from weekcast.engine.intake import Batch
+from weekcast.engine.partials import Partial
+from weekcast.schemas.codec import encode
+from weekcast.schemas.outputs import Alert, Nowcast
+from weekcast.schemas.settings import Settings
+
+NOW = 1_780_000_000.0  # 2026-05-28
+
+
+class Pipeline:
+    """Records go to the partitions in turn, whatever their key, so forwarding is at work too."""
+
+    def __init__(self, settings=None, partitions=1):
+        self.settings, self.partitions, self.now = settings or Settings(), partitions, NOW
+        self.outputs, self.rejected = [], []
+        self.logs = [[] for _ in range(partitions)]
+        self.stores = {name: {} for name in ("board", *range(partitions))}
+        self._tools = cache(lambda: load_text_tools(self.settings))
+        self.restart()
+
+    def restart(self):
+        """Lose all that was not stored."""
+        self.counters = [
+            Counter(self.settings, b"secret", self._tools, p, self.partitions, self.stores[p])
+            for p in range(self.partitions)
+        ]
+        self.board = load_board(self.settings, self.partitions)
+        self.board.load(self.stores["board"])
+
+    def send(self, events, batch=5000, revise=True):
+        """Count events (dicts, structs or bytes) that arrive at `now`, and return the new outputs."""
+        for i, event in enumerate(events):
+            record = (
+                event if isinstance(event, bytes) else orjson.dumps(event) if type(event) is dict else encode(event)
+            )
+            self.logs[i % self.partitions].append((record, self.now + i * 1e-6))
+        while any(counter.next_offset < len(log) for counter, log in zip(self.counters, self.logs, strict=True)):
+            for partition in range(self.partitions):
+                self.read(partition, batch)
+        self.now += 60
+        for partition in range(self.partitions):
+            self.report(partition, self.now)
+            self.store(partition, self.counters[partition].changes())
+        outputs = self.board.update(revise)
+        self.store("board", self.board.changes())
+        self.outputs += outputs
+        return outputs
+
+    def read(self, partition, batch):
+        start = self.counters[partition].next_offset
+        records, arrivals = ([row[i] for row in self.logs[partition][start : start + batch]] for i in (0, 1))
+        fed = self.counters[partition].feed(Batch(records, range(start, start + len(records)), arrivals, "events"))
+        self.rejected += fed.rejected
+        for home, record in fed.forwards:
+            self.logs[home].append((record, self.now))
+
+    def report(self, partition, caught_up_at=None):
+        self.board.apply(Partial.decode(self.counters[partition].report(caught_up_at).encode()))
+
+    def store(self, name, changes):
+        self.stores[name] = {key: chunk for key, chunk in (self.stores[name] | changes).items() if chunk is not None}
+
+    def counts(self):
+        return {row[:4]: row[4] for row in self.board.counts.rows()}
+
+    @property
+    def nowcasts(self):
+        return [output for output in self.outputs if isinstance(output, Nowcast)]
+
+    @property
+    def alerts(self):
+        return [output for output in self.outputs if isinstance(output, Alert)]

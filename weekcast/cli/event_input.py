@@ -1,0 +1,74 @@
+"""What commands that read files of events share: progress, and an account of the bad records."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from weekcast.cli.options import FILE_OR_STDIN
+from weekcast.cli.progress import progress
+from weekcast.schemas.errors import WeekcastError
+
+if TYPE_CHECKING:
+    from weekcast.engine.intake import Batch
+    from weekcast.schemas.events import Event
+    from weekcast.schemas.outputs import Rejected
+    from weekcast.schemas.weeks import Calendar
+
+event_files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE_OR_STDIN)
+
+_SHOWN = 10
+
+
+class EventInput:
+    """Hands out the batches of some files. The caller says what became of each, and calls `finish` at the end."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self._rejected = 0
+        self._usable = 0
+        self._first_problem: Rejected | None = None
+        self._unusable: list[str] = []
+
+    def batches(self) -> Iterator["Batch"]:
+        from weekcast.connectors.event_files import read_batches, total_bytes
+        from weekcast.connectors.files import display_name
+
+        with progress("Reading", total_bytes(self._paths)) as advance:
+            for path in self._paths:
+                self._usable, self._first_problem = 0, None
+                try:
+                    yield from read_batches(path, advance)
+                except WeekcastError as error:  # What came before the damage is kept, and so are the other files.
+                    self._unusable.append(str(error))
+                    continue
+                if not self._usable:
+                    first = self._first_problem
+                    cause = f"line {first.line}: {first.reason}" if first else "it is empty"
+                    self._unusable.append(f"{display_name(path)} has no usable record ({cause})")
+
+    def events(self, calendar: "Calendar") -> Iterator[list["Event"]]:
+        """The batches decoded, for a caller that rejects nothing more."""
+        from weekcast.engine.intake import decode_batch
+
+        for batch in self.batches():
+            events, rejected = decode_batch(batch, calendar)
+            self.account(len(events) or len(batch.records) - len(rejected), rejected)
+            yield events
+
+    def account(self, usable: int, rejected: Sequence["Rejected"]) -> None:
+        """Note what became of the last batch."""
+        self._usable += usable
+        self._first_problem = self._first_problem or next(iter(rejected), None)
+        if self._usable:
+            for one in rejected[: max(0, _SHOWN - self._rejected)]:
+                click.echo(f"{one.source}, line {one.line}: {one.reason}", err=True)
+        self._rejected += len(rejected)
+
+    def finish(self) -> None:
+        """Say how many records were skipped, and fail if a file was of no use."""
+        if self._unusable:
+            raise WeekcastError("; ".join(self._unusable))
+        if self._rejected:
+            click.echo(f"{self._rejected:,} bad record{'s' * (self._rejected > 1)} skipped", err=True)

@@ -1,0 +1,26 @@
+"""Build the engine's two halves from the settings and the files they name."""
+
+from weekcast.engine.board import Board
+from weekcast.engine.texts import TextTools
+from weekcast.models.registry import check_model
+from weekcast.schemas.settings import Settings
+
+
+def load_text_tools(settings: Settings) -> TextTools:
+    """This takes about a second, so share the result between counters."""
+    from weekcast.connectors.readers import load_reader
+    from weekcast.connectors.topic_model import topic_labeller
+    from weekcast.text.keywords import keyword_labeller
+
+    return TextTools(load_reader(settings), topic_labeller(settings.topics), keyword_labeller(settings.news))
+
+
+def load_board(settings: Settings, partitions: int = 1) -> Board:
+    """An empty board. A target with an unknown model is refused here, before any event is read."""
+    from weekcast.connectors.tables import read_names
+
+    for target in settings.targets:
+        check_model(target)
+    return Board(
+        settings, partitions, {target.only: read_names(target.only) for target in settings.targets if target.only}
+    )

@@ -1,0 +1,76 @@
+"""The nowcasting half of the engine: one `Board` adds up every partition's counts, closes weeks and gives outputs.
+
+A driver stores `changes()` together with the outputs before it sends them. A board is not safe to share between
+threads: readers keep their own, and `load` the same changes into it.
+"""
+
+from collections import Counter
+
+from weekcast.engine.alerting import Alerts
+from weekcast.engine.chunks import Chunks, Layout
+from weekcast.engine.counts import Counts
+from weekcast.engine.figures import FigureBook
+from weekcast.engine.geography import Geography
+from weekcast.engine.histories import Histories, NameLists
+from weekcast.engine.nowcasting import Nowcasts
+from weekcast.engine.partials import Partial
+from weekcast.engine.timeline import Timeline
+from weekcast.schemas.outputs import Alert, Nowcast
+from weekcast.schemas.settings import Settings
+
+
+class Board:
+    """The whole picture."""
+
+    def __init__(self, settings: Settings, partitions: int = 1, name_lists: NameLists | None = None) -> None:
+        self.settings = settings
+        self._layout = Layout(settings.calendar.value, partitions)
+        self.geography = Geography(settings.groups)
+        self.counts = Counts(settings.calendar, self.geography)
+        self.figures = FigureBook(settings.calendar)
+        self.timeline = Timeline(settings, partitions, self.counts, self.figures)
+        self.histories = Histories(settings, name_lists or {}, self.geography, self.counts, self.figures)
+        self.nowcasts = Nowcasts(settings, self.figures, self.histories)
+        self.alerts = Alerts()
+        self._parts = (self.counts, self.figures, self.timeline, self.nowcasts, self.alerts)
+
+    def apply(self, partial: Partial) -> None:
+        """Take in a partition's news. This is cheap: models run only in `update`."""
+        self.timeline.apply(partial)
+        earliest: dict[str, int] = {}
+        for source, week in self.counts.apply(partial):
+            earliest[source] = min(week, earliest.get(source, week))
+        for source, week in earliest.items():
+            self.nowcasts.mark_source_stale(source, week)
+            self.alerts.mark_stale(week)
+        for series, issued in self.figures.apply(partial).items():
+            week = self.settings.calendar.week_of(issued - 1)
+            self.nowcasts.mark_stale(series, week)
+            self.alerts.mark_stale(week)
+
+    def update(self, revise: bool = True) -> list[Nowcast | Alert]:
+        """Close the weeks that are over, and return the outputs that are new.
+
+        With `revise`, late events and newer figures are worked in too. That may replay a model's whole history, so
+        while a backlog lasts a driver leaves it off.
+        """
+        self.timeline.advance()
+        closed = self.timeline.closed
+        if closed is None:
+            return []
+        return [*self.nowcasts.update(closed, revise), *self.alerts.update(self, revise)]
+
+    def rejected(self) -> Counter[str]:
+        """How many records were rejected, by kind of reason."""
+        return sum((Counter(progress.rejected) for progress in self.timeline.progress.values()), Counter())
+
+    def changes(self) -> dict[str, bytes | None]:
+        """The chunks of state that changed since the last call."""
+        chunks = {name: chunk for part in self._parts for name, chunk in part.changes().items()}
+        return chunks and chunks | self._layout.chunk()
+
+    def load(self, chunks: Chunks) -> None:
+        """Take in stored state: all of it at first, and then, in a reader, each further set of changes."""
+        self._layout.check(chunks)
+        for part in self._parts:
+            part.load(chunks)

@@ -1,0 +1,104 @@
+"""State as named chunks of bytes, so that a checkpoint writes only what changed.
+
+A store keeps the chunks and applies each set of changes atomically. Chunks hold MessagePack or plain arrays: data only.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from weekcast.schemas.errors import WeekcastError
+
+FORMAT_VERSION = 1
+
+Chunks = Mapping[str, bytes | None]
+"""Chunks by name. None says that a chunk was deleted."""
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Shelf(dict[K, V], Generic[K, V]):
+    """A dict stored as one chunk per key. Whoever changes or removes a value calls `touch`."""
+
+    def __init__(self, name: str, key_type: Any, value_type: Any) -> None:
+        super().__init__()
+        self._prefix = f"{name}/"
+        self._keys = msgspec.json.Decoder(key_type)
+        self._values = msgspec.msgpack.Decoder(value_type)
+        self._touched: set[K] = set()
+
+    def touch(self, key: K) -> None:
+        self._touched.add(key)
+
+    def put(self, key: K, value: V) -> None:
+        self[key] = value
+        self.touch(key)
+
+    def drop(self, key: K) -> None:
+        del self[key]
+        self.touch(key)
+
+    def changes(self) -> dict[str, bytes | None]:
+        """The chunks touched since the last call."""
+        touched, self._touched = self._touched, set()
+        return {
+            self._prefix + msgspec.json.encode(key).decode(): msgspec.msgpack.encode(self[key]) if key in self else None
+            for key in touched
+        }
+
+    def load(self, chunks: Chunks) -> list[K]:
+        """Take in this shelf's share of `chunks`, and return the keys that were in it."""
+        keys = []
+        for name, chunk in chunks.items():
+            if name.startswith(self._prefix):
+                keys.append(key := self._keys.decode(name.removeprefix(self._prefix)))
+                if chunk is None:
+                    self.pop(key, None)
+                    continue
+                try:
+                    self[key] = self._values.decode(chunk)
+                except msgspec.DecodeError as error:
+                    raise WeekcastError(f"the stored state is damaged, in {name}: {error}") from None
+        return keys
+
+
+class Layout(msgspec.Struct, frozen=True):
+    """What stored state was made under. Counts made under another layout cannot be continued."""
+
+    calendar: str
+    partitions: int
+    key_fingerprint: str = ""
+    version: int = FORMAT_VERSION
+
+    CHUNK = "layout"
+
+    @classmethod
+    def stored(cls, chunks: Chunks) -> "Layout | None":
+        chunk = chunks.get(cls.CHUNK)
+        return msgspec.json.decode(chunk, type=cls) if chunk else None
+
+    def chunk(self) -> dict[str, bytes | None]:
+        return {self.CHUNK: msgspec.json.encode(self)}
+
+    def check(self, chunks: Chunks) -> None:
+        stored = self.stored(chunks)
+        if stored and (problem := next(self._differences(stored), None)):
+            raise WeekcastError(f"the stored state {problem}")
+
+    def _differences(self, stored: "Layout") -> Iterator[str]:
+        if stored.version != self.version:
+            yield f"has format {stored.version}, and this weekcast reads format {self.version}: upgrade weekcast"
+        if stored.calendar != self.calendar:
+            yield (
+                f"uses the {stored.calendar} calendar, not {self.calendar}: pass --calendar {stored.calendar}, "
+                "or start afresh in another folder or under another topic prefix"
+            )
+        if stored.partitions != self.partitions:
+            yield (
+                f"was counted on {stored.partitions} partitions, and the events topic now has {self.partitions}, so "
+                "repeats would go unnoticed: start afresh under another topic prefix"
+            )
+        if stored.key_fingerprint != self.key_fingerprint:
+            yield "was hashed with another key, so repeats would go unnoticed: restore the deployment's key"

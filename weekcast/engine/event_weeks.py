@@ -1,0 +1,42 @@
+"""The week that an event speaks for, and how far a set of events shows that time has come."""
+
+from collections.abc import Mapping
+
+from weekcast.engine.series import pageview_middle
+from weekcast.schemas.events import Delete, Event, Official, Pageview, Signal, Tick
+from weekcast.schemas.weeks import Calendar
+
+_JUMP_WEEKS = 2
+_EVENTS_TO_CONFIRM = 3
+
+
+def event_week(event: Event, calendar: Calendar) -> int:
+    """For an official figure, the week it was issued in if that is given. A delete has no week."""
+    assert not isinstance(event, Delete)
+    if isinstance(event, Pageview):
+        return calendar.week_of(pageview_middle(event))
+    if isinstance(event, Official) and event.issued is not None:
+        return calendar.week_of(event.issued)
+    if isinstance(event, Signal | Official):
+        return calendar.parse(event.week)
+    return calendar.week_of(event.time)
+
+
+def confirmed_week(events_by_week: Mapping[int, float], known: int | None = None) -> int | None:
+    """The last week that events reach, from the `known` one or their first. A long jump needs three events to count.
+
+    >>> confirmed_week({10: 5, 12: 1, 90: 1}), confirmed_week({10: 5, 12: 1, 89: 2, 90: 1})
+    (12, 90)
+    """
+    reached = known
+    for week in sorted(events_by_week):
+        nearby = sum(events_by_week.get(week - back, 0) for back in range(_JUMP_WEEKS + 1))
+        if reached is None or (week > reached and (week - reached <= _JUMP_WEEKS or nearby >= _EVENTS_TO_CONFIRM)):
+            reached = week
+    return reached
+
+
+def final_tick(events_by_week: Mapping[int, float], calendar: Calendar) -> Tick | None:
+    """The tick that closes the last week of an input, or None if it held no timed event."""
+    week = confirmed_week(events_by_week)
+    return None if week is None else Tick(calendar.start(week), final=True)

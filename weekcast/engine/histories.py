@@ -1,0 +1,93 @@
+"""Gather what a model of one target and region may see."""
+
+from collections.abc import Collection, Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+
+from weekcast.engine.counts import Counts
+from weekcast.engine.figures import FigureBook
+from weekcast.engine.geography import Geography
+from weekcast.engine.outages import collapsed_weeks
+from weekcast.engine.panels import Panel, Panels
+from weekcast.engine.partials import NEWS, PAGEVIEW, POST, UNPLACED
+from weekcast.models.contract import Column, History, Running
+from weekcast.schemas.regions import ALL, normal_region
+from weekcast.schemas.settings import Settings, Target
+from weekcast.schemas.times import WEEK_SECONDS
+
+NameLists = Mapping[Path, Collection[str]]
+"""The content of each file that a target's `only` names."""
+
+_LEAST_COVERAGE = 0.5
+_LEAST_ELAPSED = 0.05
+
+
+class Histories:
+    def __init__(
+        self, settings: Settings, name_lists: NameLists, geography: Geography, counts: Counts, figures: FigureBook
+    ) -> None:
+        self._settings, self._geography, self._counts, self._figures = settings, geography, counts, figures
+        self._name_lists = {path: {_plain(name) for name in names} for path, names in name_lists.items()}
+        self.panels = Panels(counts)
+
+    def feeds(self, source: str, target: Target) -> bool:
+        """Whether the target's model is given this source."""
+        if target.sources is not None:
+            return any(
+                fnmatchcase(name, pattern) for pattern in target.sources for name in (source, *source.split("/", 1))
+            )
+        return self._geography.speaks_for(source, target.region or ALL)
+
+    def history(self, target: Target, last_week: int) -> History:
+        """Signals up to `last_week`, and every figure as it was issued."""
+        inputs = list(self._inputs(target))
+        first = min([last_week + 1] + [panel.first_week for _, _, panel, _ in inputs])
+        columns = [Column(source, region, panel.names[i]) for source, region, panel, kept in inputs for i in kept]
+        values, at = np.full((last_week + 1 - first, len(columns)), np.nan), 0
+        for source, _, panel, kept in inputs:
+            weeks = max(0, min(len(panel.counts), last_week + 1 - panel.first_week))
+            block = values[panel.first_week - first :, at : at + len(kept)][:weeks]
+            block[:] = panel.counts[:weeks] if len(kept) == len(panel.names) else panel.counts[:weeks, kept]
+            if panel.coverage.flags.owndata:
+                coverage = panel.coverage[:weeks, kept]
+                block /= np.where(coverage < _LEAST_COVERAGE, np.nan, coverage)
+            if source in (POST, NEWS):
+                down = collapsed_weeks({week: size for week, (size, _) in self._counts.activity[source].items()})
+                block[[week - panel.first_week for week in down if week <= last_week]] = np.nan
+            at += len(kept)
+        figures = self._figures.as_issued((target.name, target.region or ALL))
+        return History(self._settings.calendar, target, figures, tuple(columns), first, values)
+
+    def running(self, target: Target, week: int) -> tuple[Running, float] | None:
+        """The open week so far, and when its newest event starts. None if nothing has come for it."""
+        values, elapsed, newest = [], [], []
+        for source, _, panel, kept in self._inputs(target):
+            counts, share = np.full(len(kept), np.nan), np.zeros(len(kept))
+            if week in self._counts.activity[source]:
+                newest.append(self._counts.activity[source][week][1])
+                counts, share = (matrix[week - panel.first_week, kept] for matrix in (panel.counts, panel.coverage))
+                if source in (POST, NEWS) or any(tally.hits for tally in self._counts.tallies(source, week)):
+                    so_far = (newest[-1] - self._settings.calendar.start(week)) / WEEK_SECONDS
+                    share = np.where(share < 1, share, so_far)
+            values.append(counts / np.where(share < _LEAST_ELAPSED, np.nan, share))
+            elapsed.append(share)
+        return (Running(np.concatenate(values), np.concatenate(elapsed)), max(newest)) if newest else None
+
+    def _inputs(self, target: Target) -> Iterator[tuple[str, str, Panel, list[int]]]:
+        """Each source and region that feeds the target, in the order of `Column`, with the panel's columns to use."""
+        regions = self._geography.signal_regions(target.region or ALL)
+        if target.signal_regions is not None:
+            regions = list(map(normal_region, target.signal_regions))
+        only = self._name_lists[target.only] if target.only else None
+        for source in sorted(source for source in self._counts.activity if self.feeds(source, target)):
+            for region in [ALL] if source.startswith(PAGEVIEW) else sorted(set(regions), key=lambda name: name or ALL):
+                panel = self.panels.get(source, region)
+                kept = [i for i, name in enumerate(panel.names) if only is None or name == ALL or _plain(name) in only]
+                if kept:
+                    yield source, ALL if region == UNPLACED else region, panel, kept
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", " ").casefold()

@@ -1,0 +1,204 @@
+"""Turn a model's estimates into numbered revisions, so that one id never has two contents."""
+
+from dataclasses import replace
+
+import msgspec
+from msgspec import Struct, structs
+from xxhash import xxh3_64_intdigest
+
+from weekcast.engine.chunks import Chunks, Shelf
+from weekcast.engine.figures import FigureBook, Series
+from weekcast.engine.histories import Histories
+from weekcast.models.contract import Estimate, Figures, Forecaster, History
+from weekcast.models.registry import make_forecaster
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.outputs import QUANTILE_LEVELS, Nowcast, output_id
+from weekcast.schemas.settings import Settings, Target
+from weekcast.schemas.times import format_time
+
+_PAGE_WEEKS = 26
+_EVER = -(10**6)
+_LEVEL_NAMES = tuple(map(str, QUANTILE_LEVELS))
+
+
+class _Week(Struct, array_like=True):
+    closing: Nowcast | None = None
+    sent: dict[int, tuple[int, int]] = {}
+    """By horizon: the last revision, and a digest of its content."""
+
+
+class _State(Struct):
+    closed: int | None = None
+    """Weeks up to this have had their closing nowcast."""
+    stale_from: int | None = _EVER
+    """Inputs have changed for this week and later."""
+    settings_digest: int = 0
+    current: list[Nowcast] = []
+    problem: str | None = None
+
+
+class Nowcasts:
+    """The nowcasts of every series, and the models behind them."""
+
+    def __init__(self, settings: Settings, figures: FigureBook, histories: Histories) -> None:
+        self._settings, self._figures, self._histories = settings, figures, histories
+        self._states: Shelf[Series, _State] = Shelf("nowcasts", Series, _State)
+        self._pages: Shelf[tuple[str, str, int], dict[int, _Week]] = Shelf(
+            "track", tuple[str, str, int], dict[int, _Week]
+        )
+        self._forecasters: dict[tuple[Series, bool], Forecaster] = {}
+        self._refreshed: set[Series] = set()
+
+    def current(self, series: Series | None = None) -> list[Nowcast]:
+        """Every horizon as of the newest closed week, for one series or all."""
+        states = sorted(self._states.items()) if series is None else [(series, self._states.get(series, _State()))]
+        return [nowcast for _, state in states for nowcast in state.current]
+
+    def track(self, series: Series) -> list[Nowcast]:
+        """Each closed week's horizon 0, from the figures issued by that week's end: the track record."""
+        pages = sorted(key for key in self._pages if key[:2] == series)
+        return [one.closing for page in pages for _, one in sorted(self._pages[page].items()) if one.closing]
+
+    def problems(self) -> dict[Series, str]:
+        """Why a series' model gives no estimate."""
+        return {series: state.problem for series, state in self._states.items() if state.problem}
+
+    def mark_stale(self, series: Series, week: int) -> None:
+        state = self._states.setdefault(series, _State())
+        if state.stale_from is None or week < state.stale_from:
+            state.stale_from = week
+            self._states.touch(series)
+
+    def mark_source_stale(self, source: str, week: int) -> None:
+        for series in self._states:
+            if self._histories.feeds(source, self._settings.target(*series)):
+                self.mark_stale(series, week)
+
+    def update(self, closed: int, revise: bool) -> list[Nowcast]:
+        """Give each newly closed week its nowcast. With `revise`, bring earlier weeks and all horizons up to date."""
+        sent: list[Nowcast] = []
+        for series, state in sorted(self._states.items()):
+            outdated = state.stale_from is not None or series not in self._refreshed
+            if state.closed != closed or (revise and outdated):
+                before = msgspec.msgpack.encode(state)
+                try:
+                    self._update(series, state, closed, revise, sent)
+                    state.problem = None
+                except WeekcastError as error:  # One model's lack of history must not stop the others.
+                    state.problem = str(error)
+                if msgspec.msgpack.encode(state) != before:
+                    self._states.touch(series)
+        return sent
+
+    def changes(self) -> dict[str, bytes | None]:
+        return self._states.changes() | self._pages.changes()
+
+    def load(self, chunks: Chunks) -> None:
+        self._states.load(chunks)
+        self._pages.load(chunks)
+
+    def _update(self, series: Series, state: _State, closed: int, revise: bool, sent: list[Nowcast]) -> None:
+        target = self._settings.target(*series)
+        history = self._histories.history(target, closed)
+        digest = xxh3_64_intdigest(msgspec.msgpack.encode((target, self._settings.groups), enc_hook=str))
+        if state.settings_digest != digest:
+            state.settings_digest, state.stale_from = digest, _EVER
+        first = _EVER if state.closed is None else state.closed + 1
+        if revise and state.stale_from is not None:
+            first = min(first, state.stale_from)
+        self._close(series, history, first, closed, sent)
+        if first == _EVER:
+            state.stale_from = None
+        state.closed = closed
+        self._refreshed.discard(series)
+        if revise:
+            self._revise_current(series, state, history, closed, sent)
+            state.stale_from = None
+            self._refreshed.add(series)
+
+    def _close(self, series: Series, history: History, first: int, closed: int, sent: list[Nowcast]) -> None:
+        calendar, issued = history.calendar, history.figures.issued
+        weeks = range(max(first, calendar.week_of(issued[0] - 1)), closed + 1) if len(issued) else range(0)
+        estimates = self._forecaster(series, history.target).closing(history, weeks) if weeks else []
+        fresh = {one.week: _nowcast(history, one, closed, calendar.end(one.week)) for one in estimates}
+        pages = [page for key, page in self._pages.items() if key[:2] == series]
+        stored = {week: one.closing for page in pages for week, one in page.items() if week >= min(first, closed + 1)}
+        for week in sorted(fresh.keys() | stored.keys()):
+            old, new = stored.get(week), fresh.get(week)
+            if old == new:
+                continue
+            self._week(series, week).closing = new
+            # The newest week's later revisions are the current nowcasts, which may know newer figures.
+            if new and (old is None or week < closed):
+                self._send(new, week, sent)
+            elif old and not new and week < closed:
+                self._send(structs.replace(old, withdrawn=True), week, sent)
+
+    def _revise_current(
+        self, series: Series, state: _State, history: History, closed: int, sent: list[Nowcast]
+    ) -> None:
+        known = self._figures.as_corrected(series)
+        forecaster = self._forecaster(series, history.target, corrected=known is not history.figures)
+        over = known.week <= closed
+        known = Figures(known.week[over], known.issued[over], known.value[over])
+        if not len(known.week):
+            for nowcast in state.current:
+                self._send(structs.replace(nowcast, withdrawn=True), history.calendar.parse(nowcast.week), sent)
+            state.current = []
+            return
+        running, newest = self._histories.running(history.target, closed + 1) or (None, 0.0)
+        as_of = max(history.calendar.end(closed), float(known.issued[-1]))
+        state.current = [
+            self._send(_nowcast(history, one, closed, max(as_of, newest) if one.horizon > 0 else as_of), one.week, sent)
+            for one in forecaster.current(replace(history, figures=known), closed, running)
+        ]
+
+    def _send(self, nowcast: Nowcast, week: int, sent: list[Nowcast]) -> Nowcast:
+        """Number the nowcast, and add it to `sent` unless it says what the last revision said."""
+        series, digest = (
+            (nowcast.target, nowcast.region),
+            xxh3_64_intdigest(msgspec.msgpack.encode(_unnumbered(nowcast))),
+        )
+        page = self._pages.get((*series, week // _PAGE_WEEKS), {})
+        revision, last = page.get(week, _Week()).sent.get(nowcast.horizon, (-1, None))
+        revision += digest != last
+        nowcast_id = output_id(*series, nowcast.week, nowcast.horizon, revision)
+        numbered = structs.replace(nowcast, id=nowcast_id, revision=revision)
+        if digest != last:
+            self._week(series, week).sent[nowcast.horizon] = (revision, digest)
+            sent.append(numbered)
+        return numbered
+
+    def _week(self, series: Series, week: int) -> _Week:
+        self._pages.touch(key := (*series, week // _PAGE_WEEKS))
+        return self._pages.setdefault(key, {}).setdefault(week, _Week())
+
+    def _forecaster(self, series: Series, target: Target, corrected: bool = False) -> Forecaster:
+        """Corrected figures are another past, and get their own model so that neither has to start again."""
+        if (series, corrected) not in self._forecasters:
+            self._forecasters[series, corrected] = make_forecaster(target)
+        return self._forecasters[series, corrected]
+
+
+def _unnumbered(nowcast: Nowcast) -> Nowcast:
+    return structs.replace(nowcast, id="", revision=0)
+
+
+def _nowcast(history: History, estimate: Estimate, closed: int, as_of: float) -> Nowcast:
+    target = history.target
+    return Nowcast(
+        id="",
+        target=target.name,
+        region=target.region or "",
+        week=history.calendar.label(estimate.week),
+        horizon=estimate.horizon,
+        complete=estimate.week <= closed,
+        revision=0,
+        estimate=estimate.estimate,
+        quantiles=dict(zip(_LEVEL_NAMES, estimate.quantiles, strict=True)),
+        as_of=format_time(as_of),
+        model=target.model,
+        drivers=list(estimate.drivers),
+        notes=list(estimate.notes),
+        unit=target.unit,
+    )
