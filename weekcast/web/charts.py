@@ -4,7 +4,7 @@ A value that is None, NaN or infinite is missing. It leaves a gap and is never d
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -14,7 +14,8 @@ from weekcast.schemas.weeks import Calendar
 from weekcast.web.axes import Axis, number_axis, week_axis
 from weekcast.web.pages import format_number, is_missing
 
-Values = Sequence[float | None]
+Values = Collection[float | None]
+"""A list or an array."""
 
 # Okabe and Ito's colour-blind-safe palette, without its yellow. The dashes tell lines apart in grey print.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK = PALETTE = (
@@ -31,7 +32,7 @@ class Line:
     """A series. Without a `colour` it takes the next colour and dash pattern."""
 
     label: str
-    x: Sequence[float]
+    x: Collection[float]
     y: Values
     colour: str | None = None
     dash: str | None = None
@@ -42,7 +43,7 @@ class Points:
     """Dots, each with its value or its entry in `notes` as a tooltip."""
 
     label: str
-    x: Sequence[float]
+    x: Collection[float]
     y: Values
     colour: str = BLACK
     notes: Sequence[str] | None = None
@@ -53,7 +54,7 @@ class Band:
     """An uncertainty interval. Bands are translucent, so nested ones darken towards the middle."""
 
     label: str
-    x: Sequence[float]
+    x: Collection[float]
     low: Values
     high: Values
     colour: str = BLUE

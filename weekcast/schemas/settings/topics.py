@@ -10,3 +10,5 @@ class TopicSettings(Section, frozen=True):
 
     model: Path | None = None
     """A model saved by `weekcast topics train`. Each post is then counted under its main topic, as `topic:NAME`."""
+    named_only: bool = False
+    """Count only the topics that have a name. Otherwise the others count under their number, as `topic:7`."""

@@ -1,0 +1,81 @@
+"""Saved topic models, and their use in the stream. Importing this loads nothing heavy."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from weekcast.connectors.files import read_text
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings.topics import TopicSettings
+from weekcast.text.reading import Labeller
+
+if TYPE_CHECKING:
+    from weekcast.models.topics.model import TopicModel
+
+FORMAT, VERSION = "weekcast-topics", 1
+
+
+class _Envelope(msgspec.Struct):
+    format: str
+    version: int
+    model: msgspec.Raw
+
+
+def save_model(model: "TopicModel", path: Path) -> None:
+    """Write the model as JSON. The file is replaced in one step, so a reader never sees half of it."""
+    if path.exists() and not path.is_file():
+        raise WeekcastError(f"{path}: a model can be saved only as an ordinary file")
+    with tempfile.TemporaryDirectory(dir=path.resolve().parent) as scratch:
+        draft = Path(scratch, "model")
+        draft.write_bytes(msgspec.json.encode({"format": FORMAT, "version": VERSION, "model": model}) + b"\n")
+        draft.replace(path.resolve())
+
+
+def load_model(path: Path) -> "TopicModel":
+    from weekcast.models.topics.model import TopicModel
+
+    try:
+        envelope = msgspec.json.decode(read_text(path), type=_Envelope)
+        if (envelope.format, envelope.version) != (FORMAT, VERSION):
+            raise WeekcastError(
+                f"{path}: this is version {envelope.version} of `{envelope.format[:40]}`, "
+                f"but this release reads version {VERSION} of `{FORMAT}`"
+            )
+        return msgspec.json.decode(envelope.model, type=TopicModel)
+    except OSError as error:
+        raise WeekcastError(f"{path}: cannot read the topic model: {error.strerror}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise WeekcastError(f"{path}: not a model from `weekcast topics train`, or a damaged one: {error}") from None
+
+
+def is_replaceable(path: Path) -> bool:
+    """Whether saving a model here would lose nothing that training again cannot give back."""
+    try:
+        return not path.exists() or not path.stat().st_size or not any(load_model(path).names)
+    except WeekcastError:
+        return False
+
+
+def topic_labeller(settings: TopicSettings) -> Labeller | None:
+    """A function that gives each post its main topic, or none if the model knows none of its words."""
+    if settings.model is None:
+        return None
+    from weekcast.models.topics.inference import Inference
+    from weekcast.text.topic_words import hash_words
+
+    model = load_model(settings.model)
+    if settings.named_only and not any(model.names):
+        raise WeekcastError(f"{settings.model}: `topics.named_only` is set, but no topic has a name yet")
+    inference = Inference(model, hash_words)
+    counted = model.names if settings.named_only else inference.labels
+    signals = [(f"topic:{label}",) if label in counted else () for label in inference.labels]
+
+    def label(texts: Sequence[str], languages: Sequence[str]) -> list[tuple[str, ...]]:
+        proportions = inference.proportions(texts, languages)
+        main, readable = proportions.argmax(axis=1).tolist(), proportions.sum(axis=1).tolist()
+        return [signals[column] if known else () for column, known in zip(main, readable, strict=True)]
+
+    return label
