@@ -17,9 +17,9 @@ TITLES_PER_REQUEST = 50
 _TITLE_BYTES_PER_REQUEST = 6_000
 """Once percent-encoded. Servers refuse addresses over about 8,000 bytes."""
 _LAG_ATTEMPTS = 5
-_PROPERTIES: dict[str, dict[str, str | int]] = {
-    "links": {"plnamespace": 0, "pllimit": "max"},
-    "redirects": {"rdnamespace": 0, "rdlimit": "max", "rdprop": "title"},
+_PROPERTIES: dict[str, dict[str, str]] = {
+    "links": {"plnamespace": "0", "pllimit": "max"},
+    "redirects": {"rdnamespace": "0", "rdlimit": "max", "rdprop": "title"},
     "categories": {"cllimit": "max", "clshow": "!hidden"},
 }
 _CATEGORY_NAMESPACE = 14
@@ -57,7 +57,7 @@ class Wiki:
         """Each page's `links`, `redirects` or `categories`. A title that redirects is followed."""
         found = Listing()
         for batch in _batches(titles):
-            asked = {"prop": kind, "titles": "|".join(batch), "redirects": 1} | _PROPERTIES[kind]
+            asked = {"prop": kind, "titles": "|".join(batch), "redirects": "1"} | _PROPERTIES[kind]
             async for reply in self._query(asked, budget):
                 for change in (*reply.get("redirects", ()), *reply.get("normalized", ())):
                     new = _underscored(change["to"])
@@ -80,20 +80,20 @@ class Wiki:
 
     async def members(self, category: str, budget: Budget) -> list[str]:
         """The articles and subcategories in a category."""
-        asked: dict[str, str | int] = {"list": "categorymembers", "cmtitle": category, "cmlimit": "max"}
+        asked = {"list": "categorymembers", "cmtitle": category, "cmlimit": "max"}
         replies = self._query(asked | {"cmnamespace": f"0|{_CATEGORY_NAMESPACE}", "cmprop": "title"}, budget)
         return [_underscored(item["title"]) async for reply in replies for item in reply.get("categorymembers", ())]
 
     async def title_in(self, language: str, title: str, budget: Budget) -> str | None:
         """The title of the same article in another edition."""
-        asked: dict[str, str | int] = {"prop": "langlinks", "titles": title, "redirects": 1, "lllang": language}
+        asked = {"prop": "langlinks", "titles": title, "redirects": "1", "lllang": language}
         pages = [page async for reply in self._query(asked, budget) for page in _existing(reply)]
         titles = [link["title"] for page in pages for link in page.get("langlinks", ())]
         return _underscored(titles[0].partition("#")[0]) if titles else None
 
-    async def _query(self, asked: dict[str, str | int], budget: Budget) -> AsyncIterator[dict[str, Any]]:
+    async def _query(self, asked: dict[str, str], budget: Budget) -> AsyncIterator[dict[str, Any]]:
         """Each part of the answer, for as long as the budget lasts."""
-        asked = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5} | asked
+        asked = {"action": "query", "format": "json", "formatversion": "2", "maxlag": "5"} | asked
         continuation: dict[str, str] = {}
         lagged = 0
         while budget.left > 0:
@@ -108,7 +108,7 @@ class Wiki:
                 continue  # The client waits as long as this reply's Retry-After says.
             lagged = 0
             yield body.get("query", {})
-            if not (continuation := body.get("continue")):
+            if not (continuation := body.get("continue", {})):
                 return
         budget.ran_out = True
 

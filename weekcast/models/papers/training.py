@@ -44,7 +44,7 @@ def usable(model: str, rows: Floats, target: Floats, least_weeks: int) -> tuple[
     signals = varying(rows)
     if len(rows) >= least_weeks and not signals.any():
         raise WeekcastError(f"{model} needs a signal that varies in the weeks that have an official figure")
-    weeks = ~np.isnan(rows[:, signals]).all(axis=1)
+    weeks = np.isfinite(rows[:, signals]).sum(axis=1) > 0
     if weeks.sum() < least_weeks:
         raise WeekcastError(
             f"{model} needs {least_weeks} weeks with both signals and an official figure, and has {weeks.sum()}"
