@@ -78,3 +78,11 @@ class Learner(Protocol):
     def details(self) -> str:
         """What it has learned, for a person to read."""
         ...
+
+
+def newest_week(figures: Mapping[int, float], until: int) -> int | None:
+    """The newest week that has a figure, up to and including `until`."""
+    for week in range(until, until - 4, -1):
+        if week in figures:
+            return week
+    return max((week for week in figures if week <= until), default=None)

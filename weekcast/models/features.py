@@ -1,0 +1,112 @@
+"""Turn raw weekly signals and official figures into the features that `Nowcaster` takes."""
+
+import copy
+from itertools import groupby
+from typing import Any, Self
+
+import numpy as np
+
+from weekcast.models.contract import Column, Floats
+from weekcast.models.learner import Past
+from weekcast.models.nowcaster import VOLUME
+from weekcast.models.pool import LEVEL_SUFFIX
+from weekcast.models.year import middle_day
+from weekcast.schemas.regions import ALL
+
+BASELINE_WEEKS = 26
+_BASELINE_WEIGHTS = 0.9 ** np.arange(BASELINE_WEEKS)
+_LARGEST_MOVES = np.array([[0.8], [2.0]])
+"""For a change and for a level, in logarithms."""
+_IMPLAUSIBLE_ZERO = 20
+"""A zero beside a value above this is a gap in the data."""
+_CROWD = 8
+"""With this many signals, their median move is taken for the platform's."""
+_COUNTED = ("post", "news")
+
+
+def figure_features(past: Past, week: int, anchor: int) -> dict[str, float]:
+    """What the official figures up to the week `anchor` say about `week`."""
+    total = weight = 0.0
+    for age, share in enumerate(_BASELINE_WEIGHTS.tolist()):
+        if (figure := past.figures.get(anchor - age)) is not None:
+            total, weight = total + share * figure**0.25, weight + share
+    lags = {name: past.figures.get(anchor - age, np.nan) for age, name in enumerate(("latest", "previous", "earlier"))}
+    return {"day": middle_day(past.calendar, week), "gap": week - anchor, "baseline": (total / weight) ** 4, **lags}
+
+
+class SignalFeatures:
+    """Each signal's change and level, beyond those of the feed it comes from. Nothing changes an instance."""
+
+    def __init__(self, columns: tuple[Column, ...]) -> None:
+        self.columns = columns
+        self._feeds: list[tuple[Column, slice, int | None]] = []
+        """For each source and region: the column of its volume, where its signals are, and its denominator."""
+        start = 0
+        for (source, region), members in groupby(columns, key=lambda column: column[:2]):
+            names = [column.name for column in members]
+            denominator = names.index(ALL) if source in _COUNTED and ALL in names else None
+            self._feeds.append((Column(source, region, f"({VOLUME})"), slice(start, start + len(names)), denominator))
+            start += len(names)
+        everything = [*columns, *(volume for volume, _, _ in self._feeds)]
+        names = [
+            ":".join((source, name) if region == ALL else (source, region, name)) for source, region, name in everything
+        ]
+        self.column_of = dict(zip(names, everything, strict=True))
+        self._keys = np.array([names, [name + LEVEL_SUFFIX for name in names]], dtype=object)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def over(self, columns: tuple[Column, ...]) -> "SignalFeatures":
+        """Features for these columns, without working out again what is the same."""
+        if columns != self.columns:
+            return SignalFeatures(columns)
+        twin = copy.copy(self)
+        twin.columns = columns
+        return twin
+
+    def __call__(self, past: Past, week: int, anchor: int) -> tuple[dict[str, float], set[str]]:
+        """The features of `week`, with changes measured from `anchor`, and the sources that gave any."""
+        if not self.columns:
+            return {}, set()
+        rows = past.rows([anchor, *range(week, week - BASELINE_WEEKS, -1)])
+        moves = np.full(self._keys.shape, np.nan)
+        sources = set()
+        for number, (volume, where, denominator) in enumerate(self._feeds, len(self.columns)):
+            own = _moves(rows[0, where], rows[1:, where])
+            if np.isnan(own[0]).all():
+                continue
+            sources.add(volume.source)
+            if denominator is None:
+                moves[:, number] = [_shared(view) for view in own]
+            else:
+                moves[:, number], own[:, denominator] = own[:, denominator], np.nan
+            moves[:, where] = own - np.nan_to_num(moves[:, number, None])
+        seen, moves = ~np.isnan(moves), np.clip(moves, -_LARGEST_MOVES, _LARGEST_MOVES)
+        features = dict(zip(self._keys[seen].tolist(), moves[seen].tolist(), strict=True))
+        volumes = moves[0, len(self.columns) :][seen[0, len(self.columns) :]]
+        if len(volumes):
+            features[VOLUME] = float(volumes.mean())
+        return features, sources
+
+
+def _moves(before: Floats, recent: Floats) -> Floats:
+    """One feed's changes and levels in logarithms, from its rows at the anchor and lately, newest first."""
+    now, moves = recent[0], np.full((2, len(before)), np.nan)
+    larger, smaller = np.maximum(now, before), np.minimum(now, before)
+    totals = sorted(np.nansum(row) for row in (now, before))
+    if totals[0] == 0 and totals[1] > _IMPLAUSIBLE_ZERO:
+        return moves
+    moved = (larger > 0) & ((smaller > 0) | ((smaller == 0) & (larger <= _IMPLAUSIBLE_ZERO)))
+    shift = np.minimum(larger[moved] / 10, 1.0)  # One for counts, and in proportion for shares.
+    moves[0, moved] = np.log((now[moved] + shift) / (before[moved] + shift))
+    positive = recent[:, now > 0]
+    weights = (positive > 0) * _BASELINE_WEIGHTS[:, None]
+    logs = np.log(np.fmax(positive, 0.0) + np.minimum(positive[0] / 10, 1.0))
+    moves[1, now > 0] = logs[0] - (logs * weights).sum(axis=0) / weights.sum(axis=0)
+    return moves
+
+
+def _shared(moves: Floats) -> float:
+    known = np.sort(moves[~np.isnan(moves)])
+    return float(known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2 if len(known) >= _CROWD else np.nan

@@ -1,0 +1,138 @@
+"""Run a River regressor on weekly history: features in, delayed figures to learn from, estimates out."""
+
+import copy
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from river import base
+
+from weekcast.models.features import SignalFeatures, figure_features
+from weekcast.models.learner import Past, Point, newest_week
+from weekcast.models.nowcaster import VOLUME, Nowcaster
+from weekcast.models.periods import Periods
+from weekcast.models.year import days_apart, middle_day
+from weekcast.schemas.outputs import Driver
+from weekcast.schemas.regions import ALL
+
+WARM_WEEKS = 20
+"""A source is warming up until this many official figures have been learned beside it."""
+_MOST_DRIVERS = 5
+_OVERDUE_WEEKS = (2, 10)
+"""As the next figure goes from the first to the second of these overdue, earlier years take over the estimate."""
+_SIMILAR_WEEKS = 18
+_KEPT_WEEKS = 4
+
+_Signals = tuple[dict[str, float], set[str]]
+
+
+class RiverLearner:
+    """Feeds a `Nowcaster`. Any other River regressor takes the place of its ridge."""
+
+    def __init__(self, regressor: base.Regressor) -> None:
+        self.nowcaster = regressor if isinstance(regressor, Nowcaster) else Nowcaster(regressor=regressor)
+        self._features = SignalFeatures(())
+        self._asked: dict[int, dict[str, float]] = {}
+        """For the weeks that wait for a figure: what the official figures said when they closed."""
+        self._recent: dict[tuple[int, int], _Signals] = {}
+        """The signal features of the newest weeks, by week and anchor, to save computing them again."""
+        self._source_weeks: Counter[str] = Counter()
+        self._gaps: tuple[int, ...] = ()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)
+        twin.nowcaster = copy.deepcopy(self.nowcaster)
+        twin._asked, twin._recent, twin._source_weeks = (
+            self._asked.copy(),
+            self._recent.copy(),
+            self._source_weeks.copy(),
+        )
+        return twin
+
+    def learn(self, past: Past, weeks: Sequence[int]) -> None:
+        for week in weeks:
+            if self.nowcaster.revise(middle_day(past.calendar, week), past.figures[week]):
+                continue
+            usual = self._usual_gap(past)
+            asked = self._asked.pop(week, None) or self._ask(past, week, newest_week(past.figures, week - usual))
+            if asked:
+                signals, sources = self._signals(past, week, week - int(asked["gap"]))
+                self.nowcaster.learn_one(signals | asked, past.figures[week])
+                self._source_weeks.update(sources)
+        self._remember(past)
+
+    def estimate(self, past: Past) -> Point | None:
+        anchor = newest_week(past.figures, past.week - 1)
+        if anchor is None:
+            return None
+        overdue = past.week - anchor - self._usual_gap(past)
+        trust = float(np.interp(overdue, _OVERDUE_WEEKS, (1, 0)))
+        stale, usual = (), 0.0
+        if trust < 1:
+            usual = _earlier_years(past, anchor)
+            stale = (f"The newest official figure is {past.week - anchor} weeks old: this leans on earlier years.",)
+            if trust == 0:
+                return Point(usual, notes=stale)
+        signals, sources = self._signals(past, past.week, anchor)
+        value, effects = self.nowcaster.explain_one(signals | figure_features(past, past.week, anchor))
+        largest = sorted(effects.items(), key=lambda item: -abs(item[1]))[:_MOST_DRIVERS]
+        drivers = tuple(Driver(name, trust * effect) for name, effect in largest if effect)
+        notes = (*stale, *self._notes(past, sources, list(effects)))
+        return Point(trust * value + (1 - trust) * usual, drivers, notes)
+
+    def details(self) -> str:
+        lines = [f"  {score:5.2f}  {name}" for name, score in self.nowcaster.ranking()[:10]]
+        return "\n".join(["The signals that follow the figures best, by correlation:", *lines]) if lines else ""
+
+    def _usual_gap(self, past: Past) -> int:
+        """The delay as set, unless figures have never come that soon."""
+        return max(past.target.delay or 0, min(self._gaps, default=1))
+
+    def _remember(self, past: Past) -> None:
+        """Keep the week's features as they are now, to learn from when its figure comes."""
+        anchor = newest_week(past.figures, past.week - 1)
+        if anchor is None or past.week in self._asked:
+            return
+        self._gaps = (*self._gaps[-51:], past.week - anchor)
+        self._asked = {week: asked for week, asked in self._asked.items() if week > past.week - 60}
+        self._recent = {key: kept for key, kept in self._recent.items() if key[0] > past.week - _KEPT_WEEKS}
+        if asked := self._ask(past, past.week, anchor):
+            self._asked[past.week] = asked
+            self._recent[past.week, anchor] = self._signals(past, past.week, anchor)
+
+    def _ask(self, past: Past, week: int, anchor: int | None) -> dict[str, float] | None:
+        """The figure features of a week, unless its anchor is too old to learn from."""
+        fresh = anchor is not None and week - anchor <= self._usual_gap(past) + _OVERDUE_WEEKS[0] + 1
+        return figure_features(past, week, anchor) if anchor is not None and fresh else None
+
+    def _signals(self, past: Past, week: int, anchor: int) -> _Signals:
+        if past.columns is not self._features.columns:
+            self._features = self._features.over(past.columns)
+        return self._recent.get((week, anchor)) or self._features(past, week, anchor)
+
+    def _notes(self, past: Past, sources: set[str], used: list[str]) -> list[str]:
+        notes = [
+            f"{source} is warming up: {self._source_weeks[source]} of {WARM_WEEKS} weeks beside an official figure."
+            for source in sorted(sources)
+            if self._source_weeks[source] < WARM_WEEKS
+        ]
+        region = past.target.region or ALL
+        # A signal with no region, such as a Wikipedia edition, can speak for a country but not for a part of one.
+        local = {region, ALL} if region == ALL or len(region) == 2 else {region}
+        if not used:
+            notes.append("No signal contributed: this rests on the official figures alone.")
+        elif not any(self._features.column_of[name].region in local for name in used if name != VOLUME):
+            notes.append(f"No local signal contributed: the signals used cover more than {region}.")
+        return notes
+
+
+def _earlier_years(past: Past, anchor: int) -> float:
+    """The median figure at this time of earlier years, or the newest figure if there are none."""
+    periods = Periods(past.calendar, past.target)
+    weeks = np.array([week for week in past.figures if week < past.week - 39 and not periods.excluded(week)])
+    if not len(weeks):
+        return past.figures[anchor]
+    apart = days_apart(7.0 * weeks, 7.0 * past.week)
+    near = np.flatnonzero(apart <= apart.min() + 10)
+    return float(np.median([past.figures[week] for week in np.sort(weeks[near])[-_SIMILAR_WEEKS:].tolist()]))

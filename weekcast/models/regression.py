@@ -1,0 +1,46 @@
+"""The regression behind nowcasts and forecasts: a weighted ridge, corrected by the most similar weeks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from weekcast.models.contract import Floats
+
+_NEIGHBOURS = 32
+_NEIGHBOUR_VARIANCE = 0.2
+"""Prior variance of the local correction, as a share of the noise's."""
+_LEVEL_POWER = 0.8
+_HEAVIEST = 4.0
+
+
+@dataclass(frozen=True)
+class Ridge:
+    """A fitted ridge regression."""
+
+    coefficients: Floats
+    residuals: Floats
+    weights: Floats
+
+    @classmethod
+    def fit(cls, features: Floats, changes: Floats, weights: Floats, penalty: float) -> "Ridge":
+        weighted = features.T * weights
+        coefficients = np.linalg.solve(weighted @ features + penalty * np.eye(len(weighted)), weighted @ changes)
+        return cls(coefficients, changes - features @ coefficients, weights)
+
+    def correction(self, offsets: Floats) -> float:
+        """What the ridge missed in similar situations: a Gaussian process on its residuals in the nearest weeks.
+
+        `offsets` has a row for each training week: its situation minus the present one.
+        """
+        distances = np.einsum("ij,ij->i", offsets, offsets)
+        nearest = np.argsort(distances, kind="stable")[:_NEIGHBOURS]
+        near, closeness = offsets[nearest], np.exp(-distances[nearest] / 2)
+        between = np.exp(near @ near.T - (distances[nearest, None] + distances[nearest]) / 2)
+        noise = np.diag(1 / (_NEIGHBOUR_VARIANCE * self.weights[nearest]))
+        return float(closeness @ np.linalg.solve(between + noise, self.residuals[nearest]))
+
+
+def week_weights(levels: Floats, ages: Floats, half_life: float) -> Floats:
+    """High weeks count more, since an error in logarithms costs more there, and old weeks less."""
+    weights = np.exp(_LEVEL_POWER * levels)
+    return np.clip(weights * (len(weights) / weights.sum()) * 0.5 ** (ages / half_life), 1e-6, _HEAVIEST)
