@@ -1,3 +1,4 @@
+import io
 import os
 from pathlib import Path
 
@@ -27,7 +28,8 @@ def weekcast():
     """Run the command in this process, and check its exit code."""
 
     def run(*arguments, input=None, exit_code=0):
-        result = CliRunner().invoke(cli, [str(a) for a in arguments], input=input, catch_exceptions=False)
+        stdin = io.BufferedReader(io.BytesIO(input.encode() if isinstance(input, str) else input or b""))
+        result = CliRunner().invoke(cli, [str(a) for a in arguments], input=stdin, catch_exceptions=False)
         assert result.exit_code == exit_code, result.output
         return result
 

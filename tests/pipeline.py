@@ -2,8 +2,6 @@
 
 from functools import cache
 
-import orjson
-
 from weekcast.connectors.engines import load_board, load_text_tools
 from weekcast.engine.counter import Counter
 from weekcast.engine.intake import Batch
@@ -35,13 +33,15 @@ class Pipeline:
         self.board = load_board(self.settings, self.partitions)
         self.board.load(self.stores["board"])
 
-    def send(self, events, batch=5000, revise=True):
-        """Count events (dicts, structs or bytes) that arrive at `now`, and return the new outputs."""
+    def append(self, events):
+        """Put events (dicts, structs or bytes) on the topic, arriving at `now`."""
         for i, event in enumerate(events):
-            record = (
-                event if isinstance(event, bytes) else orjson.dumps(event) if type(event) is dict else encode(event)
-            )
+            record = event if isinstance(event, bytes) else encode(event)
             self.logs[i % self.partitions].append((record, self.now + i * 1e-6))
+
+    def send(self, events, batch=5000, revise=True):
+        """Append events, count everything, and return the new outputs."""
+        self.append(events)
         while any(counter.next_offset < len(log) for counter, log in zip(self.counters, self.logs, strict=True)):
             for partition in range(self.partitions):
                 self.read(partition, batch)

@@ -55,5 +55,8 @@ class Settings(Section, frozen=True):
     def target(self, name: str, region: str) -> Target:
         """The settings of one series, with `region` and `delay` filled in."""
         tables = {t.region and normal_region(t.region): t for t in self.targets if t.name == name}
-        table = tables.get(region) or tables.get(None) or Target(name)
+        plain = Target(name)
+        own = tables.get(region, plain)
+        given = {key: value for key, value in structs.asdict(own).items() if value != getattr(plain, key)}
+        table = structs.replace(tables.get(None, plain), **given)
         return structs.replace(table, region=region, delay=self.delay if table.delay is None else table.delay)

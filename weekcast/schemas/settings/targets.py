@@ -11,7 +11,7 @@ Delay = Annotated[int, Meta(ge=0, le=52)]
 
 
 class Target(Section, frozen=True):
-    """One `[[targets]]` table. Without `region` it applies to every region that has no table of its own."""
+    """One `[[targets]]` table. Without `region` it applies to every region, and a region's own table adds to it."""
 
     name: str
     region: str | None = None

@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import pytest
+
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings import parse_settings
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("dely = 1", "unknown setting `dely`; did you mean `delay`"),
+        ("Calendar = 'iso'", "did you mean `calendar`"),
+        ("[[targets]]\nname = 'ili'\nunti = '%'", "did you mean `targets.unit`"),
+        ("[text]\ngrace_hours = 3", "did you mean `grace_hours`"),
+        ("calendar = 'epi'", "choose from iso, mmwr"),
+        ("delay = -1", "at `delay`"),
+        ("delay = ", "not valid TOML"),
+        ("[[targets]]\nname = 'ili'\nexclude = [['2021-W10', '2020-W10']]", "runs backwards"),
+        ("[[targets]]\nname = 'ili'\ndefinition_changes = ['2021-W53']", "2021 has no week 53"),
+    ],
+)
+def test_a_bad_setting_is_explained(text, message):
+    with pytest.raises(WeekcastError, match=message):
+        parse_settings(text, Path("weekcast.toml"))
+
+
+def test_a_regions_table_adds_to_the_general_one_and_files_are_beside_the_settings(tmp_path):
+    text = """
+        delay = 3
+        [[targets]]
+        name = "ili"
+        unit = "%"
+        only = "pages.txt"
+        [[targets]]
+        name = "ili"
+        region = "it"
+        delay = 1
+    """
+    settings = parse_settings(text, tmp_path / "weekcast.toml")
+    italy, france = settings.target("ili", "IT"), settings.target("ili", "FR")
+    assert (italy.delay, italy.unit, france.delay, france.region) == (1, "%", 3, "FR")
+    assert france.only == tmp_path / "pages.txt"
+    assert settings.target("dengue", "BR").unit is None
