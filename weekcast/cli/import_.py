@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from weekcast.cli.options import FILE, FILE_OR_STDIN, with_settings
+from weekcast.cli.options import FILE, FILE_OR_STDIN, calendar_was_given, with_settings
 from weekcast.cli.progress import progress
 
 if TYPE_CHECKING:
@@ -79,12 +79,11 @@ def _read(files: tuple[Path, ...], options: "ImportOptions") -> tuple[list["Even
     from weekcast.connectors.importing import import_files
     from weekcast.connectors.tables.week_column import OtherCalendar
 
-    given = click.get_current_context().params
     try:
         with progress("Reading", len(files)) as advance:
             return import_files(files, options, advance), options
     except OtherCalendar as error:
-        if given["calendar"] or given["config"] or Path("-") in files:
+        if calendar_was_given() or Path("-") in files:
             raise
         options = replace(options, calendar=error.calendar)
     click.echo(f"These are {options.calendar.name} weeks: run them with --calendar {options.calendar}.", err=True)

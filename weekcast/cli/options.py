@@ -27,3 +27,9 @@ def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(settings=load_settings(config, calendar), **arguments)
 
     return wrapper
+
+
+def calendar_was_given() -> bool:
+    """Whether the user chose the running command's calendar, by flag or settings file."""
+    given = click.get_current_context().params
+    return bool(given["calendar"] or given["config"])

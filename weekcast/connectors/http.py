@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+import re
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -71,13 +72,17 @@ class Backoff:
 
 
 class HttpClient:
-    """Use it with `async with`. `contact` is the operator's mail or web address, which Wikimedia requires."""
+    """Use it with `async with`. `contact` is the operator's mail or web address, which Wikimedia requires.
+
+    `per_minute` paces the requests, and `at_once` limits how many are under way; 0 is no limit.
+    """
 
     def __init__(
         self,
         contact: str | None = None,
         *,
         per_minute: float | None = None,
+        at_once: int = 0,
         attempts: int = 5,
         timeout_seconds: float = 60.0,
         retry_seconds: float = 1.0,
@@ -85,16 +90,24 @@ class HttpClient:
         who = f" ({' '.join(contact.split())})" if contact else ""
         self._agent = f"weekcast/{version('weekcast')}{who} aiohttp/{aiohttp.__version__}"
         self._interval_seconds = 60 / per_minute if per_minute else 0.0
+        self._at_once = at_once
         self._attempts = attempts
         self._timeout_seconds = timeout_seconds
         self._retry_seconds = retry_seconds
-        self._not_before = 0.0
+        self._next_turn = 0.0
+        self._not_before: dict[str, float] = {}
 
     async def __aenter__(self) -> Self:
         # The total ends a reply that trickles for ever, and leaves time for a large download.
         wait = self._timeout_seconds
-        timeout = aiohttp.ClientTimeout(total=60 * wait, connect=wait, sock_read=wait)
-        self._session = aiohttp.ClientSession(headers={"User-Agent": self._agent}, timeout=timeout, trust_env=True)
+        timeout = aiohttp.ClientTimeout(total=60 * wait, sock_connect=wait, sock_read=wait)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=self._at_once),
+            headers={"User-Agent": self._agent},
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=timeout,
+            trust_env=True,
+        )
         return self
 
     async def __aexit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
@@ -124,13 +137,11 @@ class HttpClient:
 
     @asynccontextmanager
     async def websocket(
-        self, url: str | URL, *, headers: Mapping[str, str] | None = None, heartbeat_seconds: float | None = None
+        self, url: str | URL, *, headers: Mapping[str, str] | None = None
     ) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
         """One connection, with no retry: only the caller knows where to resume."""
         async with self._guarded(url), asyncio.timeout(self._timeout_seconds):
-            socket = await self._session.ws_connect(
-                url, headers=headers, heartbeat=heartbeat_seconds, timeout=aiohttp.ClientWSTimeout(ws_close=1.0)
-            )
+            socket = await self._session.ws_connect(url, headers=headers, timeout=aiohttp.ClientWSTimeout(ws_close=1.0))
         async with socket:
             yield socket
 
@@ -138,8 +149,9 @@ class HttpClient:
     async def _guarded(self, url: str | URL) -> AsyncIterator[None]:
         """Wait for this request's turn, and turn the library's errors into ours."""
         now = time.monotonic()
-        turn = max(now, self._not_before)
-        self._not_before = turn + self._interval_seconds
+        turn = max(now, self._next_turn, self._not_before.get(_host(url), 0.0))
+        if self._interval_seconds:
+            self._next_turn = turn + self._interval_seconds
         await asyncio.sleep(turn - now)
         try:
             yield
@@ -154,9 +166,13 @@ class HttpClient:
         except aiohttp.ClientResponseError as error:
             raise Unavailable(url, f"a broken reply: {error.message}") from None
         except aiohttp.ClientError as error:
-            raise Unavailable(url, str(error) or type(error).__name__) from None
+            raise Unavailable(url, re.sub(r"\?\S+", "", str(error)) or type(error).__name__) from None
 
     async def _read(self, response: aiohttp.ClientResponse, accept: tuple[int, ...], most_bytes: int) -> Reply:
+        # Other requests to this service wait too, also after a reply that succeeded.
+        if wait := min(_asked_wait_seconds(response.headers), LONGEST_WAIT_SECONDS):
+            host = _host(response.url)
+            self._not_before[host] = max(self._not_before.get(host, 0.0), time.monotonic() + wait)
         if response.status >= 400 and response.status not in accept:
             reason = " ".join((await response.content.read(200)).decode(errors="replace").split())
             raise _refusal(response.url, response.status, response.headers, reason)
@@ -165,8 +181,6 @@ class HttpClient:
             body += block
             if len(body) > most_bytes:
                 raise HttpError(response.url, f"the reply is over the limit of {most_bytes:,} bytes")
-        if wait := min(_asked_wait_seconds(response.headers), LONGEST_WAIT_SECONDS):
-            self._not_before = max(self._not_before, time.monotonic() + wait)
         return Reply(response.url, response.status, response.headers, bytes(body))
 
 
@@ -179,6 +193,10 @@ def public_address(url: str | URL) -> str:
     scheme, slashes, rest = str(url).partition("?")[0].rpartition("://")
     host, slash, path = rest.partition("/")
     return scheme + slashes + host.rpartition("@")[2] + slash + path
+
+
+def _host(url: str | URL) -> str:
+    return public_address(url).partition("://")[2].partition("/")[0]
 
 
 def _refusal(url: str | URL, status: int, headers: Mapping[str, str], reason: str) -> HttpError:

@@ -4,6 +4,7 @@ import calendar
 import io
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from html.parser import HTMLParser
 from typing import Any
 
@@ -11,9 +12,10 @@ import xxhash
 
 from weekcast.connectors.tables.cells import BadCell
 from weekcast.connectors.tables.dates import parse_dates
-from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.events import News
 from weekcast.schemas.regions import normal_region
+from weekcast.schemas.times import parse_time
 
 MOST_FEED_BYTES = 20_000_000
 _MOST_TEXT_CHARS = 100_000
@@ -61,15 +63,17 @@ def _identity(entry: Any, source: str, text: str) -> str:
 
 
 def _published(entry: Any) -> float | None:
+    # Drupal puts the exact time in an element inside the date, whose own text is ambiguous.
+    if isinstance(exact := entry.get("time"), dict) and not entry.get("published_parsed"):
+        with suppress(BadValue):
+            return parse_time(exact.get("datetime"))
     for field in ("published", "updated", "created"):
         if field not in dict(entry):
             continue
         if parsed := entry[f"{field}_parsed"]:
             return float(calendar.timegm(parsed))
-        try:  # feedparser knows only English month names
+        with suppress(BadCell):  # feedparser knows only English month names
             return parse_dates([entry[field]])[entry[field]].timestamp()
-        except BadCell:
-            continue
     return None
 
 

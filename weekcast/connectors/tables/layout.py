@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from weekcast.connectors.files import display_name, read_text
 from weekcast.connectors.tables.table import Table, heading_key
@@ -33,7 +34,7 @@ def read_rows(path: Path, *, raw: bool = False) -> Iterator[Row]:
 
     With `raw`, which saves time on millions of rows, cells keep their spaces and any apostrophe from `csv_text`.
     """
-    text = read_text(path)
+    text = normalize("NFC", read_text(path))
     rows = _rows(text, display_name(path), _separator(text, set()))
     if re.search("^#", text, re.MULTILINE):
         rows = (row for row in rows if not _is_comment(row[1]))
@@ -42,6 +43,7 @@ def read_rows(path: Path, *, raw: bool = False) -> Iterator[Row]:
 
 def parse_table(text: str, source: str, headings: Collection[str] = ()) -> Table:
     """As `read_table`, for the text of the file named `source`."""
+    text = normalize("NFC", text)
     keys = {heading_key(heading) for heading in headings}
     separator = _separator(text, keys)
     rows = list(_rows(text, source, separator))
@@ -143,4 +145,4 @@ def _width(cells: list[str]) -> int:
 
 def _is_comment(cells: list[str]) -> bool:
     """A hashtag is not one."""
-    return cells[0].startswith(("# ", "##")) or cells == ["#"]
+    return cells[0].startswith(("# ", "##", "```")) or cells == ["#"]

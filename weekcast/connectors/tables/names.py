@@ -2,24 +2,23 @@
 
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from weekcast.connectors.files import display_name, read_text
 from weekcast.connectors.tables.layout import parse_table
 from weekcast.schemas.errors import WeekcastError
 
 _HEADINGS = ("page", "name", "signal", "keyword", "title", "article")
-_HEADER = re.compile(
-    rf"""^[ "]*(?:(?:{"|".join(_HEADINGS)})[ "]*[,;|\t]+(?:[ "]*(?:score|rank|weight)\b.*)?)\s*$""",
-    re.IGNORECASE | re.MULTILINE,
-)
+_OTHER_HEADINGS = ("", "score", "rank", "weight", "views", "notes")
 
 
 def read_names(path: Path) -> list[str]:
     """The distinct names in order, from a file with one on each line or from a table such as `page,score`."""
-    text, source = read_text(path), display_name(path)
-    if _HEADER.search(text[:10_000]):
+    text, source = normalize("NFC", read_text(path)), display_name(path)
+    if any(map(_is_header, text[:10_000].splitlines())):
         table = parse_table(text, source, _HEADINGS)
         names = table.texts(table.require(*_HEADINGS))
+        names = names[:-1] if names and names[-1].lower() == "total" else names
     else:
         names = [unquoted(line.strip()) for line in text.splitlines() if not line.startswith("# ")]
         names = [name for name in names if name.strip(",;")]
@@ -28,6 +27,11 @@ def read_names(path: Path) -> list[str]:
         raise WeekcastError(f"{source}: the list is empty")
     # Some published lists have their brackets escaped for a shell.
     return list(dict.fromkeys(re.sub(r"\\([()'])", r"\1", name) for name in names if name))
+
+
+def _is_header(line: str) -> bool:
+    cells = [cell.strip('" ').lower() for cell in re.split(r"[,;|\t]", line)]
+    return not set(cells).isdisjoint(_HEADINGS) and not set(cells).isdisjoint(_OTHER_HEADINGS)
 
 
 def unquoted(name: str) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Iterable
 from math import isfinite, nan
+from unicodedata import normalize
 
 from weekcast.connectors.tables.cells import MISSING, BadCell
 
 _OTHER_MARK = {".": ",", ",": "."}
-_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \u00a0\u202f\u2009'’](?=\d{3}(?!\d))")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _GROUPED = {
     thousands: re.compile(rf"[+-]?[1-9]\d{{0,2}}(?:[{thousands}]\d{{2,3}})*[{thousands}]\d{{3}}(?:[{decimal}]\d*)?")
     for thousands, decimal in _OTHER_MARK.items()
@@ -27,7 +28,9 @@ def parse_numbers(cells: Collection[str], separator: str) -> dict[str, float]:
 
 
 def _bare(cell: str) -> str:
-    return _SPACED_THOUSANDS.sub("", cell.strip().lstrip("'").removesuffix("%").rstrip().replace("−", "-"))
+    return _SPACED_THOUSANDS.sub(
+        "", normalize("NFKC", cell).strip().lstrip("'").removesuffix("%").rstrip().replace("−", "-")
+    )
 
 
 def _number(cell: str, decimal: str) -> float:

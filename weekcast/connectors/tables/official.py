@@ -66,7 +66,7 @@ def _plain(when: Weeks, calendar: Calendar, column: str | None, days: Days | Non
     table = when.table
     target, region, issued = (table.find(*names) for names in (columns.TARGET, columns.REGION, columns.ISSUED))
     candidates = columns.value_columns(when, target, region, issued)
-    times = None if issued is None else [moment and moment.timestamp() for moment in table.dates(issued)]
+    times = None if issued is None else [moment.timestamp() if moment else None for moment in table.dates(issued)]
     by_region = _region_headings(table, candidates) if region is None and not column else {}
     places = {at: [code] * len(table.rows) for at, code in by_region.items()} or {
         columns.value_column(when, candidates, column): columns.regions(table, region)

@@ -69,7 +69,7 @@ class OtherCalendar(WeekcastError):
 @dataclass(frozen=True)
 class Weeks:
     table: Table
-    """Without the totals and notes that followed its last week."""
+    """Without its units, totals and notes."""
     weeks: list[int]
     columns: set[int]
     """Those that say when, and so hold no values."""
@@ -86,10 +86,12 @@ class Weeks:
 def read_weeks(table: Table, calendar: Calendar, *, sundays_start: bool = False) -> Weeks:
     """The week of each row. A date stands for the week that holds it, unless it is known to start or end one."""
     column = _week_column(table)
-    table = _without_footer(table, column)
+    table = _without_notes(table, column)
     heading, first = table.header[column], table.rows[0][column].strip()
     columns = {column} | {at for at in range(len(table.header)) if _says_when(table, at, column)}
     if not _WEEK_NUMBER.fullmatch(first) and not _label(first):
+        if not re.search(r"\d", first):
+            raise table.error(0, f"in column `{heading}`, {first[:40]!r} is not a week or a date")
         days = _days(table, column)
         shift = timedelta(days=_days_to_middle(table, column, days, calendar, sundays_start))
         return Weeks(table, [calendar.week_of_day(day + shift) for day in days], columns, days, tied=True)
@@ -138,23 +140,25 @@ def _says_when(table: Table, column: int, week_column: int) -> bool:
     return column < week_column or bool(is_year) or (_is_when(cell) and not cell.isdecimal())
 
 
-def _without_footer(table: Table, column: int) -> Table:
-    end = len(table.rows)
-    while end > 1 and _is_footer(table.rows[end - 1], column):
+def _without_notes(table: Table, column: int) -> Table:
+    """Drop a row of units under the header, and totals and notes at the end."""
+    start, end = int(len(table.rows) > 1 and _is_note(table.rows[0], column)), len(table.rows)
+    while end > start + 1 and _is_note(table.rows[end - 1], column):
         end -= 1
-    return table.only(range(end))
+    return table.only(range(start, end))
 
 
-def _is_footer(row: list[str], column: int) -> bool:
+def _is_note(row: list[str], column: int) -> bool:
     filled = [cell.strip() for cell in row if cell.strip()]
-    if heading_key(filled[0]) in ("total", "totals", "grandtotal", "sum") and not re.search(r"\d", row[column]):
-        return True
-    has_number = any(re.fullmatch(r"[\d.,]+", cell) for cell in filled)
-    return not (filled[0][0].isdigit() or _is_when(row[column]) or has_number)
+    if _is_when(row[column]) or filled[0][0].isdigit():
+        return False
+    if heading_key(filled[0]) in ("total", "totals", "grandtotal", "sum"):
+        return not (_WEEK_NUMBER.fullmatch(row[column].strip()) and any(map(_YEAR.fullmatch, filled)))
+    return not any(re.fullmatch(r"[\d.,]+", cell) for cell in filled)
 
 
 def _label(cell: str) -> re.Match[str] | None:
-    text = cell.strip()
+    text = re.sub(r"^(\d{3})[.,'\s]?(\d{3})(?:[.,]0+)?$", r"\1\2", cell.strip())  # 202403 formatted as a number
     if text.isdecimal() and len(text) != 6:
         return None
     return _LABELS[0].fullmatch(text) or _LABELS[1].fullmatch(text)

@@ -1,5 +1,7 @@
 """CDC FluView's ILINet.csv: the percentage of visits that were for influenza-like illness."""
 
+from itertools import compress
+
 import numpy as np
 
 from weekcast.connectors.tables.publishers.publisher import Publisher
@@ -13,19 +15,17 @@ TARGET = "ili"
 
 def _read(when: Weeks, column: str | None) -> dict[Key, list[Figure]]:
     table = when.table
-    kinds = [kind.lower() for kind in table.texts(table.require("region type"))]
-    names = table.texts(table.require("region"))
+    kinds, names = (table.texts(table.require(heading)) for heading in ("region type", "region"))
     codes = iso_regions(set(names), country="US")
-    if column:
-        values = table.numbers(table.require(column))
-    else:
-        weighted, unweighted = table.matrix([table.require("weighted ili"), table.require("unweighted ili")]).T
-        values = np.where([kind == "states" for kind in kinds], unweighted, weighted)
+    regions = ["US" if kind.lower() == "national" else codes[name] for kind, name in zip(kinds, names, strict=True)]
+    values = table.matrix([table.require(column or heading) for heading in ("weighted ili", "unweighted ili")])
     # A week in which no provider reported is written as a row of zeros.
-    patients = table.texts(table.require("total patients"))
-    values[[not count.strip("0.,") for count in patients]] = np.nan
-    keys = [(TARGET, "US" if kind == "national" else codes[name]) for kind, name in zip(kinds, names, strict=True)]
-    return long_series(when, Calendar.MMWR, keys, values)
+    values[[not count.strip("0.,") for count in table.texts(table.require("total patients"))]] = np.nan
+    weighted, unweighted = values.T
+    # States have only the unweighted rate. A region never gets some of each.
+    has_weighted = set(compress(regions, weighted > 0))
+    rates = np.where([region in has_weighted for region in regions], weighted, unweighted)
+    return long_series(when, Calendar.MMWR, [(TARGET, region) for region in regions], rates)
 
 
 ILINET = Publisher("CDC ILINet", Calendar.MMWR, ("region type", "unweighted ili", "total patients"), _read)

@@ -16,7 +16,7 @@ from weekcast.schemas.weeks import Calendar
 
 SOURCE = "google-trends"
 
-_TERM_AND_PLACE = re.compile(r"(.+?)\s?: \((.+)\)")
+_TERM_AND_PLACE = re.compile(r"(.+?)\s?[:：] ?[(（](.+)[)）]")
 _BELOW_ONE = re.compile(r"\s*<\s*1\s*")
 _INDEX = frozenset({"", "<1", *map(str, range(101))})
 _NOWHERE = ("worldwide",)

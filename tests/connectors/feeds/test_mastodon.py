@@ -1,0 +1,66 @@
+from threading import Timer
+
+import pytest
+
+from tests.servers.mastodon import Mastodon, frame, status
+from weekcast.schemas.errors import WeekcastError
+
+
+@pytest.fixture(autouse=True)
+def token(monkeypatch):
+    monkeypatch.setenv("TOKEN", "secret")
+
+
+def table(url, **more):
+    return {"url": url, "token_env": "TOKEN", "silence_seconds": 0.15} | more
+
+
+def ids(events):
+    return [int(event["id"].removeprefix("mastodon:")) for event in events]
+
+
+def test_the_stream_gives_posts_edits_and_deletes_but_no_bots_or_repeats(follower):
+    edit = status(2, content="changed", edited_at="2024-01-16T11:00:00Z")
+    frames = [frame("update", status(1)), frame("update", status(2)), frame("update", status(3, bot=True))]
+    frames += [{"event": "filters_changed"}, {"event": "update", "payload": "{"}, frame("status.update", edit)]
+    with Mastodon([status(1)], [*frames, frame("delete", "1")]).serve() as url:
+        events = follower.until(4, mastodon=[table(url, name="home")])
+    assert ids(events) == [1, 2, 2, 1]
+    assert [event.get("text") for event in events] == ["post 1 & more", "post 2 & more", "changed", None]
+    assert events[0]["feed"] == "home"
+
+
+@pytest.mark.parametrize("token_env", ["TOKEN", None])
+def test_what_was_missed_is_read_from_the_timeline_page_by_page(follower, token_env):
+    server = Mastodon([status(8), status(9)])
+    with server.serve() as url:
+        follower.until(2, mastodon=[table(url, token_env=token_env)])
+        server.statuses += map(status, range(10, 110))
+        assert ids(follower.until(100, mastodon=[table(url, token_env=token_env)])) == list(range(10, 110))
+
+
+def test_a_silent_stream_is_made_up_for_by_the_timeline(follower):
+    server = Mastodon([status(1)])
+    Timer(0.1, server.statuses.append, [status(2)]).start()
+    with server.serve() as url:
+        assert ids(follower.until(2, mastodon=[table(url, hashtag="#grippe")])) == [1, 2]
+    assert "tag=grippe" in server.requests[0] and "/tag/grippe" in server.requests[1]
+
+
+def test_a_post_on_two_servers_counts_once(follower):
+    uri = "https://example.org/statuses/shared"
+    with Mastodon([status(1, uri), status(2)]).serve() as one, Mastodon([status(7, uri), status(8)]).serve() as other:
+        assert set(ids(follower.until(3, mastodon=[table(one), table(other)]))) in ({1, 2, 8}, {7, 2, 8})
+
+
+@pytest.mark.parametrize(
+    "server, token_env, message",
+    [
+        (Mastodon(token="other"), "TOKEN", "HTTP 401"),
+        (Mastodon(access="disabled"), "TOKEN", "turned this timeline off"),
+        (Mastodon(), "UNSET_TOKEN", "UNSET_TOKEN holds no token"),
+    ],
+)
+def test_refusals_name_their_cause(follower, server, token_env, message):
+    with server.serve() as url, pytest.raises(WeekcastError, match=message):
+        follower.until(1, strict=True, mastodon=[table(url, token_env=token_env)])

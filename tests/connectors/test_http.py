@@ -1,0 +1,60 @@
+import asyncio
+import gzip
+import time
+from email.utils import formatdate
+
+import pytest
+
+from tests.servers.threaded import serve
+from weekcast.connectors.http import Backoff, HttpClient, HttpError, Unavailable
+
+
+def get(replies, requests=1, client=None, **arguments):
+    """The last reply, and when and as whom each request arrived."""
+    seen = []
+
+    def answer(path, query, headers):
+        seen.append((time.monotonic(), headers["User-Agent"]))
+        return replies[min(len(seen), len(replies)) - 1]
+
+    async def ask(url):
+        async with HttpClient("ops@example.org", retry_seconds=0.001, **(client or {})) as http:
+            return [await http.get(url, {"key": "secret"}, **arguments) for _ in range(requests)][-1]
+
+    with serve(answer) as url:
+        return asyncio.run(ask(url)), seen
+
+
+def test_it_names_the_operator_and_waits_as_asked():
+    reply, seen = get([(503, {}, b""), (429, {"Retry-After": 1}, b""), (200, {}, b"[1]")])
+    assert reply.json() == [1]
+    assert seen[2][0] - seen[1][0] >= 0.99
+    assert seen[0][1].startswith("weekcast/") and "(ops@example.org) aiohttp/" in seen[0][1]
+
+
+def test_requests_are_paced():
+    _, seen = get([(200, {}, b"")], requests=4, client={"per_minute": 600})
+    assert seen[-1][0] - seen[1][0] >= 0.1
+
+
+def test_a_very_long_wait_is_reported_instead():
+    with pytest.raises(Unavailable) as error:
+        get([(429, {"Retry-After": formatdate(time.time() + 86_400, usegmt=True)}, b"")])
+    assert error.value.wait_seconds == pytest.approx(86_400, abs=60)
+
+
+def test_a_refusal_is_not_retried_and_hides_the_query():
+    with pytest.raises(HttpError, match="HTTP 403: go away") as error:
+        get([(403, {}, b"go away"), (200, {}, b"")])
+    assert "secret" not in str(error.value)
+
+
+def test_the_limit_on_size_counts_decompressed_bytes():
+    with pytest.raises(HttpError, match="over the limit of 100,000 bytes"):
+        get([(200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(10**7)))], most_bytes=100_000)
+
+
+def test_pauses_double_up_to_a_ceiling():
+    backoff = Backoff(1, 8)
+    for longest in (1, 2, 4, 8, 8):
+        assert longest / 2 <= backoff.next_seconds() <= longest

@@ -1,0 +1,145 @@
+"""Run, backfill or check the feeds that the settings name."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from weekcast.connectors.feeds.delphi import Delphi
+from weekcast.connectors.feeds.feed import Feed
+from weekcast.connectors.feeds.jetstream import Jetstream
+from weekcast.connectors.feeds.mastodon import Mastodon
+from weekcast.connectors.feeds.outlet import Deliver, Outlet
+from weekcast.connectors.feeds.rss import Rss
+from weekcast.connectors.feeds.streaming import Recent
+from weekcast.connectors.feeds.wikimedia import Wikimedia
+from weekcast.connectors.http import Backoff, HttpClient, HttpError, Unavailable
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.settings.feeds import WikimediaFeed
+
+_REFUSED_SECONDS = 300
+"""In pauses after a failure: a refusal will not pass as soon as an outage."""
+_log = logging.getLogger(__name__)
+
+
+class FeedCheck(NamedTuple):
+    name: str
+    ok: bool
+    message: str
+
+
+async def run_feeds(settings: Settings, deliver: Deliver, cursor_folder: Path | None, *, strict: bool = False) -> None:
+    """Follow every feed until cancelled. Bad settings raise at once, and so does whatever `deliver` raises.
+
+    A feed that fails is tried again while the others go on. With `strict`, one that is refused before it has ever
+    worked, as for a wrong token, raises instead.
+    """
+    async with _feeds(settings) as makers:
+        feeds = _with_outlets(makers, deliver, cursor_folder)
+        await _together(_follow(feed, outlet, settings.feeds.retry_seconds, strict) for feed, outlet in feeds)
+
+
+async def backfill(settings: Settings, deliver: Deliver, cursor_folder: Path | None = None) -> None:
+    """Deliver what the feeds with a history (Wikimedia, RSS, Delphi) have now, and return. A failure raises."""
+    with_history = structs.replace(settings, feeds=structs.replace(settings.feeds, bluesky=None, mastodon=()))
+    async with _feeds(with_history) as makers:
+        failures = []
+        for feed, outlet in _with_outlets(makers, deliver, cursor_folder):
+            try:
+                await feed.fetch(outlet)
+            except HttpError as error:
+                failures.append(str(error))
+    if failures:
+        raise WeekcastError("\n".join(failures))
+
+
+async def check_feeds(settings: Settings, timeout_seconds: float = 10.0) -> list[FeedCheck]:
+    """Ask each feed's service whether it would work. Nothing is delivered, and no cursor moves."""
+
+    async def checked(name: str, make: Callable[[], Feed]) -> FeedCheck:
+        try:
+            feed = make()
+            name = feed.name
+            async with asyncio.timeout(3 * timeout_seconds):
+                return FeedCheck(name, True, await feed.check())
+        except (WeekcastError, OSError) as error:
+            return FeedCheck(name, False, str(error) or "no answer in time")
+
+    async with _feeds(settings, attempts=1, timeout_seconds=timeout_seconds) as makers:
+        return await asyncio.gather(*(checked(kind, make) for kind, make in makers))
+
+
+Makers = list[tuple[str, Callable[[], Feed]]]
+
+
+@asynccontextmanager
+async def _feeds(settings: Settings, **patience: Any) -> AsyncIterator[Makers]:
+    """Each feed's kind, and a function that makes it or says what is wrong with its settings."""
+    feeds, owners = settings.feeds, Recent(500_000)
+    contact = feeds.contact or os.environ.get("WEEKCAST_CONTACT")
+    client = partial(HttpClient, contact, retry_seconds=feeds.retry_seconds, **patience)
+    async with client() as http, client(per_minute=feeds.wikimedia_per_minute, at_once=1) as paced:
+
+        def wikimedia(table: WikimediaFeed) -> Feed:
+            if not contact:
+                raise WeekcastError("Wikimedia requires your mail or web address: give --contact, or feeds.contact")
+            return Wikimedia(table, paced)
+
+        makers: Makers = []
+        makers += [("delphi", partial(Delphi, feeds.delphi, http, settings.calendar))] if feeds.delphi else []
+        makers += [("wikimedia", partial(wikimedia, table)) for table in feeds.wikimedia]
+        makers += [("rss", partial(Rss, table, http)) for table in feeds.rss]
+        makers += [("bluesky", partial(Jetstream, feeds.bluesky, http))] if feeds.bluesky else []
+        makers += [("mastodon", partial(Mastodon, table, http, owners)) for table in feeds.mastodon]
+        yield makers
+
+
+def _with_outlets(makers: Makers, deliver: Deliver, folder: Path | None) -> list[tuple[Feed, Outlet]]:
+    """`deliver` is given one batch at a time."""
+    turn = asyncio.Lock()
+
+    async def in_turn(records: list[bytes]) -> None:
+        async with turn:
+            await deliver(records)
+
+    feeds: dict[str, Feed] = {}
+    for _, make in makers:
+        feed = make()
+        if feeds.setdefault(feed.identity, feed) is not feed:
+            raise WeekcastError(f"the settings name the feed {feed.name} twice")
+    return [(feed, Outlet(in_turn, folder, feed.name, feed.identity)) for feed in feeds.values()]
+
+
+async def _follow(feed: Feed, outlet: Outlet, retry_seconds: float, strict: bool) -> None:
+    backoff, has_worked = Backoff(retry_seconds), False
+    while True:
+        before = outlet.deliveries
+        try:
+            await feed.fetch(outlet)
+            backoff.failures, has_worked, pause = 0, True, feed.interval_seconds
+        except HttpError as error:
+            is_refused = not isinstance(error, Unavailable)
+            if is_refused and strict and not has_worked and not outlet.deliveries:
+                raise
+            if outlet.deliveries > before + 1:  # One delivery may be only the replay of a connection that keeps dying.
+                backoff.failures = 0
+            pause = backoff.next_seconds(max(error.wait_seconds, _REFUSED_SECONDS * retry_seconds * is_refused))
+            _log.warning("%s; trying again in %.0f s", error, pause)
+        await asyncio.sleep(pause)
+
+
+async def _together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
+    """Run them all. The first error ends the others, and is raised as itself."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for job in jobs:
+                group.create_task(job)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
