@@ -1,35 +1,71 @@
 """Find medical mentions and illness reports in batches of texts."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from weekcast.text.reading import Finding, Mention, MentionType
+import numpy as np
 
-_NEGATION = re.compile(r"\b(no|not|without|sin|sem|don't have)( a| any)? $", re.I)
-_REPORT = re.compile(r"\b(i|my|tengo|estoy|tô|estou|j'ai|ich|ho|ik)\b", re.I)
+from weekcast.text.medical import crf, illness
+from weekcast.text.medical.lexicon import Lexicon
+from weekcast.text.medical.mentions import Analysis, analyse
+from weekcast.text.reading import Finding, Mention
+
+_CHUNK_CHARS = 400_000
+"""A larger batch is worked in parts, which bounds memory and keeps the arrays in the processor's cache."""
 
 
 class Tagger:
-    def __init__(self, lexicon: Mapping[str, tuple[str, MentionType]]) -> None:
-        self._lexicon = lexicon
-        self._terms = re.compile(rf"\b({'|'.join(sorted(lexicon, key=len, reverse=True))})\b", re.I)
+    """What it finds in a text does not depend on the rest of the batch.
+
+    >>> finding = Tagger().tag(["Nice day", "I keep throwing up, but no fever"], ["en", "en"])[1]
+    >>> [(mention.concept, mention.negated) for mention in finding.mentions], finding.ill
+    ([('vomiting', False), ('fever', True)], ('vomiting',))
+    """
+
+    def __init__(self, lexicon: Lexicon | None = None) -> None:
+        self.lexicon = lexicon or Lexicon()
 
     def tag(self, texts: Sequence[str], langs: Sequence[str]) -> dict[int, Finding]:
-        findings = self.tag_news(texts, langs)
-        for index, finding in findings.items():
-            if _REPORT.search(texts[index]):
-                finding.ill = tuple(sorted({m.concept for m in finding.mentions if not m.negated}))
-                finding.illness_report = bool(finding.ill)
-        return findings
+        """The findings of the posts that have any, by index."""
+        return self._tag(texts, langs, reports=True)
 
     def tag_news(self, texts: Sequence[str], langs: Sequence[str]) -> dict[int, Finding]:
-        findings = {}
-        for index, text in enumerate(texts):
-            mentions = [
-                Mention(*self._lexicon[m[0].lower()], *m.span(), bool(_NEGATION.search(text[: m.start()][-20:])))
-                for m in self._terms.finditer(text)
-                if m[0].lower() in self._lexicon
-            ]
-            if mentions:
-                findings[index] = Finding(mentions)
+        """As `tag`, with mentions only: an article does not report that its author is ill."""
+        return self._tag(texts, langs, reports=False)
+
+    def _tag(self, texts: Sequence[str], langs: Sequence[str], reports: bool) -> dict[int, Finding]:
+        chunks = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum() // _CHUNK_CHARS
+        cuts = (np.flatnonzero(np.diff(chunks)) + 1).tolist()
+        findings: dict[int, Finding] = {}
+        for start, stop in zip([0, *cuts], [*cuts, len(texts)], strict=True):
+            analysis = analyse(self.lexicon, crf.trained_weights(), texts[start:stop], langs[start:stop])
+            if analysis:
+                findings |= self._findings(analysis, start, reports)
+        return findings
+
+    def _findings(self, analysis: Analysis, offset: int, reports: bool) -> dict[int, Finding]:
+        mentions, concepts = analysis.mentions, self.lexicon.concepts
+        ill = np.zeros_like(analysis.negated)
+        if reports:
+            ill = (
+                illness.reported(analysis) & (illness.log_odds(illness.trained_weights(), analysis) > 0)[mentions.texts]
+            )
+        origins, positions = analysis.words.origins[mentions.texts], analysis.positions[mentions.texts] + offset
+        columns = (
+            positions,
+            mentions.concepts,
+            mentions.starts - origins,
+            mentions.ends - origins,
+            analysis.negated,
+            ill,
+        )
+        order = np.argsort(positions, kind="stable")
+        findings: dict[int, Finding] = {}
+        for position, concept, start, end, negated, is_ill in zip(*(c[order].tolist() for c in columns), strict=True):
+            name, kind = concepts[concept]
+            finding = findings.get(position)
+            if finding is None:
+                finding = findings[position] = Finding([])
+            finding.mentions.append(Mention(name, kind, start, end, negated))
+            if is_ill and name not in finding.ill:
+                finding.illness_report, finding.ill = True, tuple(sorted((*finding.ill, name)))
         return findings

@@ -1,0 +1,1 @@
+"""The parts of the tagger: words, terms, negation, the CRF and the illness classifier."""

@@ -1,0 +1,50 @@
+"""The forms in which a term is looked for, beside the one that is listed."""
+
+import re
+
+from weekcast.text.medical.terms import Term
+
+_SHORTEST_INFLECTED = 4
+_SHORTEST_JOINED = 7
+_PLURALS = {
+    "en": (("[^aeiou]y", "y", "ies"), ("(s|sh|ch|x)", "", "es"), ("", "", "s")),
+    "es": (("z", "z", "ces"), ("s", "", ""), ("[aeiouáéíóú]", "", "s"), ("", "", "es")),
+    "pt": (("ão", "ão", "ões"), ("al", "l", "is"), ("m", "m", "ns"), ("s", "", ""), ("[rz]", "", "es"), ("", "", "s")),
+    "fr": (("[sx]", "", ""), ("", "", "s")),
+}
+"""By language, the first rule whose ending fits: what to take off the word, and what to add."""
+_RULES = {
+    language: [(re.compile(f"{ending}$").search, old, new) for ending, old, new in rules]
+    for language, rules in _PLURALS.items()
+}
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+def other_forms(term: Term) -> list[str]:
+    """Plurals, and the term without its punctuation or, as in a hashtag, its spaces.
+
+    >>> other_forms(Term("dolor muscular", language="es"))
+    ['dolores muscular', 'dolores musculares', 'dolor musculares', 'dolormuscular', 'doloresmusculares']
+    """
+    if term.match == "never" or term.text.isupper() or term.text.startswith("*"):
+        return []
+    words = term.text.split()
+    language = term.language or "en"
+    plurals = [_plural(word, language) for word in words]
+    forms = [[*words[:-1], plurals[-1]]]
+    if language != "en":
+        forms = [[plurals[0], *words[1:]], plurals, *forms]
+    texts = [" ".join(form) for form in forms]
+    if "," in term.text or "." in term.text:
+        texts.append(_PUNCTUATION.sub(" ", term.text))
+    if len(term.text) > _SHORTEST_JOINED and not term.before and not term.after:
+        texts += [_PUNCTUATION.sub("", text) for text in (term.text, texts[1 if language != "en" else 0])]
+    return [text for text in dict.fromkeys(texts) if text != term.text]
+
+
+def _plural(word: str, language: str) -> str:
+    if len(word) >= _SHORTEST_INFLECTED and word[-1].isalpha():
+        for fits, old, new in _RULES.get(language, ()):
+            if fits(word):
+                return word.removesuffix(old) + new
+    return word

@@ -1,0 +1,67 @@
+"""Words, phrases and features are 63-bit hashes, called keys. A table finds a key's position in the array it came from."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from weekcast.compiled import kernel
+
+_POSITION_BITS = 24
+_POSITION = (1 << _POSITION_BITS) - 1
+MOST_KEYS = _POSITION
+_EMPTY = -1
+
+
+@register_jitable
+def combine(first: Any, second: Any) -> Any:
+    """The key of a pair. Works on arrays, and on single keys inside a kernel; products wrap around."""
+    mixed = (first * 0x2545F4914F6CDD1D + second) * 0x5851F42D4C957F2D
+    return mixed ^ (mixed >> 29)
+
+
+def key_table(keys: np.ndarray) -> np.ndarray:
+    """An open-addressing table of distinct keys, at most half full.
+
+    >>> find_all(key_table(combine(np.array([7, 8]), 0)), combine(np.array([8, 9]), 0)).tolist()
+    [1, -1]
+    """
+    table = np.full(1 << (2 * len(keys)).bit_length(), _EMPTY, np.int64)
+    _fill(table, keys)
+    return table
+
+
+@kernel
+def _fill(table: np.ndarray, keys: np.ndarray) -> None:
+    # A key's low bits choose the slot, so the slot can hold the position in their place.
+    last = len(table) - 1
+    for position in range(len(keys)):
+        slot = keys[position] & last
+        while table[slot] != _EMPTY:
+            slot = (slot + 1) & last
+        table[slot] = (keys[position] & ~_POSITION) | position
+
+
+@register_jitable
+def find(table: np.ndarray, key: int) -> int:
+    """The key's position, or -1."""
+    last = len(table) - 1
+    slot = key & last
+    while table[slot] != _EMPTY:
+        if (table[slot] ^ key) >> _POSITION_BITS == 0:
+            return table[slot] & _POSITION
+        slot = (slot + 1) & last
+    return -1
+
+
+def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """As `find`, for an array of any shape."""
+    positions = np.empty(keys.size, np.int64)
+    _find_all(table, keys.ravel(), positions)
+    return positions.reshape(keys.shape)
+
+
+@kernel
+def _find_all(table: np.ndarray, keys: np.ndarray, positions: np.ndarray) -> None:
+    for index in range(len(keys)):
+        positions[index] = find(table, keys[index])

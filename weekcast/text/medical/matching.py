@@ -1,0 +1,166 @@
+"""Find the lexicon's terms in a batch of words: the leftmost, longest phrase, else a known ending or part of a hashtag."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from weekcast.compiled import kernel
+from weekcast.text.medical.keys import combine, find
+from weekcast.text.medical.lexicon import (
+    CONCEPT,
+    ENDING,
+    NOT_MEDICAL,
+    SURE,
+    SURE_IN_CAPITALS,
+    TYPES,
+    UNSURE,
+    UNSURE_IN_CAPITALS,
+    WORDS_AFTER,
+    WORDS_BEFORE,
+    Index,
+)
+from weekcast.text.medical.phrases import EVERY_LANGUAGE, extend
+from weekcast.text.medical.words import ADDRESS, HASHTAG, UPPER, Words, pack, word_key
+
+_SHORTEST_WITH_ENDING = 7
+_SHORTEST_IN_HASHTAG = 5
+_LONGEST_HASHTAG = 40
+_DISEASE = TYPES.index("disease")
+
+
+class Spans(NamedTuple):
+    """Stretches of words that stand for a concept, in the order of the batch."""
+
+    texts: np.ndarray
+    concepts: np.ndarray
+    firsts: np.ndarray
+    stops: np.ndarray
+    """The word after the last."""
+    starts: np.ndarray
+    ends: np.ndarray
+    """Positions of characters, as in `Words`."""
+    sure: np.ndarray
+    """0 for a term that counts only in a text about health."""
+
+    def where(self, keep: np.ndarray) -> "Spans":
+        return Spans(*(column[keep] for column in self))
+
+    def spread(self, values: np.ndarray | int, word_count: int) -> np.ndarray:
+        """Per word, the value of the span that it is in, or 0."""
+        steps = np.zeros(word_count + 1, np.int64)
+        steps[self.firsts] = values
+        steps[self.stops] -= values
+        return steps[:-1].cumsum()
+
+
+def match(index: Index, words: Words, languages: np.ndarray) -> Spans:
+    """Every term, sure or not, and every word that shows a text to be about health."""
+    found = np.empty((len(words.keys), len(Spans._fields)), np.int64)
+    arrays = (words.letters, words.bounds, words.keys, words.starts, words.ends, words.marks)
+    count = _match(index.table, index.entries, index.types, *arrays, languages, found)
+    return Spans(*found[:count].T.copy())
+
+
+@kernel
+def _match(
+    table: np.ndarray,
+    entries: np.ndarray,
+    types: np.ndarray,
+    letters: np.ndarray,
+    bounds: np.ndarray,
+    keys: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    marks: np.ndarray,
+    languages: np.ndarray,
+    found: np.ndarray,
+) -> int:
+    count = 0
+    for text in range(len(languages)):
+        word, limit, language = bounds[text], bounds[text + 1], 1 << languages[text]
+        while word < limit:
+            row, stop, sure = -1, word + 1, True
+            if find(table, keys[word]) >= 0:
+                row, stop, sure = _longest(table, entries, keys, marks, word, bounds[text], limit, language)
+            if row >= 0:
+                first, last = word + entries[row, WORDS_BEFORE], stop - 1 - entries[row, WORDS_AFTER]
+                # "have a [cold]" gives way to "cold beer", which reaches further.
+                if (
+                    first > word
+                    and _longest(table, entries, keys, marks, first, bounds[text], limit, language)[1] > stop
+                ):
+                    word = first
+                    continue
+                start, end = starts[first], ends[last]
+            else:
+                first, last, start, end = word, word, starts[word], ends[word]
+                if end - start >= _SHORTEST_WITH_ENDING and not marks[word] & ADDRESS:
+                    if marks[word] & HASHTAG and end - start <= _LONGEST_HASHTAG:
+                        row, start, end = _in_hashtag(table, entries, types, letters, start, end)
+                    if row < 0:
+                        row = _by_ending(table, letters, start, end)
+            if row >= 0 and entries[row, CONCEPT] != NOT_MEDICAL:
+                for column, value in enumerate((text, np.int64(entries[row, CONCEPT]), first, last + 1)):
+                    found[count, column] = value
+                found[count, 4], found[count, 5], found[count, 6] = start, end, sure
+                count += 1
+            word = last + 1
+    return count
+
+
+@register_jitable
+def _longest(
+    table: np.ndarray,
+    entries: np.ndarray,
+    keys: np.ndarray,
+    marks: np.ndarray,
+    word: int,
+    lowest: int,
+    limit: int,
+    language: int,
+) -> tuple[int, int, bool]:
+    """The row of the longest term that begins at a word (or -1), the word after it, and whether it is sure."""
+    shouted = lowest < word < limit - 1 and marks[word - 1] & marks[word + 1] & UPPER
+    capitals = marks[word] & HASHTAG or (marks[word] & UPPER and not shouted)
+    best, best_stop, best_sure = -1, word + 1, True
+    key, stop = keys[word], word + 1
+    row = find(table, key)
+    while row >= 0:
+        sure = entries[row, SURE] | (entries[row, SURE_IN_CAPITALS] if capitals else 0)
+        unsure = entries[row, UNSURE] | (entries[row, UNSURE_IN_CAPITALS] if capitals else 0)
+        if (sure | unsure) & language:
+            best, best_stop, best_sure = row, stop, sure & language != 0
+        if stop == limit:
+            break
+        key, stop = extend(key, keys[stop], marks[stop]), stop + 1
+        row = find(table, key)
+    return best, best_stop, best_sure
+
+
+@register_jitable
+def _in_hashtag(
+    table: np.ndarray, entries: np.ndarray, types: np.ndarray, letters: np.ndarray, start: int, end: int
+) -> tuple[int, int, int]:
+    """The longest unambiguous disease that begins or ends a hashtag such as #worlddiabetes, with its place."""
+    for length in range(end - start - 2, _SHORTEST_IN_HASHTAG - 1, -1):
+        for left in (start, end - length):
+            row = find(table, word_key(letters, left, left + length))
+            if row >= 0 and entries[row, SURE] == EVERY_LANGUAGE:
+                concept = entries[row, CONCEPT]
+                if concept >= 0 and types[concept] == _DISEASE:
+                    return row, left, left + length
+    return -1, start, end
+
+
+@register_jitable
+def _by_ending(table: np.ndarray, letters: np.ndarray, start: int, end: int) -> int:
+    """The row of the longest known ending of a word, singular or plural, that leaves a stem of three letters."""
+    packed = pack(letters, start, end)
+    for stripped in range(2 if packed & 0xFF == ord("s") else 1):
+        packed = pack(letters, start, end - stripped) if stripped else packed
+        for length in range(min(7, end - stripped - start - 3), 3, -1):
+            row = find(table, combine(packed & ((1 << 8 * length) - 1), ENDING))
+            if row >= 0:
+                return row
+    return -1
