@@ -22,7 +22,9 @@ class Reader:
         self._locator = Locator()
         self._places_in_text = settings.places_in_text
         self._feed_regions = {feed: normal_region(region) for feed, region in settings.feed_regions.items()}
-        self._language_regions = {code: normal_region(region) for code, region in settings.language_regions.items()}
+        self._language_regions = {
+            code.lower(): normal_region(region) for code, region in settings.language_regions.items()
+        }
 
     def read_posts(self, posts: Sequence[Post]) -> Reading:
         texts = [post.text for post in posts]

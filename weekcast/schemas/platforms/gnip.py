@@ -51,12 +51,13 @@ def read(fields: Fields) -> list[Fields] | None:
     if verb != "post":
         return []
     activity = checked(fields, _Activity, "GNIP activity")
+    tagged = activity.location or _Location()
     return tweet(
         _bare(activity.id),
         activity.posted_time,
         activity.long_object.body if activity.long_object else activity.body,
         versions=activity.edit_history.edit_tweet_ids if activity.edit_history else (),
-        place=activity.location and Place(None, activity.location.name, activity.location.twitter_country_code),
+        place=Place(full_name=tagged.name, country_code=tagged.twitter_country_code),
         author=_bare(activity.actor.id),
         location=activity.actor.location and activity.actor.location.name,
         lang=activity.twitter_lang,

@@ -10,33 +10,16 @@ from weekcast.schemas.errors import BadValue
 from weekcast.schemas.platforms.common import Fields, checked, event, read_page
 from weekcast.schemas.platforms.tweets import EditHistory, Place, Point, tweet
 
-_CONTROL_MESSAGES = frozenset(
-    [
-        "limit",
-        "warning",
-        "disconnect",
-        "scrub_geo",
-        "status_withheld",
-        "user_withheld",
-        "friends",
-        "friends_str",
-        "control",
-        "tweet_edit",
-        "drop",
-        "undrop",
-        "user_delete",
-        "user_undelete",
-        "user_protect",
-        "user_unprotect",
-        "user_suspend",
-        "user_unsuspend",
-    ]
-)
+_CONTROL_MESSAGES = frozenset({
+    "limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld", "friends", "friends_str",
+    "control", "tweet_edit", "drop", "undrop", "user_delete", "user_undelete", "user_protect", "user_unprotect",
+    "user_suspend", "user_unsuspend",
+})  # fmt: skip
 
 
 class _Identified(Struct, kw_only=True):
     id_str: str | None = None
-    id: int | str | None = None
+    id: int | float | str | None = None
 
     def exact_id(self) -> str | None:
         """JSON tools often round the numeric id, so the text form comes first."""

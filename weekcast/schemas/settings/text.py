@@ -17,3 +17,8 @@ class TextSettings(Section, frozen=True):
     """By feed name, the region of posts that nothing else places."""
     language_regions: dict[str, Name] = {}
     """By language code, the region of posts that neither their own fields nor their feed place."""
+
+    def __post_init__(self) -> None:
+        for code in self.language_regions:
+            if not (code.isascii() and code.isalpha() and 2 <= len(code) <= 3):
+                raise ValueError(f"in `language_regions`, {code!r} is not a language code such as 'fr'")

@@ -14,12 +14,12 @@ UNDETERMINED = "und"
 
 # In natural units, by how much is posted in each language. The rest have none.
 _HEAD_STARTS = {
-    6.0: "en es",
-    5.0: "pt fr de it ja ar id tr ko ru th nl",
-    3.5: "ca pl tl hi zh sv fa uk el ur vi ms fi da no cs ro hu he",
+    4.2: "en es",
+    3.5: "pt fr de it ja ar id tr ko ru th nl",
+    2.5: "ca pl tl hi zh sv fa uk el ur vi ms fi da no cs ro hu he",
 }
 _TAG_HEAD_START = 12.0
-"""A tag is often just the language of the author's app, so it outweighs a word or two but not a sentence."""
+"""A tag is often just the language of the author's app, so it outweighs a word but not a sentence."""
 _OTHER_CODES = {"in": "id", "iw": "he", "ji": "yi", "fil": "tl"}
 _LANGUAGE_TAG = re.compile(r"(?!und|zxx|mul|mis|art|q[a-t][a-z])([a-z]{2,3})(?:[-_]|$)")
 _TEXTS_AT_ONCE = 1_024
@@ -31,7 +31,7 @@ class LanguageIdentifier:
         self.languages: list[str] = tables["languages"].tolist()
         self._columns = {language: column for column, language in enumerate(self.languages)}
         self._names = np.array([*self.languages, UNDETERMINED], object)
-        self._tables = [tables[name] for name in ("lower", "moves", "slots", "rows")]
+        self._tables = tables["lower"], tables["moves"], tables["slots"], tables["rows"]
         self._prior = np.zeros(kernels.WIDTH, np.int32)
         for head_start, languages in _HEAD_STARTS.items():
             self._prior[[self._columns[language] for language in languages.split()]] = -head_start * _STEPS

@@ -115,7 +115,7 @@ def add_costs(
             is_name = lower[first] != first or (at > start and points[at - 1] == _HASH)
             digest, length, previous, run = _SEED, 0, 0, 0
             while at < end and length < letters_left and points[at] < CODE_POINTS:
-                letter = np.int64(lower[points[at]])
+                letter = lower[points[at]]
                 if not letter:
                     break
                 run = run + 1 if letter == previous else 0

@@ -2,60 +2,69 @@
 
 import lzma
 import unicodedata
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal
 
+import msgspec
 import numpy as np
-import orjson
 
 from weekcast.text.cache import cached_arrays
 from weekcast.text.language import kernels
 
 WORDS_FILE = Path(__file__).with_name("words.json.xz")
-WORDS_VERSION = 1
 STEPS_PER_NAT = 20
 """Costs are negative log likelihoods, rounded to this many steps per natural unit so that they fit a byte."""
 
-_LANGID_TRUST = 0.2
+_LANGID_TRUST = 0.4
 """langid counts overlapping byte sequences as if they were independent, which overstates its evidence."""
 _WORD_TRUST = 0.8
-_UNLISTED_ZIPF = 2.2
-"""The frequency assumed for a word that is missing from a language's list, as log10 of uses per billion words."""
-_NO_LIST_ZIPF = 4.0
-"""A language without a list is given each word's highest frequency in any list, but at most this."""
+_RARE_ZIPF = 2.2
+"""A word says little if it is rarer than this Zipf frequency."""
+_NO_LIST_ZIPF = 4.5
+"""`WordList.unlisted_zipf` for a language without a list."""
+_WORDS_AT_ONCE = 20_000
 
-Frequencies = Mapping[str, Mapping[str, float]]
-"""By language, then by word, log10 of its uses per billion words."""
+
+class WordList(msgspec.Struct):
+    """A language's common words. A Zipf frequency is log10 of the uses per billion words."""
+
+    bands: dict[float, str]
+    """By Zipf frequency, the words that have it, between spaces."""
+    unlisted_zipf: float = _NO_LIST_ZIPF
+    """What is assumed for any other word, though never more than it has in some other language's list."""
+
+
+class WordLists(msgspec.Struct):
+    """The content of `WORDS_FILE`."""
+
+    version: Literal[1]
+    languages: dict[str, WordList]
 
 
 def load_tables() -> dict[str, np.ndarray]:
     sources = [WORDS_FILE, Path(__file__), Path(kernels.__file__)]
-    return cached_arrays("language", sources, lambda: build_tables(*_packaged_words()))
+    return cached_arrays("language", sources, lambda: build_tables(_packaged_words()))
 
 
-def build_tables(frequencies: Frequencies, fully_listed: list[str]) -> dict[str, np.ndarray]:
-    """`fully_listed` are the languages whose lists are long enough for a word's absence to count against them."""
+def build_tables(stored: WordLists) -> dict[str, np.ndarray]:
     languages, moves, state_rows = _langid_tables()
     lower = np.array([ord(lower_letter(chr(point)) or "\0") for point in range(kernels.CODE_POINTS)], np.uint16)
-    words = sorted({word for listed in frequencies.values() for word in listed})
-    points, ends = kernels.code_points(words)
+    lists = [stored.languages.get(language, WordList({})) for language in languages]
+    frequencies = [{word: zipf for zipf, band in listed.bands.items() for word in band.split()} for listed in lists]
+    unlisted = np.array([listed.unlisted_zipf for listed in lists])
+    words = sorted({word for listed in frequencies for word in listed})
+    no_words = np.zeros(1, np.uint64)
+    rows = np.empty((len(state_rows) + len(words), kernels.WIDTH), np.uint8)
+    rows[: len(state_rows)] = state_rows
+    for start in range(0, len(words), _WORDS_AT_ONCE):
+        some = words[start : start + _WORDS_AT_ONCE]
+        spelled = np.zeros((len(some), kernels.WIDTH), np.int32)
+        kernels.add_costs(*kernels.code_points(some), lower, moves, no_words, state_rows, spelled)
+        bonuses = _bonuses(some, frequencies, unlisted)
+        costs = spelled[:, : len(languages)] // kernels.FULL_WEIGHT - bonuses
+        rows[len(state_rows) + start :][: len(some)] = _byte_rows(costs)
     slots = np.zeros(1 << (2 * len(words)).bit_length(), np.uint64)
-
-    spelled = np.zeros((len(words), kernels.WIDTH), np.int32)
-    kernels.add_costs(points, ends, lower, moves, slots, state_rows, spelled)
-    spelled //= kernels.FULL_WEIGHT
-    index = {word: number for number, word in enumerate(words)}
-    bonus = np.zeros((len(languages), len(words)), np.int16)
-    for language, listed in frequencies.items():
-        bonus[languages.index(language), [index[word] for word in listed]] = _bonus(np.array(list(listed.values())))
-    benefit_of_doubt = np.minimum(bonus.max(axis=0), _bonus(np.array(_NO_LIST_ZIPF)))
-    for column, language in enumerate(languages):
-        if language not in fully_listed:
-            np.maximum(bonus[column], benefit_of_doubt, out=bonus[column])
-    spelled[:, : len(languages)] -= bonus.T
-
-    kernels.index_words(points, ends, len(state_rows), slots)
-    rows = np.vstack([state_rows, _byte_rows(spelled[:, : len(languages)])])
+    kernels.index_words(*kernels.code_points(words), len(state_rows), slots)
     return {"languages": np.array(languages), "lower": lower, "moves": moves, "slots": slots, "rows": rows}
 
 
@@ -66,8 +75,15 @@ def lower_letter(character: str) -> str:
     return character.lower()[0] if is_letter and not is_emoji_part else ""
 
 
-def _bonus(zipf: np.ndarray) -> np.ndarray:
-    return np.rint(_WORD_TRUST * STEPS_PER_NAT * np.log1p(10 ** (zipf - _UNLISTED_ZIPF))).astype(np.int16)
+def _bonuses(words: list[str], lists: list[dict[str, float]], unlisted: np.ndarray) -> np.ndarray:
+    """By word and language, what the word's frequency takes off its cost."""
+    index = {word: number for number, word in enumerate(words)}
+    zipf = np.zeros((len(words), len(lists)), np.float32)
+    for column, listed in enumerate(lists):
+        shared = list(index.keys() & listed.keys())
+        zipf[[index[word] for word in shared], column] = [listed[word] for word in shared]
+    zipf = np.maximum(zipf, np.minimum(zipf.max(axis=1, keepdims=True), unlisted, dtype=np.float32))
+    return np.rint(_WORD_TRUST * STEPS_PER_NAT * np.log1p(10 ** (zipf - _RARE_ZIPF)))
 
 
 def _langid_tables() -> tuple[list[str], np.ndarray, np.ndarray]:
@@ -89,11 +105,5 @@ def _byte_rows(costs: np.ndarray) -> np.ndarray:
     return rows
 
 
-def _packaged_words() -> tuple[Frequencies, list[str]]:
-    stored = orjson.loads(lzma.decompress(WORDS_FILE.read_bytes()))
-    assert stored["version"] == WORDS_VERSION
-    frequencies = {
-        language: {word: float(zipf) for zipf, words in bands.items() for word in words.split()}
-        for language, bands in stored["words"].items()
-    }
-    return frequencies, stored["fully_listed"]
+def _packaged_words() -> WordLists:
+    return msgspec.json.decode(lzma.decompress(WORDS_FILE.read_bytes()), type=WordLists)

@@ -3,16 +3,19 @@
 import gzip
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
 NAMES_FILE = Path(__file__).with_name("names.msgpack.gz")
-VERSION = 1
 
-_FILLER = frozenset(
-    ["north", "south", "east", "west", "northern", "southern", "eastern", "western", "northeast", "northwest", "southeast", "southwest", "central", "upstate", "downtown", "greater", "metro", "area", "city", "county", "co", "district", "province", "region", "state", "coast", "near", "in", "from", "at", "of", "the", "and", "based", "somewhere", "sunny", "beautiful", "currently", "now", "via", "to", "by", "de", "do", "da", "del", "en", "em", "y", "e", "ciudad", "cidade", "provincia", "estado"]
-)  # fmt: skip
+_FILLER = frozenset({
+    "north", "south", "east", "west", "northern", "southern", "eastern", "western", "northeast", "northwest",
+    "southeast", "southwest", "central", "upstate", "downtown", "greater", "metro", "area", "city", "county", "co",
+    "district", "province", "region", "state", "coast", "near", "in", "from", "at", "of", "the", "and", "based",
+    "somewhere", "sunny", "beautiful", "currently", "now", "via", "to", "by", "de", "do", "da", "del", "en", "em",
+    "y", "e", "ciudad", "cidade", "provincia", "estado",
+})  # fmt: skip
 _STREETS = frozenset({"street", "st", "road", "rd", "avenue", "ave", "blvd", "lane", "drive"})
 _UNSPACED_SCRIPTS_START = "\u0e00"
 _LONGEST_UNSPACED_NAME = 16
@@ -21,7 +24,7 @@ _LONGEST_UNSPACED_NAME = 16
 class Stored(msgspec.Struct):
     """The gazetteer's file."""
 
-    version: int
+    version: Literal[1]
     names: dict[str, int]
     """Each name's index in `meanings`. The first words of a longer name are listed too, as -1 if they are no name."""
     meanings: list[str]
@@ -106,6 +109,4 @@ class Gazetteer:
 
 @cache
 def packaged_gazetteer() -> Gazetteer:
-    stored = msgspec.msgpack.decode(gzip.decompress(NAMES_FILE.read_bytes()), type=Stored)
-    assert stored.version == VERSION
-    return Gazetteer(stored)
+    return Gazetteer(msgspec.msgpack.decode(gzip.decompress(NAMES_FILE.read_bytes()), type=Stored))

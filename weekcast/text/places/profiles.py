@@ -5,6 +5,7 @@ up, so `Paris, TX` is in Texas although `Paris` is in France.
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 from weekcast.text.places.gazetteer import Gazetteer, Match
 from weekcast.text.places.spelling import parts_of
@@ -25,13 +26,23 @@ _LATER_NAME = 0.3
 _WELL_KNOWN = 1.0
 """A later name stands for its largest places only, so `Paris, London` is not two towns in Ontario."""
 _SAME_COUNTRY = 1.0
-"""What a name adds to the other regions of the country where it is best known."""
+
+
+class _Support(NamedTuple):
+    """What one name adds to each region."""
+
+    everywhere: dict[str, float]
+    well_known: dict[str, float]
+    country: str
+    nearby: float
+    """What it adds to any other region of `country`, where it is best known."""
 
 
 class ProfileReader:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer = gazetteer
         self._choose = lru_cache(maxsize=50_000)(self._weigh)
+        self._support = lru_cache(maxsize=20_000)(self._find_support)
 
     def region_of_profile(self, text: str) -> str | None:
         matches = self._matches(text[:_MAX_CHARACTERS])
@@ -61,49 +72,58 @@ class ProfileReader:
 
     def _weigh(self, matches: tuple[Match, ...], country: str | None) -> str | None:
         supports = [support for match in dict.fromkeys(matches) if (support := self._support(match))]
+        if not supports:
+            return None
+        first, *later = supports
+        totals = _add_up(first, later) if later else first.everywhere if country else first.well_known
         popularity = self._gazetteer.popularity
-        totals = {
-            region: total + popularity[region[:2]]
-            for region, total in (supports[0] if len(supports) == 1 else _add_up(supports)).items()
-            if country is None or region.startswith(country)
-        }
-        if not totals:
-            return None
-        best, *others = sorted(totals, key=totals.__getitem__, reverse=True)
-        if totals[best] < _MIN_SUPPORT:
-            return None
-        region = best
-        for other in others:
-            lead = totals[best] - totals[other]
-            if lead >= _REGION_MARGIN:
-                break
-            if other[:2] != best[:2]:
-                if lead < _COUNTRY_MARGIN:
-                    return None
-            elif other != best[:2]:
-                region = best[:2]
-        return region
+        ranked = [
+            (total + popularity[region[:2]], region)
+            for region, total in totals.items()
+            if not country or region[:2] == country
+        ]
+        ranked.sort(reverse=True)
+        return _clear_leader(ranked) if ranked and ranked[0][0] >= _MIN_SUPPORT else None
 
-    def _support(self, match: Match) -> dict[str, float]:
+    def _find_support(self, match: Match) -> _Support | None:
         meaning, stands_alone = match
         _, doubt, sizes = self._gazetteer.meaning(meaning)
+        if not sizes:
+            return None
         discount = doubt if stands_alone else _DOUBT_AMONG_WORDS * doubt + _AMONG_WORDS
         least = _LEAST_SUPPORT if stands_alone else 0.0
-        return {region: max(size - discount, least) for region, size in sizes.items()}
+        everywhere = {region: max(size - discount, least) for region, size in sizes.items()}
+        likeliest = max(sizes, key=sizes.__getitem__)
+        most = everywhere[likeliest]
+        well_known = {region: support for region, support in everywhere.items() if support >= most - _WELL_KNOWN}
+        return _Support(everywhere, well_known, likeliest[:2], min(_SAME_COUNTRY, most))
 
 
-def _add_up(supports: list[dict[str, float]]) -> dict[str, float]:
-    totals: dict[str, float] = {}
-    for order, support in enumerate(supports):
-        for region in support:
-            totals.setdefault(region, -_LATER_NAME * order)
-    for order, support in enumerate(supports):
-        likeliest = max(support, key=support.__getitem__)
-        most = support[likeliest]
+def _add_up(first: _Support, later: list[_Support]) -> dict[str, float]:
+    totals = dict.fromkeys(first.well_known, 0.0)
+    for order, support in enumerate(later, start=1):
+        for region in support.well_known:
+            totals.setdefault(region, 0.0 if region in first.everywhere else -_LATER_NAME * order)
+    totals |= {region: 0.0 for region in first.everywhere if region[:2] in totals}
+    for support in (first, *later):
+        regions = support.everywhere if support is first else support.well_known
         for region in totals:
             country = region[:2]
-            added = max(support.get(region, 0.0), support.get(country, 0.0))
-            if order and added < most - _WELL_KNOWN:
-                added = 0.0
-            totals[region] += max(added, min(_SAME_COUNTRY, most) if likeliest.startswith(country) else 0.0)
+            totals[region] += (
+                regions.get(region) or regions.get(country) or (country == support.country) * support.nearby
+            )
     return totals
+
+
+def _clear_leader(ranked: list[tuple[float, str]]) -> str | None:
+    most, region = ranked[0]
+    country = region[:2]
+    for total, other in ranked[1:]:
+        if most - total >= _REGION_MARGIN:
+            break
+        if other[:2] != country:
+            if most - total < _COUNTRY_MARGIN:
+                return None
+        elif other != country:
+            region = country
+    return region
