@@ -26,6 +26,11 @@ class Column(NamedTuple):
     name: str
 
 
+def plain_name(name: str) -> str:
+    """A signal's name as a target's `only` list matches it: in any case, with spaces or underscores."""
+    return name.replace("_", " ").casefold()
+
+
 @dataclass(frozen=True)
 class Figures:
     """Every issued value of one official series, ordered by `issued` (Unix seconds), then week."""

@@ -169,7 +169,7 @@ class Nowcaster(base.Regressor):
 
 def _terms(weeks: Floats, scale: LogScale) -> tuple[Floats, Floats, Floats]:
     """For stored weeks: the regression terms, the situation that makes weeks similar, and the level they start from."""
-    latest, previous, earlier, baseline = scale.level(weeks[:, _LAGS].T)
+    latest, previous, earlier, _ = scale.level(weeks[:, _LAGS].T)
     reach = np.minimum(weeks[:, _GAP], _LONGEST_TREND_WEEKS) / 2
     trend, before = latest - previous, previous - earlier
     terms = np.column_stack([reach * trend, 0.5 * reach * before, 0.3 * reach * latest, weeks[:, _TERMS:]])

@@ -8,8 +8,8 @@ from xxhash import xxh3_128
 
 from weekcast.models.contract import Column, Estimate, History, Running
 from weekcast.models.learner import Learner
+from weekcast.models.releases import release_weeks, releases_after
 from weekcast.models.run import Run
-from weekcast.schemas.times import WEEK_SECONDS
 
 _SETTLED_WEEKS = 4
 """Late events mostly change the last weeks, so a copy of the run is kept between once and twice this far back."""
@@ -63,7 +63,7 @@ class Replay:
         if not len(history.figures.week):
             return []
         run = self.run(history, week).copy()
-        run.receive_late(history, sorted(_releases(history, after=week).items()))
+        run.receive_late(history, sorted(releases_after(history, week).items()))
         return run.horizons(history, running)
 
     def run(self, history: History, week: int) -> Run:
@@ -73,7 +73,7 @@ class Replay:
             kept.pop()
         if kept and kept[-1].run.week == week:
             return kept[-1].run
-        releases = _releases(history, after=kept[-1].run.week if kept else None)
+        releases = releases_after(history, kept[-1].run.week if kept else None)
         run = kept[-1].run.copy() if kept else Run(self.new_learner, history, min(week, *releases) - 1)
         while run.week < week:
             run.close(history, releases.get(run.week + 1, {}))
@@ -84,33 +84,12 @@ class Replay:
         return run
 
 
-def _release_weeks(history: History) -> np.ndarray:
-    """The week by whose end each figure was known.
-
-    The figures of the very first release count as known after the usual delay, however late they were dated, so
-    that a history published all at once still builds a track record. No week before that release gets an estimate.
-    """
-    figures = history.figures
-    weeks = np.ceil((figures.issued + history.calendar.shift_seconds) / WEEK_SECONDS).astype(np.int64) - 1
-    return np.where(weeks == weeks[0], np.minimum(weeks, figures.week + (history.target.delay or 0)), weeks)
-
-
-def _releases(history: History, after: int | None) -> dict[int, dict[int, float]]:
-    """The figures issued during each week after the given one."""
-    figures, weeks = history.figures, _release_weeks(history)
-    wanted = slice(None) if after is None else weeks > after
-    releases: dict[int, dict[int, float]] = {}
-    for release, week, value in zip(*(a[wanted].tolist() for a in (weeks, figures.week, figures.value)), strict=True):
-        releases.setdefault(release, {})[week] = value
-    return releases
-
-
 def _rows(history: History, week: int) -> np.ndarray:
     return history.values[: max(week + 1 - history.first_week, 0)]
 
 
 def _digest(history: History, week: int, rows: np.ndarray) -> bytes:
-    figures, releases = history.figures, _release_weeks(history)
+    figures, releases = history.figures, release_weeks(history)
     known = releases <= week
     digest = xxh3_128(repr((history.calendar, history.target, rows.size and history.first_week)).encode())
     for part in (releases[known], figures.week[known], figures.value[known], rows):

@@ -33,9 +33,9 @@ class Revisions:
     def observe(self, figures: Mapping[int, float], release: int, newest: int) -> None:
         """Take in all figures as they stand after the release of week `release`."""
         revised = np.array([figures.get(self._newest - age, np.nan) for age in range(AGES)])
-        if release <= self._release + 2 and newest > self._newest:
-            if len(self._steps) or (np.abs(revised - self._published) > 0).any():
-                self._steps = np.concatenate([self._steps[1 - _RELEASES :], [[self._published, revised]]])
+        follows = release <= self._release + 2 and newest > self._newest
+        if follows and (len(self._steps) or (np.abs(revised - self._published) > 0).any()):
+            self._steps = np.concatenate([self._steps[1 - _RELEASES :], [[self._published, revised]]])
         self._release, self._newest = release, newest
         self._published = np.array([figures.get(newest - age, np.nan) for age in range(AGES)])
 

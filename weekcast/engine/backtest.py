@@ -1,0 +1,216 @@
+"""Replay history through the stream's own forecaster, and score it beside two baselines."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from math import inf
+
+import numpy as np
+from river import base
+
+from weekcast.models.baselines import persistence
+from weekcast.models.contract import Estimate, Figures, History
+from weekcast.models.default import river_forecaster
+from weekcast.models.periods import Periods, season_of, season_start
+from weekcast.models.protocols import FixedTraining, LeaveSeasonOut
+from weekcast.models.registry import make_forecaster, own_evaluation
+from weekcast.models.replay import Replay
+from weekcast.models.scoring import Scores, score
+from weekcast.schemas.errors import WeekcastError
+
+MODEL, WITHOUT_SIGNALS, PERSISTENCE = "model", "without signals", "persistence"
+_STRIDE_WEEKS = 52
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to train and what to score. By default each week's model has learned all that was known by its end."""
+
+    leave_season_out: bool = False
+    """Train on every other season instead, later ones included."""
+    train_from: int | None = None
+    train_until: int | None = None
+    """With this, the model is trained once, and estimates only the weeks after."""
+    score_from: int | None = None
+    score_until: int | None = None
+    horizons: bool = False
+    """Also estimate the unreported weeks before each week, and the four after."""
+    baselines: bool = True
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """Estimates and their scores. The keys `MODEL`, `WITHOUT_SIGNALS` and `PERSISTENCE` name who made them."""
+
+    history: History
+    plan: Plan
+    estimates: list[Estimate]
+    """The model's, in the order they were made."""
+    figures: dict[int, float]
+    """The final figure of each week that was scored."""
+    season_names: dict[int, str]
+    nowcasts: dict[str, list[Estimate]]
+    """Horizon 0 of the weeks that were scored."""
+    scores: dict[str, Scores]
+    seasons: dict[str, dict[str, Scores]]
+    horizons: dict[int, dict[str, Scores]]
+    """Empty unless the plan asks for them."""
+    details: str
+    """What the model has learned, for a person to read."""
+
+    @property
+    def signal_gain(self) -> float | None:
+        """The share of the RMSE that the signals take away. It is negative if they do harm."""
+        alone = self.scores.get(WITHOUT_SIGNALS)
+        return 1 - self.scores[MODEL].rmse / alone.rmse if alone and alone.rmse else None
+
+
+def backtest(
+    history: History,
+    model: Replay | base.Regressor | None = None,
+    plan: Plan | None = None,
+    advance: Callable[[float], None] = lambda share: None,
+) -> Backtest:
+    """Backtest a forecaster, any River regressor, or by default the model that the history's target names.
+
+    `advance` is told each further share of the work that is done. Raises `WeekcastError` if no week can be scored.
+    """
+    plan, final = plan or Plan(), history.figures.known()
+    weeks = _weeks(history, plan, final)
+    calendar, periods = history.calendar, Periods(history.calendar, history.target)
+    figures = {week: figure for week, figure in final.items() if not periods.excluded(week)}
+    start = season_start(calendar, history.target, figures)
+    seasons = {week: season_of(calendar, start, week) for week in {*weeks, *final}}
+    given = river_forecaster(model) if isinstance(model, base.Regressor) else model or make_forecaster(history.target)
+
+    def trained() -> Replay:
+        return _under_plan(given, history, plan, figures, seasons, weeks)
+
+    forecaster = trained()
+    estimates = _estimates(forecaster, history, weeks, plan.horizons, advance)
+    scored = [estimate for estimate in estimates if estimate.horizon == 0 and estimate.week in figures]
+    run = forecaster.run(history, weeks[-1])
+    if not scored:
+        reasons = [reason for reason in run.gaps.values() if reason]
+        raise WeekcastError(reasons[-1] if reasons else f"no week {_span(history, weeks)} has an estimate and a figure")
+    nowcasts, flat = {MODEL: scored}, {}
+    if plan.baselines:
+        flat = {estimate.week: estimate for estimate in persistence(history, weeks[-1])}
+        nowcasts |= _without_signals(trained(), history, scored) | {PERSISTENCE: [flat[one.week] for one in scored]}
+    evaluation = own_evaluation(history, scored[0].week, scored[-1].week) if model is None else ""
+    return Backtest(
+        history=history,
+        plan=plan,
+        estimates=estimates,
+        figures={estimate.week: figures[estimate.week] for estimate in scored},
+        season_names={estimate.week: seasons[estimate.week] for estimate in scored},
+        nowcasts=nowcasts,
+        scores={name: score(found, figures, seasons) for name, found in nowcasts.items()},
+        seasons=_by_season(nowcasts, figures, seasons),
+        horizons=_by_horizon(estimates, flat, figures, seasons) if plan.horizons else {},
+        details="\n\n".join(filter(None, (evaluation, run.learner.details()))),
+    )
+
+
+def _weeks(history: History, plan: Plan, figures: Mapping[int, float]) -> range:
+    """The weeks to estimate: those that the signals span or, if there are none, those of the figures."""
+    if not figures:
+        raise WeekcastError("there is no official figure to compare with")
+    reported = range(min(figures), max(figures) + 1)
+    filled = (np.flatnonzero(~np.isnan(history.values).all(axis=1)) + history.first_week).tolist()
+    if history.columns and filled and figures.keys().isdisjoint(filled):
+        raise WeekcastError(
+            f"the signals, {_span(history, filled)}, and the official figures, {_span(history, reported)}, "
+            "have no week in common"
+        )
+    first, last = (filled[0], filled[-1]) if filled else (reported[0], reported[-1] + (history.target.delay or 0))
+    weeks = range(max(first, reported[0]), last + 1)
+    for name, low, high in (("train", plan.train_from, plan.train_until), ("score", plan.score_from, plan.score_until)):
+        if not any(_bound(low, -inf) <= week <= _bound(high, inf) for week in figures):
+            raise WeekcastError(f"no official figure is in the weeks to {name} on: they run {_span(history, reported)}")
+    wanted = range(int(max(weeks[0], _bound(plan.score_from, -inf))), int(min(last, _bound(plan.score_until, inf))) + 1)
+    if not wanted:
+        raise WeekcastError(f"the weeks to score have no signals: those run {_span(history, weeks)}")
+    return wanted
+
+
+def _under_plan(
+    given: Replay, history: History, plan: Plan, figures: Mapping[int, float], seasons: Mapping[int, str], weeks: range
+) -> Replay:
+    """A fresh forecaster that is trained as the plan says."""
+    first, last = _bound(plan.train_from, -inf), _bound(plan.train_until, inf)
+    if plan.leave_season_out:
+        if history.target.definition_changes:
+            raise WeekcastError("seasons under different case definitions cannot be left out in turn")
+        training = {week: figure for week, figure in figures.items() if first <= week <= last}
+        if len({seasons[week] for week in training}) < 2:
+            raise WeekcastError("leaving a season out needs official figures from two seasons or more")
+        reported = {seasons[week] for week in figures}
+        named = {week: season for week, season in seasons.items() if season in reported}
+        return Replay(lambda: LeaveSeasonOut(given.new_learner, training, named, weeks))
+    if (first, last) != (-inf, inf):
+        return Replay(lambda: FixedTraining(given.new_learner(), first, last))
+    return Replay(given.new_learner)
+
+
+def _estimates(
+    forecaster: Replay, history: History, weeks: range, horizons: bool, advance: Callable[[float], None]
+) -> list[Estimate]:
+    """The estimates made as each week closed, leaving out the weeks that the model could not estimate."""
+    estimates, stride = [], 1 if horizons else _STRIDE_WEEKS
+    for part in (weeks[start : start + stride] for start in range(0, len(weeks), stride)):
+        gaps = forecaster.run(history, part[-1]).gaps
+        found = [estimate for estimate in forecaster.closing(history, part) if estimate.week not in gaps]
+        estimates += forecaster.current(_as_of(history, part[0]), part[0], None) if horizons and found else found
+        advance(len(part) / len(weeks))
+    return [estimate for estimate in estimates if estimate.week >= weeks[0]]
+
+
+def _as_of(history: History, week: int) -> History:
+    figures = history.figures
+    known = figures.issued <= history.calendar.end(week)
+    return replace(history, figures=Figures(figures.week[known], figures.issued[known], figures.value[known]))
+
+
+def _without_signals(forecaster: Replay, history: History, scored: list[Estimate]) -> dict[str, list[Estimate]]:
+    """Empty if there are no signals to leave out, or the model cannot do without them."""
+    if not history.columns:
+        return {}
+    alone, weeks = replace(history, columns=(), values=np.empty((0, 0))), [estimate.week for estimate in scored]
+    able = forecaster.run(alone, weeks[-1]).gaps.keys().isdisjoint(weeks)
+    return {WITHOUT_SIGNALS: forecaster.closing(alone, weeks)} if able else {}
+
+
+def _by_season(
+    nowcasts: Mapping[str, list[Estimate]], figures: Mapping[int, float], seasons: Mapping[int, str]
+) -> dict[str, dict[str, Scores]]:
+    scores: dict[str, dict[str, Scores]] = {}
+    for name, estimates in nowcasts.items():
+        for season, part in groupby(estimates, key=lambda estimate: seasons[estimate.week]):
+            scores.setdefault(season, {})[name] = score(list(part), figures, seasons)
+    return scores
+
+
+def _by_horizon(
+    estimates: list[Estimate], flat: Mapping[int, Estimate], figures: Mapping[int, float], seasons: Mapping[int, str]
+) -> dict[int, dict[str, Scores]]:
+    scores = {}
+    known = sorted((estimate for estimate in estimates if estimate.week in figures), key=lambda one: one.horizon)
+    for horizon, group in groupby(known, key=lambda estimate: estimate.horizon):
+        part = list(group)
+        scores[horizon] = {MODEL: score(part, figures, seasons)}
+        if flat and horizon >= 0:
+            # Persistence has no intervals of its own for the weeks ahead.
+            unknown = (np.nan,) * len(part[0].quantiles) if horizon else None
+            repeated = [(one.week, flat[one.week - horizon]) for one in part]
+            moved = [Estimate(week, horizon, one.estimate, unknown or one.quantiles) for week, one in repeated]
+            scores[horizon][PERSISTENCE] = score(moved, figures, seasons)
+    return scores
+
+
+def _bound(week: int | None, otherwise: float) -> float:
+    return otherwise if week is None else week
+
+
+def _span(history: History, weeks: Sequence[int]) -> str:
+    return f"from {history.calendar.label(weeks[0])} to {history.calendar.label(weeks[-1])}"
