@@ -129,7 +129,8 @@ def test_an_hourly_dump_adds_devices_and_spellings_and_is_named_after_its_end(im
 
 def test_a_daily_dump(imported, tmp_path):
     dump = bz2.compress(
-        b"de.wikipedia Grippe 1 desktop 4 A3C1\nde.wikipedia Grippe null mobile-web 2 B2\nde.wikipedia X 2 desktop 1 A1\n"
+        b"de.wikipedia Grippe 1 desktop 4 A3C1\nde.wikipedia Grippe null mobile-web 2 B2\n"
+        b"de.wikipedia X 2 desktop 1 A1\n"
     )
     (tmp_path / "pages.txt").write_text("Grippe\n")
     events = imported(dump, "--pages", tmp_path / "pages.txt", name="pageviews-20240101-user.bz2")

@@ -12,7 +12,7 @@ from weekcast.connectors.tables.official import choose_official, official_in
 from weekcast.connectors.tables.publishers import HEADINGS, official_publisher
 from weekcast.connectors.tables.publishers.trends import is_trends
 from weekcast.connectors.tables.series import OfficialSeries, SignalTable
-from weekcast.connectors.tables.signals import label_column, signals_in
+from weekcast.connectors.tables.signals import signals_in
 from weekcast.connectors.tables.table import Table
 from weekcast.connectors.tables.week_column import read_weeks
 from weekcast.schemas.errors import WeekcastError
@@ -20,6 +20,8 @@ from weekcast.schemas.events import Event, Official, Signal
 from weekcast.schemas.times import DAY_SECONDS, format_time
 
 DEFAULT_SOURCE = "table"
+_SURELY_SIGNALS = 4
+"""Columns of numbers. A table with fewer could as well hold official figures and their bounds."""
 
 
 def table_events(text: str, source: str, options: ImportOptions) -> list[Event]:
@@ -41,14 +43,12 @@ def _is_official(table: Table, options: ImportOptions) -> bool:
         raise WeekcastError(f"{table.source}: --target makes it official figures and --source signals: give only one")
     if options.target or options.source:
         return bool(options.target)
-    if label_column(table, *columns.TARGET) is not None:
+    when = read_weeks(table, options.calendar)
+    if columns.label_column(when, *columns.TARGET) is not None:
         return True
-    if label_column(table, *columns.NAME) is None:
-        # Signals come by the dozen. A table with few values could as well be official figures.
-        when = read_weeks(table, options.calendar)
-        if len(columns.value_columns(when)) < 4:
-            choice = "--target NAME for official figures, --source NAME for signals"
-            raise WeekcastError(f"{table.source}: say what the table holds: {choice}")
+    if columns.label_column(when, *columns.NAME) is None and len(columns.value_columns(when)) < _SURELY_SIGNALS:
+        choice = "--target NAME for official figures, --source NAME for signals"
+        raise WeekcastError(f"{table.source}: say what the table holds: {choice}")
     return False
 
 

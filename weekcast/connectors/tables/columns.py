@@ -2,8 +2,9 @@
 
 import re
 
+from weekcast.connectors.tables.cells import MISSING
 from weekcast.connectors.tables.regions import iso_regions
-from weekcast.connectors.tables.table import Table, listed
+from weekcast.connectors.tables.table import Table, heading_key, listed
 from weekcast.connectors.tables.week_column import Weeks
 from weekcast.schemas.errors import WeekcastError
 
@@ -12,6 +13,7 @@ REGION = ("region", "location", "geo value", "fips", "state", "state code", "are
 ISSUED = ("issued", "issue date", "as of", "published", "release date", "report time", "version")
 NAME = ("name", "signal", "page", "term", "keyword", "query")
 
+_LEADING_COLUMNS = 6
 _NUMBER = re.compile(r"\s*['<>+-]?[.,]?\d[\d\s.,'’]*(?:[eE][+-]?\d+)?%?\s*")
 _UNNAMED = re.compile(r"|Unnamed: \d+")
 
@@ -22,7 +24,7 @@ def value_columns(when: Weeks, *others: int | None) -> list[int]:
     return [
         column
         for column, heading in enumerate(table.header)
-        if column not in used and not _UNNAMED.fullmatch(heading) and not is_text(table, column)
+        if column not in used and not _UNNAMED.fullmatch(heading) and not _is_text(table, column)
     ]
 
 
@@ -40,11 +42,21 @@ def value_column(when: Weeks, candidates: list[int], chosen: str | None) -> int:
     )
 
 
-def is_text(table: Table, column: int) -> bool:
+def label_column(when: Weeks, *headings: str) -> int | None:
+    """A column that tells series apart. A signal may itself be called `region`: it holds numbers, one a week."""
+    table, keys = when.table, set(map(heading_key, headings))
+    weeks_repeat = len(set(when.days or when.weeks)) <= 0.75 * len(table.rows)
+    for column, heading in enumerate(table.header[:_LEADING_COLUMNS]):
+        if heading_key(heading) in keys and (weeks_repeat or _is_text(table, column)):
+            return column
+    return None
+
+
+def _is_text(table: Table, column: int) -> bool:
     """Whether it has words and no number."""
     if any(_NUMBER.fullmatch(row[column]) for row in table.rows):
         return False
-    return any(len(row[column].strip()) > 1 and row[column].strip() != "NA" for row in table.rows)
+    return any(row[column].strip().lower() not in MISSING for row in table.rows)
 
 
 def labels(table: Table, column: int | None) -> list[str | None]:

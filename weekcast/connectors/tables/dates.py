@@ -67,6 +67,8 @@ def _moment(cell: str, day_first: bool) -> datetime:
 
 
 def _spelled(text: str, day_first: bool) -> datetime:
+    if re.fullmatch(r"\d{4}-?W\d\d", text):
+        raise ValueError("a week is not a day, though `fromisoformat` would give its Monday")
     if re.fullmatch(r"[2-7]\d{4}(\.\d+)?", text):
         return _SPREADSHEET_EPOCH + timedelta(days=float(text))
     if re.fullmatch(r"\d{9,10}(\.\d+)?", text):

@@ -135,7 +135,7 @@ def _check_complete(source: str, body: list[Row], width: int) -> None:
 
 
 def _known(cells: list[str], keys: set[str]) -> int:
-    return len(keys.intersection(map(heading_key, cells[:_SAMPLE_ROWS]))) if keys else 0
+    return len(keys.intersection(heading_key(cell[:100]) for cell in cells[:_SAMPLE_ROWS])) if keys else 0
 
 
 def _width(cells: list[str]) -> int:

@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterable
 from math import isfinite, nan
 from unicodedata import normalize
 
+import numpy as np
+from numpy.typing import NDArray
+
 from weekcast.connectors.tables.cells import MISSING, BadCell
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -15,6 +18,18 @@ _GROUPED = {
 }
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _ENOUGH_CELLS = 20
+
+
+def plain_numbers(cells: list[str], separator: str) -> NDArray[np.float64] | None:
+    """The quick way, for numbers as programs write them. None if any cell needs `parse_numbers`."""
+    joined = "".join(cells)
+    if "_" in joined or ("." in joined and separator != ","):
+        return None
+    try:
+        values = np.array([cell or "nan" for cell in cells], dtype=float)
+    except ValueError:
+        return None
+    return None if np.isinf(values).any() else values
 
 
 def parse_numbers(cells: Collection[str], separator: str) -> dict[str, float]:

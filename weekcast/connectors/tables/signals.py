@@ -12,13 +12,11 @@ from weekcast.connectors.tables.names import unquoted
 from weekcast.connectors.tables.publishers import HEADINGS, official_publisher
 from weekcast.connectors.tables.publishers.trends import is_trends, read_trends
 from weekcast.connectors.tables.series import Figure, Key, SignalTable, empty_matrix, long_series, wide_matrix
-from weekcast.connectors.tables.table import Table, heading_key, listed
+from weekcast.connectors.tables.table import Table, listed
 from weekcast.connectors.tables.week_column import Weeks, read_weeks
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import ALL, country_of
 from weekcast.schemas.weeks import Calendar
-
-_LEADING_COLUMNS = 6
 
 
 def read_signals(path: Path, calendar: Calendar, region: str | None = None) -> SignalTable:
@@ -43,7 +41,7 @@ def signals_in(
         return read_trends(table, calendar)
     when = read_weeks(table, calendar)
     table = when.table
-    source, region, name = (label_column(table, *names) for names in (("source",), columns.REGION, columns.NAME))
+    source, region, name = (columns.label_column(when, *names) for names in (("source",), columns.REGION, columns.NAME))
     candidates = columns.value_columns(when, source, region, name)
     keys = list(zip(columns.labels(table, source), columns.regions(table, region), strict=True))
     if name is not None:
@@ -51,20 +49,6 @@ def signals_in(
         values = table.numbers(columns.value_column(when, candidates, column))
         return _from_long(long_series(when, calendar, named, values, days=days), when)
     return _from_wide(when, calendar, keys, [table.require(column)] if column else candidates, days)
-
-
-def label_column(table: Table, *headings: str) -> int | None:
-    """A signal may itself be called `region` or `name`: then it holds numbers, and weeks do not repeat."""
-    keys = set(map(heading_key, headings))
-    for column, heading in enumerate(table.header[:_LEADING_COLUMNS]):
-        if heading_key(heading) in keys and (columns.is_text(table, column) or _weeks_repeat(table)):
-            return column
-    return None
-
-
-def _weeks_repeat(table: Table) -> bool:
-    column = table.find("week", "date")
-    return column is not None and table.find("year") is None and len(set(table.texts(column))) <= len(table.rows) / 2
 
 
 def _from_wide(

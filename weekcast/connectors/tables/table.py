@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from weekcast.connectors.tables.cells import MISSING, BadCell
 from weekcast.connectors.tables.dates import parse_dates
-from weekcast.connectors.tables.numbers import parse_numbers
+from weekcast.connectors.tables.numbers import parse_numbers, plain_numbers
 from weekcast.schemas.csv_text import unguarded
 from weekcast.schemas.errors import WeekcastError
 
@@ -74,22 +74,20 @@ class Table:
     def matrix(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """As `numbers`, with a row for each row and a column for each of `columns`."""
         cells = self._cells(columns)
-        values = self.parsed(columns, lambda distinct: parse_numbers(distinct, self.separator), cells)
-        return np.fromiter(map(values.__getitem__, cells), float, len(cells)).reshape(len(self.rows), len(columns))
+        values = plain_numbers(cells, self.separator)
+        if values is None:
+            found = self.parsed(columns, lambda distinct: parse_numbers(distinct, self.separator))
+            values = np.fromiter(map(found.__getitem__, cells), float, len(cells))
+        return values.reshape(len(self.rows), len(columns))
 
     def dates(self, column: int) -> list[datetime | None]:
         """None where a cell is missing."""
         found = self.parsed([column], lambda cells: parse_dates([c for c in cells if c.strip().lower() not in MISSING]))
         return [found.get(row[column]) for row in self.rows]
 
-    def parsed(
-        self,
-        columns: Sequence[int],
-        parse: Callable[[Collection[str]], dict[str, Value]],
-        cells: list[str] | None = None,
-    ) -> dict[str, Value]:
+    def parsed(self, columns: Sequence[int], parse: Callable[[Collection[str]], dict[str, Value]]) -> dict[str, Value]:
         """Give `parse` the columns' distinct cells, and name the place of one that it refuses."""
-        cells = cells or self._cells(columns)
+        cells = self._cells(columns)
         try:
             return parse(dict.fromkeys(cells))
         except BadCell as error:

@@ -30,8 +30,12 @@ def is_trends(table: Table) -> bool:
         return True
     if heading_key(table.header[0]) != "week" or len(table.header) < 3 or not looks_like_date(table.rows[0][0]):
         return False
-    cells = {cell.strip() for row in table.rows for cell in row[1:]}
-    return cells <= _INDEX and not cells.isdisjoint({"100", "<1"})
+    cells: set[str] = set()
+    for row in table.rows:
+        cells.update(map(str.strip, row[1:]))
+        if not cells <= _INDEX:
+            return False
+    return not cells.isdisjoint({"100", "<1"})
 
 
 def read_trends(table: Table, calendar: Calendar) -> list[SignalTable]:
