@@ -1,4 +1,4 @@
-"""`weekcast feed`: follow a live source, and write its events to standard output or Kafka."""
+"""`weekcast feed`: follow a live source, and write its events to standard output."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -18,7 +18,7 @@ Flags = dict[str, Any]
 
 @click.group("feed")
 def command() -> None:
-    """Follow a live source. Events go to standard output, for `weekcast run -`, or with --kafka to the broker.
+    """Follow a live source. Events go to standard output, for `weekcast run -` or `weekcast send -`.
 
     A feed keeps a cursor once its events are delivered, and resumes from it. Flags override the [feeds] settings.
     """
@@ -29,7 +29,6 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
 
     def make(tables: Callable[..., list[Flags]]) -> click.Command:
         @command.command(name)
-        @click.option("--kafka", is_flag=True, help="Send to the broker in the settings, not to standard output.")
         @click.option("--once", is_flag=True, help="Deliver the history up to now, and stop (not for posts).")
         @click.option(
             "--cursors",
@@ -43,12 +42,12 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
         @with_settings
         @wraps(tables)
         def subcommand(
-            settings: "Settings", kafka: bool, once: bool, cursors: Path, no_cursor: bool, contact: str, **flags: Any
+            settings: "Settings", once: bool, cursors: Path, no_cursor: bool, contact: str, **flags: Any
         ) -> None:
             from weekcast.cli.feed_run import chosen_feeds, follow
 
             settings = chosen_feeds(settings, name, tables(**flags), contact)
-            follow(settings, None if no_cursor else cursors, kafka=kafka, once=once)
+            follow(settings, None if no_cursor else cursors, once=once)
 
         return subcommand
 

@@ -53,14 +53,14 @@ def _tables(feeds: FeedSettings, kind: str, flags: dict[str, Any]) -> list[dict[
     return [table | given for table in tables]
 
 
-def follow(settings: Settings, cursors: Path | None, *, kafka: bool, once: bool) -> None:
+def follow(settings: Settings, cursors: Path | None, *, once: bool) -> None:
     feeds = settings.feeds
     if once and not (feeds.wikimedia or feeds.rss or feeds.delphi):
         raise click.UsageError("--once is for feeds with a history: wikimedia, rss and delphi")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("weekcast").setLevel(logging.INFO)
     # A look at a feed on the terminal must not move the cursor of the deployment that it feeds.
-    folder = None if not kafka and sys.stdout.isatty() else cursors and cursors / ("kafka" if kafka else "stdout")
+    folder = cursors / "stdout" if cursors and not sys.stdout.isatty() else None
     delivered = 0
 
     async def run(send: Deliver) -> None:
