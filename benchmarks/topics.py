@@ -27,7 +27,7 @@ from weekcast.schemas.settings import Settings
 @click.argument("posts", type=FILE)
 @click.option("--peer-python", required=True, help="A Python that has tomotopy.")
 @click.option("--topics", default=50)
-@click.option("--iterations", default=1000)
+@click.option("--iterations", default=500)
 @click.option("--seeds", default=3)
 def main(posts: Path, peer_python: str, topics: int, iterations: int, seeds: int) -> None:
     corpus = Material(load_posts(Settings(), [posts]), [], {}).corpus(None, MIN_AUTHORS, seed=0)

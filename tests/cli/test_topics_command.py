@@ -171,13 +171,12 @@ def test_alignment_files_as_people_save_them(tmp_path):
     path.write_text('{"id": "7", "en": "a", "es": "b", "pt": null}\n{"en": \n')
     assert read_translations(path, warnings.append) == [{"en": "a", "es": "b"}]
     assert "line 2" in warnings[0]
-    path.write_text("en,es\nFever,Fiebre\nsore throat,anginas\n")
+    path.write_text("en,note,es\nFever,common,Fiebre\nsore throat,,anginas\n")
     assert read_dictionaries([("en", "es", path)]) == {
         ("en", "es"): {"fever": ["fiebre"]},
         ("es", "en"): {"fiebre": ["fever"]},
     }
-    with pytest.raises(WeekcastError, match="in that order"):
-        read_dictionaries([("es", "en", path)])
+    assert read_dictionaries([("es", "en", path)]) == read_dictionaries([("en", "es", path)])
     path.write_text("country,rate\nNA,1\nBR,\nBrazil,2\nBR,3\n")
     with pytest.raises(WeekcastError, match="line 5: a second figure"):
         read_place_figures(path, "rate")

@@ -15,6 +15,7 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import normal_region
 from weekcast.text.topic_words import split_words
 
+_HEADER_ROWS = 10
 _PLACE_HEADINGS = ("country", "region", "place", "location", "code")
 
 
@@ -59,7 +60,7 @@ def read_dictionaries(files: Iterable[tuple[str, str, Path]]) -> Dictionaries:
         if source == target:
             raise WeekcastError(f"{path}: a dictionary needs two different languages, not `{source}` twice")
         forward, backward = found.setdefault((source, target), {}), found.setdefault((target, source), {})
-        for word, translation in _word_pairs(path, heading=(source, target)):
+        for word, translation in _word_pairs(path, (source, target)):
             forward.setdefault(word, []).append(translation)
             backward.setdefault(translation, []).append(word)
     return found
@@ -84,16 +85,19 @@ def read_place_figures(path: Path, *headings: str) -> dict[str, float]:
     return figures
 
 
-def _word_pairs(path: Path, heading: tuple[str, str]) -> list[tuple[str, str]]:
-    """Phrases are left out, since topics are made of single words."""
-    rows = [list(filter(None, cells)) for _, cells in read_rows(path)]
-    pairs = [row for row in rows if len(row) == 2]
-    if 2 * len(pairs) <= len(rows):
+def _word_pairs(path: Path, languages: tuple[str, str]) -> list[tuple[str, str]]:
+    """A header that names both languages chooses the columns. Phrases are left out: topics hold single words."""
+    rows = [cells for _, cells in read_rows(path)]
+    for at, header in enumerate(rows[:_HEADER_ROWS]):
+        if set(languages) <= set(named := list(map(_language_of, header))):
+            columns = list(map(named.index, languages))
+            rows = [[cells[column] for column in columns if column < len(cells)] for cells in rows[at + 1 :]]
+            break
+    pairs = [filled for cells in rows if len(filled := list(filter(None, cells))) == 2]
+    words = split_words([cell for pair in pairs for cell in pair])
+    single = [(a[0], b[0]) for a, b in zip(words[::2], words[1::2], strict=True) if len(a) == len(b) == 1]
+    if not single or 2 * len(pairs) < len(rows):
         raise WeekcastError(f"{path}: not a dictionary: expected a word and its translation on each line")
-    if (named := tuple(map(_language_of, pairs[0]))) == heading[::-1]:
-        raise WeekcastError(f"{path}: its columns are headed {' '.join(pairs[0])}: give the languages in that order")
-    words = split_words([cell for pair in pairs[named == heading :] for cell in pair])
-    single = ((a[0], b[0]) for a, b in zip(words[::2], words[1::2], strict=True) if len(a) == len(b) == 1)
     return list(dict.fromkeys(single))
 
 
@@ -123,7 +127,9 @@ def _languages() -> dict[str, str]:
 
 
 def _place(name: str) -> str:
+    if name.upper() == "UK":
+        return "GB"
     try:
-        return pycountry.countries.lookup(name).alpha_2
+        return pycountry.countries.lookup(name.replace("’", "'")).alpha_2
     except LookupError:
         return normal_region(name)

@@ -59,7 +59,7 @@ class Material:
     ) -> None:
         links = [*replacing, *translations]
         offered = [name for link in links for name in link] or [name for name, _ in Counter(posts.langs).most_common(1)]
-        self.languages = list(dict.fromkeys(languages or offered))
+        self.languages = list(dict.fromkeys(languages or sorted(offered)))
         self._replacing = {pair: words for pair, words in replacing.items() if set(pair) <= set(self.languages)}
         self._stop_words = {language: stop_words(language, dropped_words) for language in self.languages}
         wanted = [language in self._stop_words for language in posts.langs]
