@@ -48,6 +48,9 @@ def train(
 class Sampler:
     """The state of one Markov chain: a topic for each use of a word, in `assigned`, and the priors."""
 
+    counts: np.ndarray
+    """Words by topics."""
+
     def __init__(self, corpus: Corpus, topics: int, seed: int, guide: "Sampler | None" = None) -> None:
         """A word's uses start in random topics or, with a `guide`, in those where it has the word."""
         self._corpus, self._ranges = corpus, corpus.ranges()
