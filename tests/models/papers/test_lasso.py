@@ -28,3 +28,9 @@ def test_a_missing_view_is_not_zero():
     model = fitted(history, 77)
     assert model.estimate(past_at(history, 78)).value == pytest.approx(figures[:77].mean(), abs=0.1)
     assert model.estimate(past_at(history, 79)) is None
+
+
+def test_a_spike_is_damped_but_still_a_record():
+    figures, _ = epidemic(80)
+    history = history_of(figures, {"flu": np.r_[100 * figures[:79], 50_000]})
+    assert figures.max() < fitted(history, 78).estimate(past_at(history, 79)).value < 4 * figures.max()

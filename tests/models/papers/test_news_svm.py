@@ -34,7 +34,7 @@ def test_blocks_are_scored_beside_the_baselines():
     tallies = score_blocks(history, QUICK, FIRST + 140, FIRST + 199)
     assert tallies[SVM].block_rmses == [0] * 5
     assert max(fmean(tallies[name].week_right) for name in (LAST, USUAL)) < 0.7
-    assert block_table(history, QUICK, FIRST + 188, FIRST + 199).startswith("1 blocks of 12 weeks")
+    assert block_table(history, QUICK, FIRST + 188, FIRST + 199).startswith("Directions of 12 weeks")
 
 
 def test_a_week_is_never_told_by_its_own_news():

@@ -70,11 +70,11 @@ def block_table(history: History, parameters: Parameters, first: int, last: int)
     tallies = score_blocks(history, parameters, first, last)
     if not tallies or not tallies[SVM].week_right:
         return ""
-    blocks, weeks = len(tallies[SVM].block_rmses), len(tallies[SVM].week_right)
+    weeks = len(tallies[SVM].week_right)
     return "\n".join(
         [
-            f"{blocks} blocks of {parameters.refit_weeks} weeks, with {weeks} rises and falls",
-            f"{'':<16}{'through a block':>24}{'from last week’s figure':>28}",
+            f"Directions of {weeks} weeks, in blocks of {parameters.refit_weeks}, each trained on all before it:",
+            f"{'':<16}{'through a block':>24}{'from the last figure':>28}",
             f"{'':<16}{'accuracy':>12}{'mean RMSE':>12}{'accuracy':>18}{'RMSE':>10}",
             *(
                 f"{name:<16}{fmean(tally.block_right):>12.3f}{fmean(tally.block_rmses):>12.4g}"

@@ -3,7 +3,8 @@
 De Toni, Consonni and Montresor (2021), "A general method for estimating the prevalence of influenza-like-symptoms with
 Wikipedia data". As in their code, the features are standardised views, the year, the month and an indicator for each
 week number, and five-fold cross-validation sets the penalty. Departures: a missing view counts as that page's mean
-instead of its last value, and 30 penalties are tried instead of 1,000.
+instead of its last value, a view outside the range seen in training is damped, and 30 penalties are tried instead of
+1,000.
 """
 
 import warnings
@@ -44,6 +45,8 @@ class Parameters(Section, frozen=True):
 class _Lasso:
     columns: list[Column]
     scale: Scale
+    lowest: Floats
+    highest: Floats
     weights: Floats
     """For the columns, then the year, the month and each week number."""
     intercept: float
@@ -54,7 +57,11 @@ class _Lasso:
         if np.isnan(views).all():
             return None
         dates, week_numbers = _calendar_terms(past.calendar, [past.week])
-        effects = np.c_[self.scale(np.c_[views, dates]), week_numbers][0] * self.weights
+        scores = self.scale(np.c_[views, dates])
+        # One page in the news must not swamp the estimate, yet a record season must still read as a record.
+        beyond = scores - scores.clip(self.lowest, self.highest)
+        scores += np.sign(beyond) * np.log1p(np.abs(beyond)) - beyond
+        effects = np.c_[scores, week_numbers][0] * self.weights
         names = [column.name for column in self.columns]
         return Point(max(self.intercept + float(effects.sum()), 0.0), drivers(names, effects[: len(names)]))
 
@@ -81,13 +88,13 @@ def fit(parameters: Parameters, past: Past, training: dict[int, float]) -> _Lass
     dates, week_numbers = _calendar_terms(past.calendar, weeks.tolist())
     features = np.c_[views[:, strongest], dates]
     scale = Scale.of(features)
+    scores = scale(features)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The iterations are bounded on purpose.
-        lasso = LassoCV(cv=5, alphas=30, eps=3e-3, tol=1e-3).fit(np.c_[scale(features), week_numbers], figures)
+        lasso = LassoCV(cv=5, alphas=30, eps=3e-3, tol=1e-3).fit(np.c_[scores, week_numbers], figures)
     summary = f"lasso on {period(past, weeks)}; penalty {lasso.alpha_:.3g}"
-    return _Lasso(
-        chosen(chosen(past.columns, signals), strongest), scale, lasso.coef_, float(lasso.intercept_), summary
-    )
+    columns = chosen(chosen(past.columns, signals), strongest)
+    return _Lasso(columns, scale, scores.min(axis=0), scores.max(axis=0), lasso.coef_, float(lasso.intercept_), summary)
 
 
 def forecaster(target: Target) -> Replay:

@@ -11,7 +11,9 @@ from functools import partial
 import numpy as np
 
 from weekcast.models.batch import Refitted
+from weekcast.models.contract import History
 from weekcast.models.learner import Past, Point
+from weekcast.models.papers.blocks import block_table
 from weekcast.models.papers.directions import Directions, Parameters, fit_directions
 from weekcast.models.parameters import read_parameters
 from weekcast.models.replay import Replay
@@ -37,6 +39,11 @@ class _Rates:
 
 def fit(parameters: Parameters, past: Past, training: dict[int, float]) -> _Rates:
     return _Rates(fit_directions(parameters, past, training))
+
+
+def evaluation(history: History, first_week: int, last_week: int) -> str:
+    """The paper's own scores, which `backtest` prints before the usual ones."""
+    return block_table(history, read_parameters(history.target, Parameters), first_week, last_week)
 
 
 def forecaster(target: Target) -> Replay:
