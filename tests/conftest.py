@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from weekcast.cli.main import cli
 
+pytest_plugins = ["tests.kafka_broker"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )

@@ -1,6 +1,6 @@
 """What commands that read files of events share: progress, and an account of the bad records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,22 +31,28 @@ class EventInput:
         self._first_problem: Rejected | None = None
         self._unusable: list[str] = []
 
-    def batches(self) -> Iterator["Batch"]:
-        from weekcast.connectors.event_files import read_batches, total_bytes
+    @property
+    def is_whole(self) -> bool:
+        """No file so far was damaged or of no use."""
+        return not self._unusable
+
+    def files(self) -> Iterator[Iterator["Batch"]]:
+        """Each file's batches."""
+        from weekcast.connectors.event_files import total_bytes
         from weekcast.connectors.files import display_name
 
         with progress("Reading", total_bytes(self._paths)) as advance:
             for path in self._paths:
-                self._usable, self._first_problem = 0, None
-                try:
-                    yield from read_batches(path, advance)
-                except WeekcastError as error:  # What came before the damage is kept, and so are the other files.
-                    self._unusable.append(str(error))
-                    continue
-                if not self._usable:
+                self._usable, self._first_problem, unusable = 0, None, len(self._unusable)
+                yield self._read(path, advance)
+                if not self._usable and len(self._unusable) == unusable:
                     first = self._first_problem
                     cause = f"line {first.line}: {first.reason}" if first else "it is empty"
                     self._unusable.append(f"{display_name(path)} has no usable record ({cause})")
+
+    def batches(self) -> Iterator["Batch"]:
+        for batches in self.files():
+            yield from batches
 
     def events(self, calendar: "Calendar") -> Iterator[list["Event"]]:
         """The batches decoded, for a caller that rejects nothing more."""
@@ -72,3 +78,11 @@ class EventInput:
             raise WeekcastError("; ".join(self._unusable))
         if self._rejected:
             click.echo(f"{self._rejected:,} bad record{'s' * (self._rejected > 1)} skipped", err=True)
+
+    def _read(self, path: Path, advance: Callable[[float], None]) -> Iterator["Batch"]:
+        from weekcast.connectors.event_files import read_batches
+
+        try:
+            yield from read_batches(path, advance)
+        except WeekcastError as error:  # What came before the damage is kept, and so are the other files.
+            self._unusable.append(str(error))

@@ -1,6 +1,7 @@
 """The week that an event speaks for, and how far a set of events shows that time has come."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from weekcast.engine.series import pageview_middle
 from weekcast.schemas.events import Delete, Event, Official, Pageview, Signal, Tick
@@ -20,6 +21,12 @@ def event_week(event: Event, calendar: Calendar) -> int:
     if isinstance(event, Signal | Official):
         return calendar.parse(event.week)
     return calendar.week_of(event.time)
+
+
+def event_weeks(events: Iterable[Event], calendar: Calendar) -> Counter[int]:
+    """How many of the events each week gets. As in a counter, reposts and deletes speak for none."""
+    timed = (event for event in events if type(event) is not Delete and not getattr(event, "repost", False))
+    return Counter(event_week(event, calendar) for event in timed)
 
 
 def confirmed_week(events_by_week: Mapping[int, float], known: int | None = None) -> int | None:

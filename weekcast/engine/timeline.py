@@ -58,8 +58,9 @@ class Timeline:
         held, progress = self.progress.get(partial.partition), partial.progress
         if held is None or held.offset < progress.offset:
             self.progress.put(partial.partition, progress)
-        elif held.offset == progress.offset:
-            held.through = max(held.through, progress.through)
+        elif held.offset == progress.offset and held.through < progress.through:
+            held.through = progress.through
+            self.progress.touch(partial.partition)
 
     def advance(self) -> None:
         clock, closed = self._by_events()

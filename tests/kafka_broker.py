@@ -1,0 +1,149 @@
+"""Fixtures for tests marked `kafka`: one real broker for the session, and a deployment of its own for each test."""
+
+import os
+import subprocess
+import sys
+import time
+import urllib.request
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+import orjson
+import pytest
+
+from tools.kafka import Broker, free_port, missing_tools
+from weekcast.schemas.codec import encode
+from weekcast.schemas.settings import parse_settings
+
+WEEKCAST = [sys.executable, "-c", "from weekcast.cli.main import main; main()"]
+DEADLINE_SECONDS = 150
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    if missing := missing_tools():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"Kafka needs {' and '.join(missing)}")
+    with Broker(tmp_path_factory.mktemp("kafka"), secure=True) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(broker, tmp_path):
+    with closing(Cluster(broker.address, tmp_path)) as made:
+        yield made
+
+
+def wait_for(condition, describe=lambda: "", seconds=DEADLINE_SECONDS):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"timed out: {describe()}"
+        time.sleep(0.2)
+    return value
+
+
+class Process:
+    """A weekcast command that serves the views."""
+
+    def __init__(self, folder: Path, *arguments, **options):
+        self.port = free_port()
+        self._log = folder / f"{arguments[0]}-{self.port}.log"
+        with open(self._log, "wb") as log:
+            command = [*WEEKCAST, *map(str, arguments), "--port", str(self.port)]
+            self.process = subprocess.Popen(command, stderr=log, **options)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def get(self, path):
+        """The JSON of a view, or None if it does not answer with 200."""
+        assert self.process.poll() is None, self.log
+        try:
+            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with opener.open(f"http://127.0.0.1:{self.port}{path}", timeout=10) as reply:
+                return orjson.loads(reply.read())
+        except OSError:
+            return None
+
+    def wait_until(self, condition):
+        return wait_for(condition, lambda: self.log)
+
+    def ready(self):
+        return self.wait_until(lambda: self.get("/ready"))
+
+    def exit_code(self):
+        return self.process.wait(DEADLINE_SECONDS)
+
+    def stop(self):
+        self.process.terminate()
+        assert self.exit_code() == 0, self.log
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Cluster:
+    """The topics under one prefix, and their workers."""
+
+    def __init__(self, address, folder):
+        self.folder, self.config = folder, folder / "weekcast.toml"
+        self.flags = ["--config", self.config]
+        self._workers, self._kafka = [], {}
+        prefix = f"test-{uuid.uuid4().hex[:8]}"
+        self.configure(brokers=address, prefix=prefix, partitions=3, session_seconds=4, checkpoint_seconds=1)
+
+    def configure(self, top="", **kafka):
+        """Change settings of the `[kafka]` table. `top` is TOML to put before it."""
+        self._kafka |= kafka
+        lines = [f"{name} = {orjson.dumps(value, default=str).decode()}" for name, value in self._kafka.items()]
+        self.config.write_text("\n".join([top, "[kafka]", *lines]))
+        self.settings = parse_settings(self.config.read_text(), self.config)
+
+    def topic(self, name):
+        return self.settings.kafka.topic(name)
+
+    def worker(self, *flags, **options):
+        self._workers.append(Process(self.folder, "worker", *self.flags, *flags, **options))
+        return self._workers[-1]
+
+    def send(self, events):
+        from weekcast.client import Sender
+
+        with Sender(self.settings) as sender:
+            assert sender.send(events) == []
+
+    def produce(self, events, timestamp_ms=None, **options):
+        """Send events or bytes as a producer that knows nothing of weekcast does: with no key."""
+        from kafka import KafkaProducer
+
+        from weekcast.connectors.kafka.topics import ensure_topics
+
+        partitions = ensure_topics(self.settings, ["events"])["events"]
+        address = self.settings.kafka.brokers
+        with closing(KafkaProducer(bootstrap_servers=address, max_request_size=1 << 24, **options)) as producer:
+            records = [event if isinstance(event, bytes) else encode(event) for event in events]
+            sent = [
+                producer.send(self.topic("events"), record, partition=i % partitions, timestamp_ms=timestamp_ms)
+                for i, record in enumerate(records)
+            ]
+            return [one.get(DEADLINE_SECONDS) for one in sent]
+
+    def outputs(self, name):
+        from weekcast.client import tail
+
+        return list(tail(name, self.settings, follow=False))
+
+    def board(self):
+        from weekcast.streams.deployment import KafkaDeployment
+
+        return KafkaDeployment(self.settings).board()
+
+    def logs(self):
+        return "\n".join(f"--- worker {i}\n{worker.log}" for i, worker in enumerate(self._workers))
+
+    def close(self):
+        for worker in self._workers:
+            worker.kill()

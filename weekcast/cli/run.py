@@ -1,0 +1,56 @@
+"""`weekcast run`."""
+
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+import click
+
+from weekcast.cli.deployment import folder_calendar
+from weekcast.cli.event_input import EventInput
+from weekcast.cli.options import FILE_OR_STDIN, with_settings
+from weekcast.cli.service import final_option, interrupted_by_sigterm, with_logs, with_web
+from weekcast.schemas.settings import Settings
+
+
+@click.command("run")
+@click.argument("files", metavar="FILE...", nargs=-1, type=FILE_OR_STDIN)
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The folder for the state and the outputs.",
+)
+@final_option
+@click.option("--serve", is_flag=True, help="Serve the views, and keep running after the last file.")
+@with_settings
+@with_web
+@with_logs
+def command(files: tuple[Path, ...], out: Path, final: bool, serve: bool, settings: Settings) -> None:
+    """Run the pipeline without a broker, keeping its state in a folder.
+
+    Each FILE holds one JSON event a line, plain or gzip; - is standard input. Outputs are appended to
+    nowcasts.jsonl, alerts.jsonl and rejected.jsonl in DIR. A later run continues from DIR, in its calendar, and skips
+    what it has counted before. The end of a file closes no week: see --final.
+    """
+    from weekcast.connectors.event_files import total_bytes
+    from weekcast.streams.session import embedded
+
+    if not files and not serve:
+        raise click.UsageError("name at least one FILE, or pass --serve")
+    source = EventInput(files)
+    with interrupted_by_sigterm(), embedded(folder_calendar(settings, out), out, serve) as session:
+        if serve:
+            click.echo(f"Serving on {session.pipeline.url}", err=True)
+        with suppress(KeyboardInterrupt) if serve else nullcontext():
+            session.pipeline.hold(total_bytes(files) is not None)  # A pipe may never end.
+            for batches in source.files():
+                session.count(batches, source.account)
+            board = session.finish(final and source.is_whole)
+            source.finish()
+            closed = board.timeline.closed
+            weeks = "No week has closed" if closed is None else f"Closed up to {board.settings.calendar.label(closed)}"
+            click.echo(f"{weeks}; {len(board.figures.series())} series; outputs are in {out}", err=True)
+            if serve:
+                session.pipeline.hold(False)
+                session.wait()

@@ -1,0 +1,1 @@
+"""Apache Kafka: topics, the kafka-python clients, and state kept in compacted topics."""

@@ -1,0 +1,141 @@
+"""The writer of one state on Kafka.
+
+Each state has a transactional id. Claiming it makes the brokers refuse the earlier writer, such as a frozen worker that
+wakes, and only then is the state read. Outputs are not sent in the transaction, where a consumer with Kafka's default
+isolation would see them even if it aborted: they are stored in it, and sent once it is committed.
+"""
+
+import asyncio
+import secrets
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
+
+import msgspec
+from aiokafka import AIOKafkaProducer, TopicPartition
+
+from weekcast.connectors.kafka.connection import MESSAGE_BYTES, client_options
+from weekcast.connectors.kafka.state_log import StateLog, consuming, reading_state
+from weekcast.connectors.kafka.topics import KEY
+from weekcast.connectors.store import ALERTS, EVENTS, NOWCASTS, PARTIALS, REJECTED, Message, key_from_environment
+from weekcast.engine.chunks import Chunks
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings.kafka import KafkaSettings
+
+_OUTBOX = "outbox"
+_COMMIT_SECONDS = 120
+_CLOSE_SECONDS = 2
+
+
+class ClaimLost(Exception):
+    """Another worker has the state, or the brokers did not take a write. It has to be claimed and read again."""
+
+
+class KafkaStore:
+    """One partition of a state topic. Call `claim` first, and `close` in any case."""
+
+    def __init__(self, kafka: KafkaSettings, topic: str, partition: int) -> None:
+        self._kafka, self._topic, self._partition = kafka, topic, partition
+        self._log = StateLog()
+        options = client_options(kafka) | {"max_request_size": MESSAGE_BYTES, "max_batch_size": 1 << 20}
+        self._plain = AIOKafkaProducer(**options, compression_type="lz4", enable_idempotence=True)
+        self._fenced = AIOKafkaProducer(
+            **options,
+            compression_type="lz4",
+            transactional_id=kafka.topic(f"{topic}-{partition}"),
+            transaction_timeout_ms=_COMMIT_SECONDS * 1000,
+        )
+
+    async def claim(self) -> dict[str, bytes]:
+        """Become the only writer, send the outputs that the last one may not have sent, and return the state."""
+        async with _or_claim_lost(_COMMIT_SECONDS):
+            await self._plain.start()
+            await self._fenced.start()
+            end = await self._save({})
+        async with _or_claim_lost(None), reading_state(self._kafka, self._topic, self._partition) as reader:
+            chunks, self._log = await reader.state(end), reader.log
+        if outbox := chunks.pop(_OUTBOX, None):
+            async with _or_claim_lost(_COMMIT_SECONDS):
+                await self._empty_outbox(msgspec.msgpack.decode(outbox, type=list[Message]))
+        return chunks
+
+    async def commit(self, changes: Chunks, messages: Sequence[Message]) -> None:
+        by_topic = defaultdict(list)
+        for message in messages:
+            by_topic[message.topic].append(message)
+        async with _or_claim_lost(_COMMIT_SECONDS):
+            await self._forward(by_topic[EVENTS])
+            await self._send(self._plain, by_topic[REJECTED])
+            await self._send_partial(by_topic[PARTIALS])
+            if outputs := by_topic[NOWCASTS] + by_topic[ALERTS]:
+                await self._save({**changes, _OUTBOX: msgspec.msgpack.encode(outputs)})
+                await self._empty_outbox(outputs)
+            elif changes:
+                await self._save(changes)
+
+    async def close(self) -> None:
+        await asyncio.gather(_close(self._plain), _close(self._fenced))
+
+    async def _forward(self, forwards: list[Message]) -> None:
+        """The receiver takes a later record as proof of the earlier ones, so none may overtake one that fails."""
+        for message in forwards:
+            await self._send(self._plain, [message])
+
+    async def _send_partial(self, pieces: list[Message]) -> None:
+        if len(pieces) <= 1:
+            await self._send(self._plain, pieces)
+            return
+        await self._fenced.begin_transaction()
+        await self._send(self._fenced, pieces)
+        await self._fenced.commit_transaction()
+
+    async def _empty_outbox(self, outputs: list[Message]) -> None:
+        await self._send(self._plain, outputs)
+        await self._save({_OUTBOX: None})
+
+    async def _save(self, changes: Chunks) -> int:
+        """Return the offset after the last record."""
+        await self._fenced.begin_transaction()
+        topic = self._kafka.topic(self._topic)
+        sent = [
+            await self._fenced.send(topic, value, key, self._partition) for key, value in self._log.records(changes)
+        ]
+        stored = await asyncio.gather(*sent)
+        await self._fenced.commit_transaction()
+        return stored[-1].offset + 1
+
+    async def _send(self, producer: AIOKafkaProducer, messages: Iterable[Message]) -> None:
+        topic = self._kafka.topic
+        await asyncio.gather(*[await producer.send(topic(m.topic), m.value, m.key, m.partition) for m in messages])
+
+
+async def shared_secret(kafka: KafkaSettings) -> bytes:
+    """The deployment's key for hashing: the first record of its topic, whichever worker wrote that."""
+    if secret := key_from_environment():
+        return secret
+    place = TopicPartition(kafka.topic(KEY), 0)
+    async with consuming(kafka, place) as consumer:
+        if not (await consumer.end_offsets([place]))[place]:
+            async with AIOKafkaProducer(**client_options(kafka), acks="all") as producer:
+                await producer.send_and_wait(place.topic, secrets.token_bytes(32), partition=0)
+        return (await consumer.getone()).value
+
+
+@asynccontextmanager
+async def _or_claim_lost(seconds: float | None) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except WeekcastError:
+        raise
+    except Exception as error:  # After a fatal error, aiokafka raises assertions as well as its own errors.
+        raise ClaimLost(str(error) or type(error).__name__) from error
+
+
+async def _close(producer: AIOKafkaProducer) -> None:
+    """`stop` waits for records that may never be delivered."""
+    with suppress(Exception):
+        await asyncio.wait_for(producer.stop(), _CLOSE_SECONDS)
+    if (task := producer._sender.sender_task) is not None:
+        task.cancel()
+    await producer.client.close()

@@ -1,0 +1,132 @@
+"""Drive the `Board`: give it the partial counts, update it when that is due, and store it with its outputs."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from weekcast.connectors.pieces import Joiner
+from weekcast.connectors.store import ALERTS, NOWCASTS, POSITION, Message, Store
+from weekcast.engine.board import Board
+from weekcast.engine.chunks import Chunks
+from weekcast.engine.partials import Partial
+from weekcast.schemas.codec import encode
+from weekcast.schemas.outputs import Nowcast
+from weekcast.schemas.times import WEEK_SECONDS
+from weekcast.streams.counting import Cadence
+from weekcast.streams.pacing import Pacing
+from weekcast.streams.roles import Slice
+
+_INBOX_BYTES = 32_000_000
+_BEHIND_SECONDS = 10.0
+_HISTORY_SECONDS = 3 * WEEK_SECONDS
+_HISTORY_SHARE = 0.5
+
+
+class Nowcasting:
+    """The role of the partial counts' one partition. The board is touched only in a thread, under the lock."""
+
+    def __init__(
+        self,
+        board: Board,
+        store: Store,
+        partitions: int,
+        cadence: Cadence,
+        position: int = 0,
+        on_stored: Callable[[Chunks], None] = lambda changes: None,
+    ) -> None:
+        self._board, self._store, self._partitions, self._on_stored = board, store, partitions, on_stored
+        self._behind_seconds = cadence.heartbeat_seconds + _BEHIND_SECONDS
+        self.position = self.stored_position = position
+        self.held = False
+        """No update is made for now, because more input is known to be coming."""
+        self._lock = asyncio.Lock()
+        self._joiner = Joiner()
+        self._inbox: list[bytes] = []
+        self._inbox_bytes = 0
+        self._caught_up = False
+        self._pacing = Pacing(time.monotonic())
+        self._volumes = self._measure()
+
+    async def take(self, piece: Slice) -> None:
+        """Only queue the records, unless too many wait: a slow model must not hold up the consumer."""
+        for offset, record in zip(piece.batch.positions, piece.batch.records, strict=True):
+            if offset >= self.position and (whole := self._joiner.add(offset, record)):
+                self._inbox.append(whole)
+                self._inbox_bytes += len(whole)
+        self.position = max(self.position, piece.end)
+        self._caught_up = piece.caught_up_at is not None
+        if self._inbox_bytes > _INBOX_BYTES:
+            async with self._lock:
+                await self._apply_inbox()
+
+    async def step(self) -> None:
+        async with self._lock:
+            position = await self._apply_inbox()
+            now = time.monotonic()
+            revise = self._pacing.wants_revision(now, self._is_behind())
+            if not self.held and (revise or self._pacing.wants_update(now, self._board.timeline.settled)):
+                await self._update(position, revise)
+
+    async def flush(self) -> None:
+        async with self._lock:
+            await self._store_changes(await self._apply_inbox(), [])
+
+    async def finish(self) -> None:
+        """Bring every output up to date, at the end of the input."""
+        async with self._lock:
+            await self._update(await self._apply_inbox(), revise=True)
+
+    async def is_live(self) -> bool:
+        """Whether the wall clock may stand for event time: the input is current, and no history came of late."""
+        async with self._lock:
+            before, self._volumes = self._volumes, self._measure()
+            old, total = (after - earlier for earlier, after in zip(before, self._volumes, strict=True))
+            loading = old > 0 and old >= _HISTORY_SHARE * total
+            return self._board.timeline.live and not (loading or self.held or self._is_behind())
+
+    def _measure(self) -> tuple[float, float]:
+        """How much has been counted for weeks long past, and in all."""
+        recent = self._board.settings.calendar.week_of(time.time() - _HISTORY_SECONDS)
+        sizes = [(week, size) for weeks in self._board.counts.activity.values() for week, (size, _) in weeks.items()]
+        return sum(size for week, size in sizes if week < recent), sum(size for _, size in sizes)
+
+    def _is_behind(self) -> bool:
+        """Some partition has a backlog or no worker, or the partial counts themselves have a backlog."""
+        progress = self._board.timeline.progress.values()
+        if not self._caught_up or len(progress) < self._partitions:
+            return True
+        return min(one.through for one in progress) < time.time() - self._behind_seconds
+
+    async def _apply_inbox(self) -> int:
+        """Return the offset to go on from, if the board is stored as it is now."""
+        records, self._inbox, self._inbox_bytes = self._inbox, [], 0
+        position = self._joiner.oldest_offset(self.position)
+        if records and await asyncio.to_thread(self._apply, records):
+            self._pacing.note_news(time.monotonic())
+        return position
+
+    def _apply(self, records: list[bytes]) -> bool:
+        """Whether any was more than a heartbeat."""
+        news = False
+        for partial in map(Partial.decode, records):
+            held = self._board.timeline.progress.get(partial.partition)
+            news = news or held is None or held.offset != partial.progress.offset or bool(partial.tallies)
+            self._board.apply(partial)
+        return news
+
+    async def _update(self, position: int, revise: bool) -> None:
+        started = time.monotonic()
+        outputs = await asyncio.to_thread(self._board.update, revise)
+        messages = [
+            Message(NOWCASTS if isinstance(output, Nowcast) else ALERTS, encode(output), output.id.encode())
+            for output in outputs
+        ]
+        await self._store_changes(position, messages)
+        self._pacing.note_update(started, time.monotonic(), revise)
+
+    async def _store_changes(self, position: int, messages: list[Message]) -> None:
+        changes = await asyncio.to_thread(self._board.changes)
+        if changes or messages:
+            await self._store.commit(changes | {POSITION: b"%d" % position}, messages)
+            self.stored_position = position
+            self._on_stored(changes)

@@ -1,0 +1,54 @@
+"""When the board is updated. Times are seconds on any clock that does not jump."""
+
+from dataclasses import dataclass
+from math import inf
+
+QUIET_SECONDS = 1.0
+REVISE_SECONDS = 60.0
+"""Under traffic that never pauses, late events and new figures wait at most about this long."""
+_BACKLOG_REVISE_SECONDS = 600.0
+_IDLE_SECONDS = 10.0
+_REST = 4.0
+"""An update is followed by a rest this many times as long, so that models leave most of a core to counting."""
+
+
+@dataclass
+class Pacing:
+    """Closing weeks is cheap and done at once. Revising may replay a model's history, and waits for a pause.
+
+    >>> pacing = Pacing(now=0)
+    >>> pacing.note_news(now=0)
+    >>> pacing.wants_revision(0.5, backlog=False), pacing.wants_revision(1.5, backlog=False)
+    (False, True)
+    """
+
+    now: float
+
+    def __post_init__(self) -> None:
+        self._news_at = self._updated_at = self.now
+        self._unrevised_since = self.now  # The settings may have changed since the last run.
+        self._has_news = True
+        self._update_after = self._revise_after = -inf
+
+    def note_news(self, now: float) -> None:
+        self._news_at, self._has_news = now, True
+        self._unrevised_since = min(self._unrevised_since, now)
+
+    def wants_revision(self, now: float, backlog: bool) -> bool:
+        if self._unrevised_since == inf or now < self._revise_after:
+            return False
+        if backlog:
+            return now - self._unrevised_since >= _BACKLOG_REVISE_SECONDS
+        return now - self._news_at >= QUIET_SECONDS or now - self._unrevised_since >= REVISE_SECONDS
+
+    def wants_update(self, now: float, settled: bool) -> bool:
+        due = self._has_news or not settled or now - self._updated_at >= _IDLE_SECONDS
+        return due and now >= self._update_after
+
+    def note_update(self, started: float, ended: float, revised: bool) -> None:
+        self._has_news, self._updated_at = False, ended
+        rested = ended + _REST * (ended - started)
+        if revised:
+            self._unrevised_since, self._revise_after = inf, rested
+        else:
+            self._update_after = rested
