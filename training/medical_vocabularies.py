@@ -23,7 +23,8 @@ from weekcast.text.medical.synonyms import EVERYDAY_FILE, group_terms
 from weekcast.text.medical.terms import DATA, LANGUAGES, Term, written_terms
 from weekcast.text.medical.words import split
 
-EVERYDAY_FREQUENCY = 1.5e-6
+COMMON_FREQUENCY, FAMILIAR_FREQUENCY, FAMILIAR_ENGLISH_FREQUENCY = 4e-6, 1e-6, 1.5e-7
+"""DrugBank lists foods that cause allergies, such as parsnip, so rather rare English words count as familiar."""
 SHORTEST_CHARS = 7
 HEADER = """\
 # Written by training/medical_vocabularies.py from the Symptom Ontology, the Human Disease Ontology and the DrugBank
@@ -31,7 +32,7 @@ HEADER = """\
 """
 
 
-def common_words(languages: tuple[str, ...], frequency: float) -> np.ndarray:
+def word_keys(languages: tuple[str, ...], frequency: float) -> np.ndarray:
     lists = map(wordfreq.get_frequency_dict, languages)
     words = [word for listed in lists for word, share in listed.items() if share >= frequency and word.isalpha()]
     return np.unique(split(words).keys.astype(np.uint32))
@@ -52,7 +53,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     folder = parser.parse_args().data / "vocabularies"
-    np.save(EVERYDAY_FILE, common_words(LANGUAGES, EVERYDAY_FREQUENCY))
+    familiar = np.union1d(word_keys(LANGUAGES, FAMILIAR_FREQUENCY), word_keys(("en",), FAMILIAR_ENGLISH_FREQUENCY))
+    np.savez_compressed(EVERYDAY_FILE, common=word_keys(LANGUAGES, COMMON_FREQUENCY), familiar=familiar)
 
     files = ("doid-infectious.obo", "symp.obo", "drugbank-vocabulary.csv")
     written = written_terms()

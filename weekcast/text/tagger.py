@@ -44,20 +44,10 @@ class Tagger:
 
     def _findings(self, analysis: Analysis, offset: int, reports: bool) -> dict[int, Finding]:
         mentions, concepts = analysis.mentions, self.lexicon.concepts
-        ill = np.zeros_like(analysis.negated)
-        if reports:
-            ill = (
-                illness.reported(analysis) & (illness.log_odds(illness.trained_weights(), analysis) > 0)[mentions.texts]
-            )
+        ill = illness.reported(illness.trained_weights(), analysis) if reports else np.zeros_like(analysis.negated)
         origins, positions = analysis.words.origins[mentions.texts], analysis.positions[mentions.texts] + offset
-        columns = (
-            positions,
-            mentions.concepts,
-            mentions.starts - origins,
-            mentions.ends - origins,
-            analysis.negated,
-            ill,
-        )
+        starts, ends = mentions.starts - origins, mentions.ends - origins
+        columns = (positions, mentions.concepts, starts, ends, analysis.negated, ill)
         order = np.argsort(positions, kind="stable")
         findings: dict[int, Finding] = {}
         for position, concept, start, end, negated, is_ill in zip(*(c[order].tolist() for c in columns), strict=True):

@@ -9,18 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from weekcast.compiled import kernel
-from weekcast.text.medical.keys import combine
+from weekcast.text.medical.keys import feature_keys
 from weekcast.text.medical.lexicon import Index
 from weekcast.text.medical.matching import Spans
 from weekcast.text.medical.terms import DATA
 from weekcast.text.medical.weights import Weights
-from weekcast.text.medical.words import ADDRESS, STOP, Words, pack
+from weekcast.text.medical.words import ADDRESS, STOP, Words
 
 WEIGHTS_FILE = DATA / "crf.npz"
 OUTSIDE, BEGIN, INSIDE = range(3)
 _IMPOSSIBLE = -1e9
-_CAUTION = 0.0
-"""Added to the score of `OUTSIDE`."""
 
 
 class Stretches(NamedTuple):
@@ -37,8 +35,7 @@ def features(index: Index, words: Words, terms: Spans) -> np.ndarray:
     """A row of keys for each template, with a column for each word."""
     count = len(words.keys)
     word, marks = words.keys, words.marks.astype(np.int64)
-    head, tail = np.empty((2, count), np.int64)
-    _affixes(words.letters, words.starts, words.ends, head, tail)
+    head, tail = words.beginnings(5), words.packed(words.starts, words.ends)
     term = terms.spread(2 + 2 * terms.sure + 4 * index.types[terms.concepts], count)
     term[terms.firsts] += 1
     last, last_term, following = words.before(word), words.before(term), words.after(word)
@@ -60,26 +57,18 @@ def features(index: Index, words: Words, terms: Spans) -> np.ndarray:
         (term << 16 | next_term << 8 | last_term, marks << 8 | words.after(marks)),
         (words.before(last), last),
     ]
-    return np.array([combine(combine(one, number), other) for number, (one, other) in enumerate(templates)])
+    return feature_keys(templates)
 
 
 def find_stretches(weights: Weights, index: Index, words: Words, terms: Spans) -> Stretches:
     """The stretches of words that name a disease."""
     scores = weights.of(features(index, words, terms)).sum(axis=0, dtype=np.float64)
-    scores[:, OUTSIDE] += _CAUTION
     scores[words.marks & ADDRESS != 0, BEGIN:] = _IMPOSSIBLE
     scores[words.marks & STOP != 0, INSIDE] = _IMPOSSIBLE
     labels = np.zeros(len(scores) + 1, np.int64)
     _viterbi(scores, weights.constants, words.bounds, np.empty(scores.shape, np.int64), labels)
     ends = (labels[:-1] != OUTSIDE) & (labels[1:] != INSIDE)
     return Stretches(np.flatnonzero(labels == BEGIN), np.flatnonzero(ends) + 1)
-
-
-@kernel
-def _affixes(letters: np.ndarray, starts: np.ndarray, ends: np.ndarray, head: np.ndarray, tail: np.ndarray) -> None:
-    for word in range(len(starts)):
-        head[word] = pack(letters, starts[word], min(starts[word] + 5, ends[word]))
-        tail[word] = pack(letters, starts[word], ends[word])
 
 
 @kernel

@@ -10,29 +10,29 @@ from typing import NamedTuple
 import numpy as np
 
 from weekcast.text.medical.cues import Cue
-from weekcast.text.medical.keys import combine
+from weekcast.text.medical.keys import combine, feature_keys
 from weekcast.text.medical.lexicon import TYPES
 from weekcast.text.medical.mentions import Analysis
 from weekcast.text.medical.terms import DATA
 from weekcast.text.medical.weights import Weights
-from weekcast.text.medical.words import BREAK, LINK_KEY, STOP
+from weekcast.text.medical.words import BREAK, LINK_KEY, STOP, Words
 
 WEIGHTS_FILE = DATA / "illness.npz"
 _DRUG, _SYMPTOM = TYPES.index("drug"), TYPES.index("symptom")
-_MASK = 16
-"""Plus a small number, the key that stands for a mention."""
-_LINK, _HASHTAG, _A_SYMPTOM, _A_DISEASE, _A_DRUG, _A_NEGATED = (1 << len(Cue) + bit for bit in range(6))
-_BITS = np.arange(len(Cue) + 6)
-_NOT_HAD = (Cue.VACCINE | Cue.FEAR).value
+_ILLNESS, _OTHER_MENTION = 16, 17
+"""Keys that stand for the words of a mention."""
+_LINK, _A_SYMPTOM, _A_DISEASE, _A_DRUG, _A_NEGATED = (1 << len(Cue) + bit for bit in range(5))
+_BITS = np.arange(len(Cue) + 5)
+_NEAR_WORDS = 4
 
 
 class Features(NamedTuple):
     keys: np.ndarray
-    """A row for each template, with a column for each word."""
+    """A row for each template, with a column for each word. The first row has the words outside mentions."""
     scales: np.ndarray
     """Per text, the value of each of its keys."""
     flags: np.ndarray
-    """A row of zeros and ones for each text."""
+    """A row of zeros and ones for each text. The last is always 1."""
 
 
 @cache
@@ -40,53 +40,53 @@ def trained_weights() -> Weights:
     return Weights.load(WEIGHTS_FILE)
 
 
-def reported(analysis: Analysis) -> np.ndarray:
-    """Per mention, whether it could be an illness that someone has: not "flu shot", "scared of flu" or "no flu"."""
-    words, mentions = analysis.words, analysis.mentions
-    joined = np.where(words.marks & BREAK, 0, analysis.cues)
-    beside = words.after(joined)[mentions.stops - 1] & Cue.VACCINE.value
-    return ~analysis.negated & (analysis.types != _DRUG) & (beside == 0)
+def asserted(analysis: Analysis) -> np.ndarray:
+    """Per mention, whether it could be an illness that someone has: not a drug, "no flu" or "flu shot"."""
+    words = analysis.words
+    following = words.after(np.where(words.marks & BREAK, 0, analysis.cues))[analysis.mentions.stops - 1]
+    return ~analysis.negated & (analysis.types != _DRUG) & (following & Cue.VACCINE.value == 0)
+
+
+def reported(weights: Weights, analysis: Analysis) -> np.ndarray:
+    """Per mention, whether its text reports it as an illness."""
+    keys, scales, flags = features(analysis)
+    per_word = weights.of(keys).sum(axis=0, dtype=np.float64)
+    scores = np.add.reduceat(per_word, analysis.words.bounds[:-1]) * scales + (flags * weights.constants).sum(axis=1)
+    return asserted(analysis) & (scores > 0)[analysis.mentions.texts]
 
 
 def features(analysis: Analysis) -> Features:
-    words, mentions = analysis.words, analysis.mentions
-    count, texts = len(words.keys), len(analysis.positions)
-    illness = reported(analysis)
-    mask = mentions.spread(_MASK + np.where(analysis.negated, len(TYPES), analysis.types == _DRUG), count)
+    words, mentions, illness = analysis.words, analysis.mentions, asserted(analysis)
+    mask = mentions.spread(np.where(illness, _ILLNESS, _OTHER_MENTION), len(words.keys))
     masked = np.where(mask, mask, words.keys)
-    last = words.before(masked)
-    near_before = words.after(mask) | words.after(words.after(mask)) | words.after(words.after(words.after(mask)))
-    templates = [(words.keys, 0), (last, masked), (masked, near_before == _MASK), (words.before(last), masked)]
-    keys = np.array([combine(combine(one, number), other) for number, (one, other) in enumerate(templates)])
+    ahead, behind = _distances(words, mask == _ILLNESS)
+    last = words.before(masked) * (words.marks & STOP == 0)
+    next_starts = words.after(words.starts)
+    punctuation_ends = np.minimum(words.ends + 3, np.where(next_starts, next_starts, words.origins[1:][words.owners()]))
+    none = np.zeros_like(masked)
+    templates = [
+        (masked, none),
+        (words.keys, none),
+        (words.before(words.keys), words.keys),
+        (last, masked),
+        (combine(words.before(last), last), masked),
+        (masked, np.where(ahead <= _NEAR_WORDS, 1, np.where(behind <= _NEAR_WORDS, 2, 0))),
+        (np.where(mask, mask, words.beginnings(4)), none),
+        (words.packed(words.ends, punctuation_ends), none),
+    ]
 
-    cues = np.where(mask, analysis.cues & (Cue.SELF | Cue.SELF_HAS).value, analysis.cues)
-    cues |= np.where(words.keys == LINK_KEY, _LINK, 0)
-    kinds = np.select(
-        [analysis.negated, analysis.types == _DRUG, analysis.types == _SYMPTOM],
-        [_A_NEGATED, _A_DRUG, _A_SYMPTOM],
-        _A_DISEASE,
-    )
-    cues[mentions.firsts] |= kinds
-    in_sentence = words.marks & STOP == 0
-    one_before = words.before(cues) * in_sentence
-    two_before = one_before | words.before(one_before) * in_sentence
-    four_before = two_before | words.before(words.before(two_before) * in_sentence) * in_sentence
-    one_after = words.after(cues * in_sentence)
-    two_after = one_after | words.after(one_after * in_sentence)
-    firsts, lasts, owners = mentions.firsts[illness], mentions.stops[illness] - 1, mentions.texts[illness]
-    zones = np.zeros((texts, 4), np.int64)
-    zones[:, 0] = np.bitwise_or.reduceat(cues, words.bounds[:-1])
-    np.bitwise_or.at(
-        zones[:, 1:],
-        owners,
-        np.column_stack((two_before[firsts] | cues[firsts], four_before[firsts], two_after[lasts])),
-    )
-    flags = (zones[:, :, None] >> _BITS & 1).reshape(texts, -1)
-    return Features(keys, np.diff(words.bounds) ** -0.5, np.column_stack((flags, np.ones(texts))))
+    cues = analysis.cues | (words.keys == LINK_KEY) * _LINK
+    kinds = [analysis.negated, analysis.types == _DRUG, analysis.types == _SYMPTOM]
+    cues[mentions.firsts] |= np.select(kinds, [_A_NEGATED, _A_DRUG, _A_SYMPTOM], _A_DISEASE)
+    zones = (True, ahead <= 2, ahead <= _NEAR_WORDS + 1, behind <= 3)
+    present = np.column_stack([np.bitwise_or.reduceat(cues * zone, words.bounds[:-1]) for zone in zones])
+    flags = np.column_stack(((present[:, :, None] >> _BITS & 1).reshape(len(present), -1), np.ones(len(present))))
+    return Features(feature_keys(templates), np.diff(words.bounds) ** -0.5, flags)
 
 
-def log_odds(weights: Weights, analysis: Analysis) -> np.ndarray:
-    """Per text, that it is an illness report."""
-    keys, scales, flags = features(analysis)
-    per_word = weights.of(keys).sum(axis=0, dtype=np.float64)
-    return np.add.reduceat(per_word, analysis.words.bounds[:-1]) * scales + (flags * weights.constants).sum(axis=1)
+def _distances(words: Words, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per word, how far ahead and how far behind the nearest chosen word of its sentence is; very far if none is."""
+    far = 1 << 20
+    places = np.arange(len(chosen)) + far * np.cumsum(words.marks & STOP)
+    ahead = np.minimum.accumulate(np.where(chosen, places, far * far * far)[::-1])[::-1]
+    return ahead - places, places - np.maximum.accumulate(np.where(chosen, places, -far))

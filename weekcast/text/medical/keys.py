@@ -1,5 +1,6 @@
-"""Words, phrases and features are 63-bit hashes, called keys. A table finds a key's position in the array it came from."""
+"""Words, phrases and features are 63-bit hashes, called keys. A table finds a key's position in an array."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,20 @@ def combine(first: Any, second: Any) -> Any:
     """The key of a pair. Works on arrays, and on single keys inside a kernel; products wrap around."""
     mixed = (first * 0x2545F4914F6CDD1D + second) * 0x5851F42D4C957F2D
     return mixed ^ (mixed >> 29)
+
+
+def feature_keys(templates: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """A row of keys for each pair of arrays. The same values make different keys in different rows."""
+    keys = np.empty((len(templates), len(templates[0][0])), np.int64)
+    for row, (first, second) in enumerate(templates):
+        _combine_all(row, first, second.astype(np.int64, copy=False), keys[row])
+    return keys
+
+
+@kernel
+def _combine_all(row: int, first: np.ndarray, second: np.ndarray, keys: np.ndarray) -> None:
+    for column in range(len(keys)):
+        keys[column] = combine(combine(first[column], row), second[column])
 
 
 def key_table(keys: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Find the lexicon's terms in a batch of words: the leftmost, longest phrase, else a known ending or part of a hashtag."""
+"""Find the lexicon's terms in words: the leftmost, longest phrase, else part of a hashtag or a known ending."""
 
 from typing import NamedTuple
 

@@ -25,8 +25,8 @@ from weekcast.text.medical.terms import DATA, Term
 from weekcast.text.medical.words import split
 from weekcast.text.reading import MentionType
 
-EVERYDAY_FILE = DATA / "everyday-words.npy"
-"""The low 32 bits of the keys of common words."""
+EVERYDAY_FILE = DATA / "everyday-words.npz"
+"""The low 32 bits of the keys of `common` words, and of `familiar` ones, which include them."""
 _WRITABLE = re.compile(r"(?=.*[^\W\d_]{2})[^\W_]+(?:(?:[ '’/-]|\. )[^\W_]+){0,7}")
 """What someone might type in a post, unlike a chemical formula or "Fever, unspecified"."""
 _LONGEST_CHARS = 80
@@ -88,7 +88,7 @@ def group_terms(entries: Sequence[Entry], lexicon: Sequence[Term], seen: Sequenc
 
     known = _known(lexicon)
     types = {term.concept: term.type for term in reversed(lexicon)}
-    everyday = dict(zip(wanted, _everyday_words([term.text for term in wanted.values()]), strict=True))
+    common, familiar = _everyday(wanted)
     terms = []
     for number, keys in groups.items():
         members = [wanted[key] for key in keys]
@@ -98,10 +98,10 @@ def group_terms(entries: Sequence[Entry], lexicon: Sequence[Term], seen: Sequenc
         for key, member in zip(keys, members, strict=True):
             if key in known:
                 continue
-            if not is_concept_name(name) or (seen is None and everyday[key] == 1):
+            if not is_concept_name(name) or (seen is None and key in common):
                 left_out += 1
             else:
-                terms.append(_term(member, name, types.setdefault(name, kind), everyday[key] > 0))
+                terms.append(_term(member, name, types.setdefault(name, kind), key in familiar))
     return Grouping(terms, len(wanted.keys() & known.keys()), left_out)
 
 
@@ -127,11 +127,15 @@ def _known(lexicon: Sequence[Term]) -> dict[int, Term]:
     return {key: term for key, (_, term) in zip(reversed(keys), reversed(forms), strict=True)}
 
 
-def _everyday_words(texts: Sequence[str]) -> list[int]:
-    """Per text, how many words it has if all are common ones, else 0."""
-    words = split(texts)
-    rare = ~np.isin(words.keys.astype(np.uint32), np.load(EVERYDAY_FILE))
-    return (np.diff(words.bounds) * (np.bincount(words.owners(), rare, len(texts)) == 0)).tolist()
+def _everyday(terms: dict[int, Seen]) -> tuple[set[int], set[int]]:
+    """The keys of the terms that are one common word, and of those that have only familiar words."""
+    keys, words = np.array(list(terms), np.int64), split([term.text for term in terms.values()])
+    with np.load(EVERYDAY_FILE) as lists:
+        uncommon, unfamiliar = (
+            np.bincount(words.owners(), ~np.isin(words.keys.astype(np.uint32), lists[name]), len(keys))
+            for name in ("common", "familiar")
+        )
+    return set(keys[(uncommon == 0) & (np.diff(words.bounds) == 1)].tolist()), set(keys[unfamiliar == 0].tolist())
 
 
 def _name(entry: Entry, kind: MentionType, members: Sequence[Seen], known: Sequence[Term]) -> str:

@@ -28,9 +28,9 @@ _KIND_SHIFT = 24
 _LETTER = (1 << _KIND_SHIFT) - 1
 _CODE_POINTS = 0x20000
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
-_SOUNDS = np.frombuffer(bytes(range(128)).translate(bytes.maketrans(b"ykzvh", b"icsb\0")), np.uint8).astype(np.int64)
-_SOUND_ALIKE_LETTERS = 6
-_APOSTROPHE, _AT, _COLON, _DOT, _HASH, _SLASH, _F, _H, _P = b"'@:.#/fhp"
+_SOUNDS = np.frombuffer(bytes(range(128)).translate(bytes.maketrans(b"ykzv", b"icsb")), np.uint8).astype(np.int64)
+_SOUND_ALIKE_LETTERS = 7
+_APOSTROPHE, _AT, _COLON, _DOT, _HASH, _SLASH, _C, _F, _H, _P, _S = b"'@:.#/cfhps"
 _WWW = int.from_bytes(b"www")
 _DOMAINS = tuple(int.from_bytes(name) for name in (b".com", b".org", b".net", b".gov", b".edu", b".int"))
 
@@ -57,6 +57,15 @@ class Words(NamedTuple):
         """The words of the first texts."""
         per_word = (column[: self.bounds[texts]] for column in (self.keys, self.starts, self.ends, self.marks))
         return Words(self.letters, self.origins[: texts + 1], self.bounds[: texts + 1], *per_word)
+
+    def packed(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The last seven letters of each stretch of positions, as a number."""
+        packed = np.empty(len(starts), np.int64)
+        _pack_all(self.letters, starts, ends, packed)
+        return packed
+
+    def beginnings(self, letters: int) -> np.ndarray:
+        return self.packed(self.starts, np.minimum(self.starts + letters, self.ends))
 
     def before(self, values: np.ndarray) -> np.ndarray:
         """Per word, the value of the word before it in the same text, or 0."""
@@ -240,6 +249,12 @@ def pack(letters: np.ndarray, start: int, end: int) -> int:
     return packed
 
 
+@kernel
+def _pack_all(letters: np.ndarray, starts: np.ndarray, ends: np.ndarray, packed: np.ndarray) -> None:
+    for stretch in range(len(starts)):
+        packed[stretch] = pack(letters, starts[stretch], ends[stretch])
+
+
 @register_jitable
 def word_key(letters: np.ndarray, start: int, end: int) -> int:
     if end - start >= _SOUND_ALIKE_LETTERS and letters[start] > ord("9"):
@@ -247,7 +262,8 @@ def word_key(letters: np.ndarray, start: int, end: int) -> int:
         for at in range(start, end):
             letter = letters[at]
             sound = letter if letter >= 128 else _F if letter == _P and letters[at + 1] == _H else _SOUNDS[letter]
-            if sound and sound != previous:
+            # An h counts only in "ch" and "sh", and a doubled letter only in "cc": "adicción" is not "adición".
+            if sound and (sound != previous or sound == _C) and (sound != _H or previous in (_C, _S)):
                 key, sounds, previous = key * 1_000_003 + sound, sounds + 1, sound
         if sounds >= _SOUND_ALIKE_LETTERS:
             return combine(key, 1)
