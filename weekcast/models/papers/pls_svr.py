@@ -113,15 +113,15 @@ def _regression(parameters: Parameters, past: Past, training: dict[int, float], 
         selection = select(features, target, parameters.cost, parameters.repeats)
     if not len(selection.kept):
         raise WeekcastError(f"pls-svr needs a signal whose correlation with the figures is {WEAK_CORRELATION} or more")
-    svr = linear_svr(parameters.cost).fit(features[:, selection.kept], target)
+    weights, intercept = linear_svr(features[:, selection.kept], target, parameters.cost)
     kept = np.flatnonzero(signals)[selection.kept]
     heading = f"pls-svr, {'one week ahead' if lead else 'current week'}, on {period(past, weeks[known])}"
     return _Regression(
         chosen(columns, kept),
         [totals[position] for position in kept],
         Scale.of(shares[:, selection.kept]),
-        svr.coef_[0] * figures.std(),
-        float(svr.intercept_[0] * figures.std() + figures.mean()),
+        weights * figures.std(),
+        float(intercept * figures.std() + figures.mean()),
         [heading, f"{offered} signals, {signals.sum()} frequent", *_stage_lines(selection)],
     )
 

@@ -45,8 +45,10 @@ class Selection:
     """Empty if nothing is correlated with the target."""
 
 
-def linear_svr(cost: float) -> SVR:
-    return SVR(kernel="linear", C=cost, epsilon=0.1)
+def linear_svr(features: Floats, target: Floats, cost: float) -> tuple[Floats, float]:
+    """The weights and intercept. NumPy computes the kernel faster than libsvm does."""
+    svr = SVR(kernel="precomputed", C=cost, epsilon=0.1).fit(features @ features.T, target)
+    return svr.dual_coef_[0] @ features[svr.support_], float(svr.intercept_[0])
 
 
 def select(features: Floats, target: Floats, cost: float, repeats: int) -> Selection:
@@ -122,7 +124,6 @@ def eliminate(features: Floats, target: Floats, cost: float, repeats: int) -> In
 def _rounds(features: Floats, target: Floats, cost: float) -> Iterator[tuple[Indices, Floats, float]]:
     kept = np.arange(features.shape[1])
     while len(kept):
-        svr = linear_svr(cost).fit(features[:, kept], target)
-        weights = svr.coef_[0]
-        yield kept, weights, svr.intercept_[0]
+        weights, intercept = linear_svr(features[:, kept], target, cost)
+        yield kept, weights, intercept
         kept = np.sort(kept[np.argsort(-np.abs(weights), kind="stable")[: int(len(kept) * KEPT_PER_ROUND)]])
