@@ -13,8 +13,11 @@ _POSITION = (1 << _POSITION_BITS) - 1
 MOST_KEYS = _POSITION
 _EMPTY = -1
 
+inlined = register_jitable(_nrt=False, forceinline=True)
+"""For a plain function that kernels call too. It may not allocate, which spares counting references to its arrays."""
 
-@register_jitable
+
+@inlined
 def combine(first: Any, second: Any) -> Any:
     """The key of a pair. Works on arrays, and on single keys inside a kernel; products wrap around."""
     mixed = (first * 0x2545F4914F6CDD1D + second) * 0x5851F42D4C957F2D
@@ -57,7 +60,7 @@ def _fill(table: np.ndarray, keys: np.ndarray) -> None:
         table[slot] = (keys[position] & ~_POSITION) | position
 
 
-@register_jitable
+@inlined
 def find(table: np.ndarray, key: int) -> int:
     """The key's position, or -1."""
     last = len(table) - 1

@@ -14,7 +14,7 @@ from weekcast.text.medical.inflection import other_forms
 from weekcast.text.medical.keys import MOST_KEYS, combine, key_table
 from weekcast.text.medical.phrases import EVERY_LANGUAGE, language_numbers, phrase_keys
 from weekcast.text.medical.terms import DATA, Term, built_in_terms
-from weekcast.text.medical.words import ADDRESS, pack, split
+from weekcast.text.medical.words import ADDRESS, PACKED_LETTERS, split
 from weekcast.text.reading import MentionType
 
 TYPES: tuple[MentionType, ...] = get_args(MentionType)
@@ -23,13 +23,14 @@ TYPES: tuple[MentionType, ...] = get_args(MentionType)
 CONCEPT, WORDS_BEFORE, WORDS_AFTER, SURE, UNSURE, SURE_IN_CAPITALS, UNSURE_IN_CAPITALS = range(7)
 NOT_MEDICAL, TOPIC = -1, -2
 """In place of a concept's number."""
+SHORTEST_ENDING = 4
 ENDING = 3
 """Combined with the packed letters of an ending, its key."""
 
 
 class Index(NamedTuple):
     table: np.ndarray
-    """Finds the row in `entries` of a phrase, of the beginning of a phrase (which has no languages) or of an ending."""
+    """Finds the row in `entries` of a phrase or an ending. A part on the way to one has a row with no languages."""
     entries: np.ndarray
     types: np.ndarray
     """Per concept, its position in `TYPES`."""
@@ -84,11 +85,11 @@ def build_index(terms: Sequence[Term]) -> Index:
     forms += [(number, text) for number, term in enumerate(terms) for text in other_forms(term)]
     words = split([f"{terms[number].before} {text} {terms[number].after}" for number, text in forms])
     keys, beginnings = phrase_keys(words)
-    for form, (_, text) in enumerate(forms):
-        if text.startswith("*"):
-            word = words.bounds[form]
-            letters = words.letters[words.starts[word] : words.ends[word]].tolist()
-            keys[form] = combine(np.array([pack(letters, 0, len(letters))]), ENDING)[0]
+    endings = np.flatnonzero([text.startswith("*") for _, text in forms])
+    starts, ends = words.starts[words.bounds[endings]], words.ends[words.bounds[endings]]
+    keys[endings] = combine(words.packed(starts, ends), ENDING)
+    tails = [words.packed(np.maximum(starts, ends - n), ends) for n in range(SHORTEST_ENDING, PACKED_LETTERS)]
+    beginnings = np.append(beginnings, combine(np.array(tails), ENDING))
     rows = rows[[number for number, _ in forms]]
     inflected = np.arange(len(forms)) >= len(terms)
 

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from weekcast.compiled import kernel
-from weekcast.text.medical.keys import combine, find
+from weekcast.text.medical.keys import combine, find, inlined
 from weekcast.text.medical.lexicon import (
     CONCEPT,
     ENDING,
     NOT_MEDICAL,
+    SHORTEST_ENDING,
     SURE,
     SURE_IN_CAPITALS,
     TYPES,
@@ -21,7 +21,7 @@ from weekcast.text.medical.lexicon import (
     Index,
 )
 from weekcast.text.medical.phrases import EVERY_LANGUAGE, extend
-from weekcast.text.medical.words import ADDRESS, HASHTAG, UPPER, Words, pack, word_key
+from weekcast.text.medical.words import ADDRESS, HASHTAG, PACKED_LETTERS, UPPER, Words, pack, word_key
 
 _SHORTEST_WITH_ENDING = 7
 _SHORTEST_IN_HASHTAG = 5
@@ -99,7 +99,7 @@ def _match(
                     if marks[word] & HASHTAG and end - start <= _LONGEST_HASHTAG:
                         row, start, end = _in_hashtag(table, entries, types, letters, start, end)
                     if row < 0:
-                        row = _by_ending(table, letters, start, end)
+                        row = _by_ending(table, entries, letters, start, end)
             if row >= 0 and entries[row, CONCEPT] != NOT_MEDICAL:
                 for column, value in enumerate((text, np.int64(entries[row, CONCEPT]), first, last + 1)):
                     found[count, column] = value
@@ -109,7 +109,7 @@ def _match(
     return count
 
 
-@register_jitable
+@inlined
 def _longest(
     table: np.ndarray,
     entries: np.ndarray,
@@ -138,7 +138,7 @@ def _longest(
     return best, best_stop, best_sure
 
 
-@register_jitable
+@inlined
 def _in_hashtag(
     table: np.ndarray, entries: np.ndarray, types: np.ndarray, letters: np.ndarray, start: int, end: int
 ) -> tuple[int, int, int]:
@@ -153,14 +153,14 @@ def _in_hashtag(
     return -1, start, end
 
 
-@register_jitable
-def _by_ending(table: np.ndarray, letters: np.ndarray, start: int, end: int) -> int:
+@inlined
+def _by_ending(table: np.ndarray, entries: np.ndarray, letters: np.ndarray, start: int, end: int) -> int:
     """The row of the longest known ending of a word, singular or plural, that leaves a stem of three letters."""
-    packed = pack(letters, start, end)
-    for stripped in range(2 if packed & 0xFF == ord("s") else 1):
-        packed = pack(letters, start, end - stripped) if stripped else packed
-        for length in range(min(7, end - stripped - start - 3), 3, -1):
-            row = find(table, combine(packed & ((1 << 8 * length) - 1), ENDING))
-            if row >= 0:
-                return row
-    return -1
+    best = -1
+    for stop in range(end - 1 if letters[end - 1] == ord("s") else end, end + 1):
+        for length in range(SHORTEST_ENDING, min(PACKED_LETTERS, stop - start - 3) + 1):
+            row = find(table, combine(pack(letters, stop - length, stop), ENDING))
+            if row < 0:
+                break
+            best = row if entries[row, SURE] else best
+    return best

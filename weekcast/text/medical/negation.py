@@ -5,10 +5,10 @@ a* fever"), not across any five words. So "can't shake this cough" and "no sleep
 """
 
 import numpy as np
-from numba.extending import register_jitable
 
 from weekcast.compiled import kernel
 from weekcast.text.medical.cues import Cue
+from weekcast.text.medical.keys import inlined
 from weekcast.text.medical.matching import Spans
 from weekcast.text.medical.words import BREAK, COMMA, STOP, Words
 
@@ -38,7 +38,7 @@ def _find_negated(
             negated[span] = _follows_negation(marks, cues, inside, firsts[span])
 
 
-@register_jitable
+@inlined
 def _follows_negation(marks: np.ndarray, cues: np.ndarray, inside: np.ndarray, first: int) -> bool:
     listed = False  # Whether the word just passed was an "or".
     for word in range(first - 1, first - 1 - _REACH_WORDS, -1):
@@ -58,7 +58,7 @@ def _follows_negation(marks: np.ndarray, cues: np.ndarray, inside: np.ndarray, f
     return False
 
 
-@register_jitable
+@inlined
 def _list_has_alternative(marks: np.ndarray, cues: np.ndarray, inside: np.ndarray, first: int) -> bool:
     """Whether mentions run on to an "or": in "no fever, cough or rash" the commas do not end the negation."""
     for word in range(first, first + _REACH_WORDS):

@@ -1,11 +1,11 @@
 """Keys of phrases, and the languages in which a phrase counts."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
-from numba.extending import register_jitable
 
-from weekcast.text.medical.keys import combine
+from weekcast.text.medical.keys import combine, inlined
 from weekcast.text.medical.terms import LANGUAGES
 from weekcast.text.medical.words import BREAK, Words
 
@@ -20,11 +20,10 @@ _NUMBERS |= {
 
 def language_numbers(langs: Sequence[str]) -> np.ndarray:
     """Each language's position in `LANGUAGES`, or `OTHER_LANGUAGE`."""
-    number = _NUMBERS.get
-    return np.array([number(lang, OTHER_LANGUAGE) for lang in langs], np.int64)
+    return np.frombuffer(bytes(map(_NUMBERS.get, langs, repeat(OTHER_LANGUAGE))), np.uint8).astype(np.int64)
 
 
-@register_jitable
+@inlined
 def extend(phrase: int, key: int, mark: int) -> int:
     """The key of a phrase with one more word. A phrase matches across punctuation only if it has some there."""
     return combine(phrase, key + (mark & BREAK != 0))

@@ -12,16 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from weekcast.compiled import kernel
 from weekcast.text.cache import cached_arrays
-from weekcast.text.medical.keys import combine
+from weekcast.text.medical.keys import combine, inlined
 
 # A word's marks: what comes before it, and how it is written.
 STOP, COMMA, HASHTAG, CAPITAL, UPPER, ADDRESS = 1, 2, 4, 8, 16, 32
 BREAK = STOP | COMMA
 LINK_KEY, HANDLE_KEY = 1, 2
+PACKED_LETTERS = 7
 
 _SPACE, _JOINER, _STOP, _COMMA, _ACCENT, _SOLO, _DIGIT, _LOWER, _UPPER = range(9)
 _KIND_SHIFT = 24
@@ -59,7 +59,7 @@ class Words(NamedTuple):
         return Words(self.letters, self.origins[: texts + 1], self.bounds[: texts + 1], *per_word)
 
     def packed(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """The last seven letters of each stretch of positions, as a number."""
+        """As `pack`, for each stretch of positions."""
         packed = np.empty(len(starts), np.int64)
         _pack_all(self.letters, starts, ends, packed)
         return packed
@@ -180,7 +180,7 @@ def _split(
         bounds[text + 1] = count
 
 
-@register_jitable
+@inlined
 def _word_end(kinds: np.ndarray, letters: np.ndarray, start: int, in_hashtag: int) -> int:
     end = start + 1
     if kinds[start] == _DIGIT:
@@ -200,7 +200,7 @@ def _word_end(kinds: np.ndarray, letters: np.ndarray, start: int, in_hashtag: in
         end += 1
 
 
-@register_jitable
+@inlined
 def _name_end(kinds: np.ndarray, letters: np.ndarray, start: int) -> int:
     """The end of a handle, a host name or a mail address."""
     end = start
@@ -214,7 +214,7 @@ def _name_end(kinds: np.ndarray, letters: np.ndarray, start: int) -> int:
     return end
 
 
-@register_jitable
+@inlined
 def _address_end(kinds: np.ndarray, letters: np.ndarray, start: int) -> tuple[int, bool]:
     """How far the name that begins here runs, and whether it is a link or a mail address."""
     end = _name_end(kinds, letters, start)
@@ -239,13 +239,13 @@ def _address_end(kinds: np.ndarray, letters: np.ndarray, start: int) -> tuple[in
     return end, True
 
 
-@register_jitable
+@inlined
 def pack(letters: np.ndarray, start: int, end: int) -> int:
-    """The last seven letters of a stretch, a byte each."""
+    """The last `PACKED_LETTERS` of a stretch, a byte each."""
     packed = 0
     for at in range(start, end):
         if letters[at]:
-            packed = (packed << 8 | min(letters[at], 255)) & 0xFF_FFFF_FFFF_FFFF
+            packed = (packed << 8 | min(letters[at], 255)) & (1 << 8 * PACKED_LETTERS) - 1
     return packed
 
 
@@ -255,7 +255,7 @@ def _pack_all(letters: np.ndarray, starts: np.ndarray, ends: np.ndarray, packed:
         packed[stretch] = pack(letters, starts[stretch], ends[stretch])
 
 
-@register_jitable
+@inlined
 def word_key(letters: np.ndarray, start: int, end: int) -> int:
     if end - start >= _SOUND_ALIKE_LETTERS and letters[start] > ord("9"):
         key = sounds = previous = 0
