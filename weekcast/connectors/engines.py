@@ -1,5 +1,6 @@
 """Build the engine's two halves from the settings and the files they name."""
 
+from weekcast.connectors.known_illness import load_known
 from weekcast.engine.board import Board
 from weekcast.engine.texts import TextTools
 from weekcast.models.registry import check_model
@@ -11,8 +12,11 @@ def load_text_tools(settings: Settings) -> TextTools:
     from weekcast.connectors.readers import load_reader
     from weekcast.connectors.topic_model import topic_labeller
     from weekcast.text.keywords import keyword_labeller
+    from weekcast.text.symptoms import Weigher
 
-    return TextTools(load_reader(settings), topic_labeller(settings.topics), keyword_labeller(settings.news))
+    syndromes = settings.syndromes
+    weigher = Weigher(syndromes, load_known(syndromes.known).hidden_expressions) if syndromes.enabled else None
+    return TextTools(load_reader(settings), topic_labeller(settings.topics), keyword_labeller(settings.news), weigher)
 
 
 def load_board(settings: Settings, partitions: int = 1) -> Board:
@@ -21,6 +25,5 @@ def load_board(settings: Settings, partitions: int = 1) -> Board:
 
     for target in settings.targets:
         check_model(target)
-    return Board(
-        settings, partitions, {target.only: read_names(target.only) for target in settings.targets if target.only}
-    )
+    name_lists = {target.only: read_names(target.only) for target in settings.targets if target.only}
+    return Board(settings, partitions, name_lists, load_known(settings.syndromes.known))

@@ -6,7 +6,7 @@ threads: readers keep their own, and `load` the same changes into it.
 
 from collections import Counter
 
-from weekcast.engine.alerting import Alerts
+from weekcast.engine.alerting import Alerts, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
 from weekcast.engine.chunks import Chunks, Layout
 from weekcast.engine.counts import Counts
 from weekcast.engine.figures import FigureBook
@@ -17,12 +17,15 @@ from weekcast.engine.partials import Partial
 from weekcast.engine.timeline import Timeline
 from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.syndromes import Known
 
 
 class Board:
     """The whole picture."""
 
-    def __init__(self, settings: Settings, partitions: int = 1, name_lists: NameLists | None = None) -> None:
+    def __init__(
+        self, settings: Settings, partitions: int = 1, name_lists: NameLists | None = None, known: Known | None = None
+    ) -> None:
         self.settings = settings
         self._layout = Layout(settings.calendar.value, partitions)
         self.geography = Geography(settings.groups)
@@ -31,7 +34,13 @@ class Board:
         self.timeline = Timeline(settings, partitions, self.counts, self.figures)
         self.histories = Histories(settings, name_lists or {}, self.geography, self.counts, self.figures)
         self.nowcasts = Nowcasts(settings, self.figures, self.histories)
-        self.alerts = Alerts()
+        watches = (
+            OutageWatch(settings, self.counts, self.timeline),
+            OutbreakWatch(settings, self.geography, self.counts, self.histories.panels, self.figures),
+            ThresholdWatch(settings, self.figures, self.nowcasts),
+            SyndromeWatch(settings, self.geography, self.counts, known or Known()),
+        )
+        self.alerts = Alerts(settings, self.geography, watches)
         self._parts = (self.counts, self.figures, self.timeline, self.nowcasts, self.alerts)
 
     def apply(self, partial: Partial) -> None:
@@ -42,23 +51,21 @@ class Board:
             earliest[source] = min(week, earliest.get(source, week))
         for source, week in earliest.items():
             self.nowcasts.mark_source_stale(source, week)
-            self.alerts.mark_stale(week)
         for series, issued in self.figures.apply(partial).items():
             week = self.settings.calendar.week_of(issued - 1)
             self.nowcasts.mark_stale(series, week)
-            self.alerts.mark_stale(week)
 
     def update(self, revise: bool = True) -> list[Nowcast | Alert]:
         """Close the weeks that are over, and return the outputs that are new.
 
-        With `revise`, late events and newer figures are worked in too. That may replay a model's whole history, so
-        while a backlog lasts a driver leaves it off.
+        With `revise`, late events and newer figures are worked in too, and alerts are raised. That may replay a
+        model's whole history, so while a backlog lasts a driver leaves it off.
         """
         self.timeline.advance()
         closed = self.timeline.closed
         if closed is None:
             return []
-        return [*self.nowcasts.update(closed, revise), *self.alerts.update(self, revise)]
+        return [*self.nowcasts.update(closed, revise), *(self.alerts.update(closed) if revise else ())]
 
     def rejected(self) -> Counter[str]:
         """How many records were rejected, by kind of reason."""

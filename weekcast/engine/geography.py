@@ -25,6 +25,10 @@ class Geography:
             found |= more
         return tuple(sorted(found | {ALL}))
 
+    def nested(self, one: str, other: str) -> bool:
+        """Whether two regions are the same, or one adds up to the other."""
+        return one in self.containing(other) or other in self.containing(one)
+
     def countries(self, region: str) -> set[str]:
         """The countries that a region, or a group's members, lie in. It is empty if the name does not tell."""
         members = {member for group in self._groups.values() for member in group if region in self.containing(member)}

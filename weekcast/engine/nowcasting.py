@@ -10,6 +10,7 @@ from weekcast.engine.chunks import Chunks, Shelf
 from weekcast.engine.figures import FigureBook, Series
 from weekcast.engine.histories import Histories
 from weekcast.models.contract import Estimate, Figures, Forecaster, History
+from weekcast.models.intensity import Intensity
 from weekcast.models.registry import make_forecaster
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import QUANTILE_LEVELS, Nowcast, output_id
@@ -47,6 +48,7 @@ class Nowcasts:
             "track", tuple[str, str, int], dict[int, _Week]
         )
         self._forecasters: dict[tuple[Series, bool], Forecaster] = {}
+        self._intensities: dict[Series, Intensity] = {}
         self._refreshed: set[Series] = set()
 
     def current(self, series: Series | None = None) -> list[Nowcast]:
@@ -58,6 +60,13 @@ class Nowcasts:
         """Each closed week's horizon 0, from the figures issued by that week's end: the track record."""
         pages = sorted(key for key in self._pages if key[:2] == series)
         return [one.closing for page in pages for _, one in sorted(self._pages[page].items()) if one.closing]
+
+    def intensity(self, series: Series) -> Intensity:
+        """The series' epidemic threshold and intensity levels."""
+        figures, held = self._figures.as_issued(series), self._intensities.get(series)
+        if held is None or held.figures is not figures:
+            self._intensities[series] = Intensity(self._settings.calendar, self._settings.target(*series), figures)
+        return self._intensities[series]
 
     def problems(self) -> dict[Series, str]:
         """Why a series' model gives no estimate."""
@@ -120,7 +129,8 @@ class Nowcasts:
         calendar, issued = history.calendar, history.figures.issued
         weeks = range(max(first, calendar.week_of(issued[0] - 1)), closed + 1) if len(issued) else range(0)
         estimates = self._forecaster(series, history.target).closing(history, weeks) if weeks else []
-        fresh = {one.week: _nowcast(history, one, closed, calendar.end(one.week)) for one in estimates}
+        intensity = self.intensity(series)
+        fresh = {one.week: _nowcast(history, intensity, one, closed, calendar.end(one.week)) for one in estimates}
         pages = [page for key, page in self._pages.items() if key[:2] == series]
         stored = {week: one.closing for page in pages for week, one in page.items() if week >= min(first, closed + 1)}
         for week in sorted(fresh.keys() | stored.keys()):
@@ -148,8 +158,13 @@ class Nowcasts:
             return
         running, newest = self._histories.running(history.target, closed + 1) or (None, 0.0)
         as_of = max(history.calendar.end(closed), float(known.issued[-1]))
+        intensity = self.intensity(series)
         state.current = [
-            self._send(_nowcast(history, one, closed, max(as_of, newest) if one.horizon > 0 else as_of), one.week, sent)
+            self._send(
+                _nowcast(history, intensity, one, closed, max(as_of, newest) if one.horizon > 0 else as_of),
+                one.week,
+                sent,
+            )
             for one in forecaster.current(replace(history, figures=known), closed, running)
         ]
 
@@ -184,7 +199,7 @@ def _unnumbered(nowcast: Nowcast) -> Nowcast:
     return structs.replace(nowcast, id="", revision=0)
 
 
-def _nowcast(history: History, estimate: Estimate, closed: int, as_of: float) -> Nowcast:
+def _nowcast(history: History, intensity: Intensity, estimate: Estimate, closed: int, as_of: float) -> Nowcast:
     target = history.target
     return Nowcast(
         id="",
@@ -201,4 +216,5 @@ def _nowcast(history: History, estimate: Estimate, closed: int, as_of: float) ->
         drivers=list(estimate.drivers),
         notes=list(estimate.notes),
         unit=target.unit,
+        levels=intensity.thresholds(estimate.week, as_of).probabilities(estimate.quantiles),
     )

@@ -1,0 +1,81 @@
+"""The alerts sent so far. One episode gets one alert, and an id is never used twice."""
+
+from collections import defaultdict
+
+from msgspec import Struct, structs
+
+from weekcast.engine.alerting.episodes import Episode, Review, listed, place
+from weekcast.engine.chunks import Shelf
+from weekcast.engine.geography import Geography
+from weekcast.schemas.outputs import Alert, output_id
+from weekcast.schemas.weeks import Calendar
+
+
+class Entry(Struct):
+    alert: Alert
+    source: str
+    rules: int | None
+    """A digest of the settings that it was raised under. Only under those is it withdrawn, and never if None."""
+    withdrawal: Alert | None = None
+
+
+class Book:
+    def __init__(self, calendar: Calendar, geography: Geography, rules: int) -> None:
+        self._calendar, self._geography, self._rules = calendar, geography, rules
+        self.entries: Shelf[str, Entry] = Shelf("alerts", str, Entry)
+
+    def settle(self, review: Review) -> list[Alert]:
+        """Withdraw the alerts that no longer hold, and raise those that are missing."""
+        by_week: dict[int, list[Entry]] = defaultdict(list)
+        for entry in self.entries.values():
+            if (entry.alert.kind, entry.source, entry.withdrawal) == (review.kind, review.source, None):
+                by_week[self._calendar.parse(entry.alert.week)].append(entry)
+        withdrawn = []
+        for week, entries in sorted(by_week.items()):
+            for entry in entries[:]:
+                if entry.rules == self._rules and not self._holds(review, entry.alert, week):
+                    withdrawn.append(self._withdraw(entry))
+                    entries.remove(entry)
+        raised = []
+        for episode in review.episodes:
+            if not any(self._is_about(entry.alert, episode) for week in episode.weeks for entry in by_week[week]):
+                by_week[episode.first].append(entry := self._raise(review, episode))
+                raised.append(entry.alert)
+        return withdrawn + raised
+
+    def _holds(self, review: Review, alert: Alert, week: int) -> bool:
+        return review.holds(alert.region, alert.signals, week) or any(
+            week in episode.weeks and self._is_about(alert, episode) for episode in review.episodes
+        )
+
+    def _is_about(self, alert: Alert, episode: Episode) -> bool:
+        same_place = alert.region == episode.region or (
+            # Each official series has its own threshold, so a part's passing it says nothing of the whole.
+            alert.kind != "epidemic_threshold" and self._geography.nested(alert.region, episode.region)
+        )
+        return same_place and any(signal in episode.members for signal in alert.signals)
+
+    def _raise(self, review: Review, episode: Episode) -> Entry:
+        week, signals = self._calendar.label(episode.first), sorted(episode.signals)
+        alert_id = first_id = output_id(review.kind, episode.region, "+".join(signals), week)
+        times = 1
+        while alert_id in self.entries:  # It was withdrawn, and holds again.
+            times += 1
+            alert_id = f"{first_id}/{times}"
+        evidence = {"source": review.source} | episode.evidence
+        alert = Alert(alert_id, review.kind, episode.region, week, signals, episode.message, evidence)
+        self.entries.put(alert_id, entry := Entry(alert, review.source, None if episode.witnessed else self._rules))
+        return entry
+
+    def _withdraw(self, entry: Entry) -> Alert:
+        alert = entry.alert
+        entry.withdrawal = structs.replace(
+            alert,
+            id=f"{alert.id}/withdrawn",
+            message=f"Withdrawn: the {alert.kind.replace('_', ' ')} alert for {listed(alert.signals)}"
+            f"{place(alert.region)} in {alert.week} no longer holds, now that its data is corrected or more complete.",
+            evidence={"source": entry.source, "withdrawn": True},
+            supersedes=alert.id,
+        )
+        self.entries.touch(alert.id)
+        return entry.withdrawal

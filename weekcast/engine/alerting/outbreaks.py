@@ -1,0 +1,162 @@
+"""`outbreak`: a series is far above what its past lets one expect."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, amount, listed, place, rounded
+from weekcast.engine.alerting.rises import Rise, Run, rises_near, runs
+from weekcast.engine.alerting.screening import Screen
+from weekcast.engine.alerting.sources import SourceTable, matches, official_table
+from weekcast.engine.counts import ILL, Counts
+from weekcast.engine.figures import FigureBook
+from weekcast.engine.geography import Geography
+from weekcast.engine.outages import Volumes, source_collapses
+from weekcast.engine.panels import Panels
+from weekcast.engine.partials import NEWS, PAGEVIEW, POST
+from weekcast.models.contract import Figures
+from weekcast.models.detectors import Detector
+from weekcast.models.syndromes.illnesses import same_illness
+from weekcast.schemas.settings import Settings
+
+_NAMED_SIGNALS, _LISTED_SERIES = 5, 20
+_ESCALATION = 2.0
+_MEMORY_WEEKS, _WEEKS_PER_ALERT = 104, 26
+
+
+class OutbreakWatch:
+    def __init__(
+        self, settings: Settings, geography: Geography, counts: Counts, panels: Panels, figures: FigureBook
+    ) -> None:
+        self._settings, self._geography, self._counts, self._figures = settings, geography, counts, figures
+        self._new_table = partial(SourceTable, settings, counts, panels)
+        self._volumes = Volumes(counts)
+        alerts, detector = settings.alerts, Detector(settings.alerts)
+        ratio = alerts.min_ratio if alerts.method == "default" else 1.0
+        self._count_screen = Screen(settings.calendar, detector, alerts.min_count, ratio)
+        self._signal_screen = Screen(settings.calendar, detector, 0, ratio)
+        self._official_screen = Screen(settings.calendar, detector, 0, 1.0)
+        self._tables: dict[str, SourceTable] = {}
+        self._rises: dict[str, dict[int, list[Rise]]] = {}
+        self._seen_figures: list[Figures] | None = None
+
+    def reviews(self, closed: int) -> Iterator[Review]:
+        for source in sorted(self._counts.activity):
+            if self._is_watched(source) and self._judge_counts(source, closed):
+                yield self._review(source)
+        if self._is_watched(OFFICIAL) and self._judge_figures():
+            yield self._review(OFFICIAL)
+
+    def _is_watched(self, source: str) -> bool:
+        return matches(self._settings.alerts.sources, source, *source.split("/", 1))
+
+    def _screen(self, source: str) -> Screen:
+        if source == OFFICIAL:
+            return self._official_screen
+        return self._count_screen if source in (POST, NEWS) or source.startswith(PAGEVIEW) else self._signal_screen
+
+    def _judge_counts(self, source: str, closed: int) -> bool:
+        """Judge the weeks that have changed, and all after them. Return whether there were any."""
+        if source not in self._tables:
+            self._tables[source] = self._new_table(source)
+        first, table = self._tables[source].refresh(closed), self._tables[source].table
+        if first is None:
+            return False
+        volumes = {week: volume for week, volume in self._volumes.of(source).items() if week <= closed}
+        weeks = range(first, min(closed + 1, max(table.rows)) + 1)
+        fresh = self._screen(source).rises(table, weeks, source_collapses(source, volumes), closed)
+        self._rises[source] = {week: one for week, one in self._rises.get(source, {}).items() if week < first} | fresh
+        return True
+
+    def _judge_figures(self) -> bool:
+        figures, seen = list(map(self._figures.as_issued, self._figures.series())), self._seen_figures
+        if seen is not None and list(map(id, seen)) == list(map(id, figures)):
+            return False
+        self._seen_figures, table = figures, official_table(self._settings, self._figures)
+        weeks = range(min(table.rows, default=0), max(table.rows, default=0) + 1)
+        self._rises[OFFICIAL] = self._official_screen.rises(table, weeks, (), weeks[-1])
+        return True
+
+    def _review(self, source: str) -> Review:
+        weeks = self._rises[source]
+
+        def holds(region: str, signals: Sequence[str], week: int) -> bool:
+            return any(rise.signal in signals for rise in rises_near(weeks, self._geography, region, week))
+
+        found = runs(
+            weeks if source in (POST, OFFICIAL) else _outstanding(weeks),
+            self._geography,
+            partial(self._related, source),
+            self._screen(source).least,
+        )
+        return Review("outbreak", source, [self._episode(source, run) for run in found], holds)
+
+    def _related(self, source: str, run: Run, rise: Rise, week: int) -> bool:
+        if source == OFFICIAL:
+            return False
+        if source in (POST, NEWS):
+            lead, other = _concept(run.lead.signal), _concept(rise.signal)
+            return same_illness(lead, other) or (source == POST and self._same_authors(lead, other, rise, week))
+        # Nothing tells what a page is about. Pages that rise together are one event, unless a later one dwarfs it.
+        return run.first == week or _ratio(rise) < _ESCALATION * max(map(_ratio, run.strongest.values()))
+
+    def _same_authors(self, lead: str, other: str, rise: Rise, week: int) -> bool:
+        both = sum(
+            authors
+            for profile, authors in self._counts.profiles.week(week).items()
+            if lead in profile.ill
+            and other in profile.ill
+            and rise.region in self._geography.containing(profile.region)
+        )
+        return both >= rise.excess / 2
+
+    def _episode(self, source: str, run: Run) -> Episode:
+        lead, signals = run.lead, list(dict.fromkeys(rise.signal for rise in run.onset))
+        message = f"{self._settings.calendar.label(run.first)}: {_in_words(source, lead)}"
+        message += f", where about {amount(lead.expected)} would be usual."
+        if others := signals[1:_NAMED_SIGNALS]:
+            more = len(signals) - _NAMED_SIGNALS
+            message += f" Also high: {listed([*map(_concept, others), *[f'{more} more'] * (more > 0)])}."
+        series = [
+            {"signal": one.signal, "region": one.region, "observed": rounded(one.observed)}
+            | {"expected": rounded(one.expected), "z": round(min(one.z, 99), 1)}
+            for one in run.onset[:_LISTED_SERIES]
+        ]
+        evidence = {"method": self._settings.alerts.method, **series[0], "series": series}
+        return Episode(lead.region, run.first, signals[:_NAMED_SIGNALS], message, evidence, run.weeks, run.strongest)
+
+
+def _outstanding(weeks: Mapping[int, list[Rise]]) -> dict[int, list[Rise]]:
+    """Attention jumps with every celebrity's illness. An alarm must beat all but a few of the last two years' jumps."""
+    kept, jumps = {}, deque[tuple[int, float]]()
+    earliest = min(weeks, default=0)
+    for week, rises in sorted(weeks.items()):
+        while jumps and jumps[0][0] < week - _MEMORY_WEEKS:
+            jumps.popleft()
+        allowed = 2 + min(week - earliest, _MEMORY_WEEKS) // _WEEKS_PER_ALERT
+        bar = sorted(z for _, z in jumps)[-allowed] if len(jumps) >= allowed else 0.0
+        kept[week] = [rise._replace(alarm=False) if rise.alarm and rise.z <= bar else rise for rise in rises]
+        going_on = {rise[:2] for rise in weeks.get(week - 1, ()) if rise.alarm}
+        if new := [rise.z for rise in rises if rise.alarm and rise[:2] not in going_on]:
+            jumps.append((week, max(new)))
+    return kept
+
+
+def _ratio(rise: Rise) -> float:
+    return rise.observed / rise.expected if rise.expected else float("inf")
+
+
+def _concept(signal: str) -> str:
+    return signal.split("/", 1)[-1].removesuffix(ILL)
+
+
+def _in_words(source: str, rise: Rise) -> str:
+    count, name, where = amount(rise.observed), _concept(rise.signal), place(rise.region)
+    if source == POST:
+        did = "authors{} reported {}" if rise.signal.endswith(ILL) else "posts{} were about {}"
+        return f"{count} {did.format(where, name)}"
+    if source == NEWS:
+        return f"{count} articles mentioned {name}{where}"
+    if source.startswith(PAGEVIEW):
+        return f"the page {name} on {source.removeprefix(PAGEVIEW)} had {count} views"
+    return f"{'the official figure for ' if source == OFFICIAL else ''}{rise.signal}{where} was {count}"

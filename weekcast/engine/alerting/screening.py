@@ -1,0 +1,92 @@
+"""Put a source's table through the detector."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from weekcast.engine.alerting.rises import ELEVATED_Z, Rise
+from weekcast.engine.alerting.table import Columns, Table
+from weekcast.models.contract import Floats
+from weekcast.models.detectors import Detector, Weekly
+from weekcast.models.detectors.windows import median_before
+from weekcast.schemas.weeks import Calendar
+
+_RECENT_WEEKS = 8
+_CELLS_AT_ONCE = 50_000
+_OTHER_TEXTS = 20.0
+"""Added to a denominator, so that a feed of little but illness is judged by its counts."""
+_LEAST_TALLIES = 10
+"""Posts and news count as at least this many series, since any concept could turn up."""
+_HOLDING_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Screen:
+    """The detector, and the least count and the least ratio to the expected count that may be an alarm."""
+
+    calendar: Calendar
+    detector: Detector
+    least: float
+    ratio: float
+
+    def rises(self, table: Table, weeks: range, missing: Collection[int], closed: int) -> dict[int, list[Rise]]:
+        """The elevated series of each of the weeks. A week after `closed` must stand out on what it has so far."""
+        found: dict[int, list[Rise]] = {}
+        rows = [table.rows[week] for week in weeks if week in table.rows and week not in missing]
+        if not rows:
+            return found
+        high = np.unique(np.concatenate([row.columns[row.values >= _HOLDING_SHARE * self.least] for row in rows]))
+        history = range(min(table.rows), weeks.stop)
+        first = max(weeks.start - history.start, 0)
+        recent, judged = history[max(first - _RECENT_WEEKS, 0) :], len(history) - first
+        wanted = [
+            part[self._could_rise(self._weekly(table, recent, part, missing, closed).counts)[-judged:].any(0)]
+            for part in _parts(high, len(recent))
+        ]
+        watched = np.array([max(_watched(table, week), _watched(table, week - 1)) for week in history[first:]])
+        for columns in _parts(np.concatenate([high[:0], *wanted]), len(history)):
+            series = self._weekly(table, history, columns, missing, closed)
+            (expected, z), alarms = self.detector.judge(series, first, watched)
+            counts = series.counts[first:]
+            elevated = self._could_rise(series.counts[-len(recent) :])[-judged:] & (alarms | (z > ELEVATED_Z))
+            elevated &= counts >= np.sqrt(self.ratio) * expected if self.ratio > 1 else True
+            alarms &= (counts >= self.least) & (counts >= self.ratio * expected if self.ratio > 1 else True)
+            cells = np.nonzero(elevated)
+            values = (*cells, *(matrix[cells] for matrix in (counts, expected, z, alarms)))
+            for row, column, *rise in zip(*(one.tolist() for one in values), strict=True):
+                found.setdefault(history[first + row], []).append(Rise(*table.keys[columns[column]][:2], *rise))
+        return found
+
+    def _could_rise(self, counts: Floats) -> np.ndarray:
+        """The count itself must have grown: a share can also rise because other posts have stopped."""
+        enough = counts >= _HOLDING_SHARE * self.least
+        if self.ratio == 1:
+            return enough
+        return enough & ~(counts < np.sqrt(self.ratio) * median_before(counts, _RECENT_WEEKS))
+
+    def _weekly(self, table: Table, weeks: range, columns: Columns, missing: Collection[int], closed: int) -> Weekly:
+        counts, volumes = table.dense(weeks, columns)
+        counts[[week - weeks.start for week in missing if week in weeks]] = np.nan
+        if table.tallied:
+            exposure = np.maximum(volumes - counts, 0) + _OTHER_TEXTS
+        else:
+            has_denominator = np.logical_or.accumulate(volumes > 0, axis=0)
+            exposure = np.where(has_denominator, np.where(volumes > 0, volumes, np.nan), 1.0)
+        if weeks[-1] > closed:
+            usual = median_before(exposure[-_RECENT_WEEKS - 1 :], _RECENT_WEEKS)[-1]
+            exposure[-1] = np.fmax(exposure[-1], usual)
+        return Weekly(self.calendar, weeks.start, counts, exposure)
+
+
+def _watched(table: Table, week: int) -> int:
+    if week not in table.rows:
+        return 0
+    values = table.rows[week].values
+    return max(int(np.count_nonzero(values > 1)), _LEAST_TALLIES) if table.tallied else len(values)
+
+
+def _parts(columns: Columns, weeks: int) -> list[Columns]:
+    """Few enough columns at a time to stay in the processor's cache."""
+    size = max(_CELLS_AT_ONCE // weeks, 1)
+    return [columns[start : start + size] for start in range(0, len(columns), size)]

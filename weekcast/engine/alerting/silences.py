@@ -1,0 +1,119 @@
+"""`feed_outage`: a source has gone silent, or its volume has collapsed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import median
+
+from weekcast.engine.alerting.episodes import Episode, Review, amount, rounded
+from weekcast.engine.counts import Counts
+from weekcast.engine.outages import Volumes, source_collapses
+from weekcast.engine.partials import NEWS, POST
+from weekcast.engine.timeline import Timeline
+from weekcast.schemas.regions import ALL
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time
+
+_USUAL_WEEKS = 8
+_MEAN_GAPS, _USUAL_PAUSES = 20, 3
+_LEAST_ELAPSED = 0.3
+_HOLDING_LENIENCY = 2.0
+_MISSING = "Weeks without data count as missing, not as zero."
+
+
+class OutageWatch:
+    def __init__(self, settings: Settings, counts: Counts, timeline: Timeline) -> None:
+        self._calendar, self._counts, self._timeline = settings.calendar, counts, timeline
+        self._least_seconds = settings.alerts.silence_hours * HOUR_SECONDS
+        self._volumes = Volumes(counts)
+        self._seen: dict[str, tuple[int, int, float]] = {}
+
+    def reviews(self, closed: int) -> Iterator[Review]:
+        # In an open week only ticks count: that one file ends before another says nothing about a feed.
+        clock = self._timeline.clock or 0.0
+        ticks = [one.tick for one in self._timeline.progress.values() if one.tick and self._timeline.settled]
+        now = max([min(clock, self._calendar.end(closed)), *ticks])
+        for source, versions in sorted(self._counts.versions.items()):
+            if self._seen.get(source) != (state := (sum(versions.values()), closed, now // 600)):
+                self._seen[source] = state
+                activity = sorted(
+                    (week, *one) for week, one in self._counts.activity[source].items() if one[1] <= clock
+                )
+                if activity:
+                    yield self._review(source, activity, closed, now)
+
+    def _review(self, source: str, activity: list[tuple[int, float, float]], closed: int, now: float) -> Review:
+        """`activity` holds each week in which the source sent something, how much, and when it last did."""
+        ends = [*(self._calendar.start(week) for week, _, _ in activity[1:]), max(now, activity[-1][2])]
+        pauses = [end - newest for end, (_, _, newest) in zip(ends, activity, strict=True)]
+        volumes = self._whole_volumes(source, activity, _usual(pauses[-_USUAL_WEEKS - 1 : -1]), closed, ends[-1])
+        found = [
+            *self._silences(source, activity, pauses),
+            *(self._collapse(source, week, volumes[week], n) for week, n in source_collapses(source, volumes).items()),
+        ]
+        episodes: list[Episode] = []
+        for one in sorted(found, key=lambda one: one.first):
+            if episodes and one.first <= episodes[-1].weeks.stop:
+                weeks = range(episodes[-1].first, max(episodes[-1].weeks.stop, one.weeks.stop))
+                episodes[-1] = replace(episodes[-1], weeks=weeks)
+            else:
+                episodes.append(replace(one, witnessed=one.first > closed))
+        low = source_collapses(source, volumes, _HOLDING_LENIENCY)
+        return Review("feed_outage", source, episodes, lambda region, signals, week: week in low)
+
+    def _whole_volumes(
+        self, source: str, activity: list[tuple[int, float, float]], pause: float, closed: int, now: float
+    ) -> dict[int, float]:
+        """The volume of each week that can be judged. One that is not over is scaled up to a whole week."""
+        is_text, sent = source in (POST, NEWS), self._volumes.of(source)
+        last = closed + (is_text and pause <= HOUR_SECONDS)
+        # Other sources come in late batches, so for them an empty week is a matter of silence.
+        weeks = [week for week in range(activity[0][0], last + 1) if is_text or week in sent]
+        volumes = {week: sent.get(week, 0.0) for week in weeks}
+        for week in weeks[-2:]:
+            elapsed = (now - self._calendar.start(week) + 1) / max(WEEK_SECONDS - pause, 1)
+            if elapsed < _LEAST_ELAPSED:
+                del volumes[week]
+            elif elapsed < 1:
+                volumes[week] /= elapsed
+        return volumes
+
+    def _silences(
+        self, source: str, activity: list[tuple[int, float, float]], pauses: list[float]
+    ) -> Iterator[Episode]:
+        for i, (_, _, newest) in enumerate(activity):
+            if pauses[i] <= self._least_seconds or (i and pauses[i] == pauses[i - 1]):
+                continue
+            if i == 0 and not (source in (POST, NEWS) and len(activity) == 1 and self._timeline.live):
+                continue
+            earliest = max(i - _USUAL_WEEKS, 0)
+            usual, patience = _usual(pauses[earliest:i]), self._least_seconds
+            if usual > HOUR_SECONDS or i == 0:
+                patience = max(patience, usual + DAY_SECONDS, _USUAL_PAUSES * usual)
+            if source in (POST, NEWS):
+                records = sum(size for _, size, _ in activity[earliest : i + 1])
+                span = newest - self._calendar.start(activity[earliest][0])
+                patience = max(patience, _MEAN_GAPS * span / max(records, 1))
+            if pauses[i] >= patience:
+                first = self._calendar.week_of(newest + max(usual, self._least_seconds))
+                last = max(first, self._calendar.week_of(newest + pauses[i] - 1))
+                message = f"The source {source} has sent nothing dated after {format_time(newest)}"
+                message += f" for at least {_duration(patience)}. {_MISSING}"
+                evidence = {"last_event": format_time(newest), "silent_hours": round(patience / HOUR_SECONDS)}
+                yield Episode(ALL, first, [source], message, evidence, range(first, last + 1), [source])
+
+    def _collapse(self, source: str, week: int, volume: float, usual: float) -> Episode:
+        message = f"{self._calendar.label(week)}: the volume of the source {source} fell to {amount(volume)} a week"
+        message += f", where about {amount(usual)} would be usual. Such weeks count as missing."
+        evidence = {"observed": rounded(volume), "expected": rounded(usual)}
+        return Episode(ALL, week, [source], message, evidence, range(week, week + 1), [source])
+
+
+def _usual(pauses: Sequence[float]) -> float:
+    """How long the source usually stops before its week ends: a day for daily data, a week for weekly."""
+    return median(pauses) if pauses else 0.0
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 2 * DAY_SECONDS:
+        return f"{seconds // HOUR_SECONDS:.0f} hours"
+    return f"{seconds // DAY_SECONDS:.0f} days"

@@ -1,0 +1,106 @@
+"""What is watched for outbreaks in each kind of source, kept up to date in a table."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from functools import cache
+
+import numpy as np
+
+from weekcast.engine.alerting.table import Key, Table
+from weekcast.engine.counts import Counts
+from weekcast.engine.figures import FigureBook
+from weekcast.engine.panels import Panels
+from weekcast.engine.partials import NEWS, PAGEVIEW, POST, UNPLACED
+from weekcast.models.periods import Periods
+from weekcast.schemas.regions import ALL
+from weekcast.schemas.settings import Settings
+
+_LEAST_COVERAGE = 0.5
+
+
+def matches(patterns: tuple[str, ...], *names: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns for name in names)
+
+
+def first_change(
+    seen: Mapping[int, int], versions: Mapping[int, int], was_closed: int | None, closed: int
+) -> int | None:
+    """The first week whose counts have changed or that has closed or opened, or None if there is none."""
+    changed = [] if seen == versions else [week for week, version in versions.items() if seen.get(week) != version]
+    if was_closed is not None and was_closed != closed:
+        changed.append(min(was_closed, closed) + 1)
+    return min(changed, default=None)
+
+
+class SourceTable:
+    """Posts, news, one project's pageviews or one source's signals.
+
+    Signals are named `fever:ill`, `news/dengue`, `it.wikipedia/Febbre` and `trends/flu`.
+    """
+
+    def __init__(self, settings: Settings, counts: Counts, panels: Panels, source: str) -> None:
+        self._settings, self._counts, self._panels, self._source = settings.alerts, counts, panels, source
+        # That a place is written about at all is part of the news, so articles are a share of all of them.
+        self.table = Table(tallied=source in (POST, NEWS), one_volume=source == NEWS)
+        self._versions: dict[int, int] = {}
+        self._closed: int | None = None
+        self._column = cache(self._watched_column)
+
+    def refresh(self, closed: int) -> int | None:
+        """Take in what has changed, and return the first week concerned."""
+        versions = self._counts.versions[self._source]
+        first = first_change(self._versions, versions, self._closed, closed)
+        if first is not None:
+            for week, version in versions.items():
+                was_open = self._closed is None or week > self._closed
+                if self._versions.get(week) != version or was_open != (week > closed):
+                    self._put(week, week > closed)
+        self._versions, self._closed = dict(versions), closed
+        return first
+
+    def _put(self, week: int, is_open: bool) -> None:
+        by_region = self._by_region(week, is_open)
+        volumes = {region: counts[ALL] for region, counts in by_region.items() if ALL in counts}
+        column = self._column
+        values = {column(region, name): n for region, counts in by_region.items() for name, n in counts.items()}
+        values.pop(-1, None)
+        self.table.put(week, values, volumes)
+
+    def _by_region(self, week: int, is_open: bool) -> Mapping[str, Mapping[str, float]]:
+        source = self._source
+        if self.table.tallied:
+            return {region: counts for region, counts in self._counts.week(source, week).items() if region != UNPLACED}
+        if source.startswith(PAGEVIEW):
+            panel = self._panels.get(source, ALL)
+            views, coverage = panel.counts[week - panel.first_week], panel.coverage[week - panel.first_week]
+            if not is_open:
+                views = np.rint(views / np.where(coverage < _LEAST_COVERAGE, np.nan, coverage))
+            return {ALL: {page: n for page, n in zip(panel.names, views.tolist(), strict=True) if n >= 0}}
+        # Only what was given: a sum over regions would jump whenever one of them joined.
+        given: dict[str, dict[str, float]] = {}
+        for tally in self._counts.tallies(source, week):
+            for region, counts in tally.counts.items():
+                given.setdefault(region or ALL, {}).update(counts)
+        return given
+
+    def _watched_column(self, region: str, name: str) -> int:
+        """-1 for a series that is not watched."""
+        signal = name if self._source == POST else f"{self._source.split('/', 1)[-1]}/{name}"
+        wanted = self._source != POST or matches(self._settings.post_signals, name)
+        if name == ALL or not wanted or matches(self._settings.ignore, name, signal):
+            return -1
+        return self.table.column(Key(region, signal))
+
+
+def official_table(settings: Settings, figures: FigureBook) -> Table:
+    """The newest value of each figure, without the periods that its target leaves out."""
+    table, rows = Table(tallied=False), dict[int, dict[int, float]]()
+    for name, region in figures.series():
+        if not matches(settings.alerts.ignore, name):
+            periods = Periods(settings.calendar, settings.target(name, region))
+            for week, value in figures.as_issued((name, region)).known().items():
+                if not periods.excluded(week):
+                    rows.setdefault(week, {})[table.column(Key(region, name, periods.definition(week)))] = value
+    for week, values in rows.items():
+        table.put(week, values, {})
+    return table

@@ -1,0 +1,105 @@
+"""The default detector: a blend of baselines, with a spread learned from the blend's own past errors.
+
+1. Past outbreaks and dips are trimmed, so that they shift no baseline.
+2. The rate per exposure over the last 4, 13 and 52 weeks gives three baselines. Each has a seasonal twin, corrected by
+   how far it was off at this time of past years.
+3. The six are weighted by how well they predicted the last four years.
+4. The count is scored under a negative binomial, whose variance comes from the errors of past weeks. So is its
+   sum with the week before, since an outbreak seldom fits in one week.
+"""
+
+import numpy as np
+
+from weekcast.models.contract import Floats
+from weekcast.models.detectors.contract import Scores, Weekly
+from weekcast.models.detectors.tails import count_z, student_to_normal
+from weekcast.models.detectors.windows import lagged, median_before, sum_before, sum_in_season
+
+_BASELINE_WEEKS = (4, 13, 52)
+_LEAST_WEEKS = 2
+_MEDIAN_WEEKS = 7
+_SEASON_YEARS, _SEASON_REACH = 5, 5
+_ERROR_WEEKS = 208
+_TRIM_SPREADS = 3.0
+_TRIM_ERRORS = 3.5
+_PRIOR_WEEKS, _PRIOR_VARIATION = 2.0, 0.12
+"""A new series is taken to vary by this share from week to week, as if that had been seen for this many weeks."""
+_PRIOR_FREEDOM = 12.0
+_SHARPNESS = 0.5
+_MOST_FROM_LAST_WEEK = 1.0
+
+
+def adaptive(series: Weekly, first: int) -> Scores:
+    """Scores of the rows from `first` on."""
+    seen = np.isfinite(series.counts) & np.isfinite(series.exposure)
+    counts, exposure = np.where(seen, series.counts, 0.0), np.where(seen, series.exposure, 0.0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        unit = _unit(counts, seen)
+        trimmed = _trim(counts, exposure, unit)
+        expected = _blend(_baselines(counts, trimmed, exposure, unit), counts, unit)
+        expected[~seen | (sum_before(seen.astype(float), max(_BASELINE_WEEKS)) < _LEAST_WEEKS)] = np.nan
+        variance, weeks = _variance(counts, expected, unit)
+        cases = (counts / unit, expected / unit, variance / unit**2)
+        alone = count_z(*(one[first:] for one in cases))
+        paired = count_z(*((one + lagged(one, 1, np.nan))[first:] for one in cases))
+    z = np.maximum(alone, np.fmin(np.nan_to_num(paired), alone + _MOST_FROM_LAST_WEEK))
+    return Scores(expected[first:], student_to_normal(z, weeks[first:] + _PRIOR_FREEDOM))
+
+
+def _unit(counts: Floats, seen: Floats) -> Floats:
+    """What one case adds: 1 for counts. A rate's smallest step shows if it has been zero, and is otherwise slight."""
+    fractional = np.logical_or.accumulate(counts != np.rint(counts), axis=0)
+    if not fractional.any():
+        return np.ones_like(counts)
+    smallest = np.minimum.accumulate(np.where(counts > 0, counts, np.inf), axis=0)
+    was_zero = np.logical_or.accumulate(seen & (counts == 0), axis=0)
+    return np.where(fractional, np.minimum(np.where(was_zero, smallest, smallest / 100), 1), 1.0)
+
+
+def _trim(counts: Floats, exposure: Floats, unit: Floats) -> Floats:
+    """Each count, drawn in to a few spreads around the median rate of the weeks before it, on the root scale."""
+    centre = np.sqrt(median_before(counts / exposure, _MEDIAN_WEEKS) * exposure + unit / 2)
+    roots = np.sqrt(counts + unit / 2)
+    reach = _TRIM_SPREADS * _spread(np.abs(roots - centre), np.sqrt(unit / 4 + (_PRIOR_VARIATION * centre / 2) ** 2))
+    return np.maximum(np.fmin(np.fmax(roots, centre - reach), centre + reach) ** 2 - unit / 2, 0)
+
+
+def _spread(distances: Floats, prior: Floats) -> Floats:
+    """A standard deviation from the earlier distances, by way of their roots, which an outbreak moves little."""
+    return 1.48 * _mean_before(np.sqrt(distances), np.sqrt(prior / 1.48)) ** 2
+
+
+def _mean_before(values: Floats, prior: Floats) -> Floats:
+    known = np.isfinite(values)
+    total = sum_before(np.where(known, values, 0.0), _ERROR_WEEKS) + _PRIOR_WEEKS * prior
+    return total / (sum_before(known.astype(float), _ERROR_WEEKS) + _PRIOR_WEEKS)
+
+
+def _baselines(counts: Floats, trimmed: Floats, exposure: Floats, unit: Floats) -> list[Floats]:
+    plain = [
+        (sum_before(trimmed, weeks) + unit / 2) / sum_before(exposure, weeks) * exposure for weeks in _BASELINE_WEEKS
+    ]
+    for shorter, longer in zip(plain[-2::-1], plain[:0:-1], strict=True):  # After a gap, only longer ones are left.
+        np.copyto(shorter, longer, where=~np.isfinite(shorter))
+    known = np.isfinite(plain[0])
+    came = sum_in_season(np.where(known, counts, 0.0), _SEASON_YEARS, _SEASON_REACH) + 2 * unit
+    foreseen = [sum_in_season(np.where(known, one, 0.0), _SEASON_YEARS, _SEASON_REACH) + 2 * unit for one in plain]
+    return plain + [one * came / then for one, then in zip(plain, foreseen, strict=True)]
+
+
+def _blend(baselines: list[Floats], counts: Floats, unit: Floats) -> Floats:
+    known = np.isfinite(baselines[0])
+    roots = np.sqrt(counts + unit / 2)
+    distances = [np.where(known, np.abs(roots - np.sqrt(one + unit / 2)), 0.0) for one in baselines]
+    errors = np.array([sum_before(one, _ERROR_WEEKS) + np.sqrt(unit) for one in distances])
+    weights = (errors.min(axis=0) / errors) ** (_SHARPNESS * sum_before(known.astype(float), _ERROR_WEEKS))
+    return (weights * baselines).sum(axis=0) / weights.sum(axis=0)
+
+
+def _variance(counts: Floats, expected: Floats, unit: Floats) -> tuple[Floats, Floats]:
+    """The variance of each week's error, and how many weeks it was learned from."""
+    # Errors are measured against counting noise plus a share of the level, so that busy and quiet weeks compare.
+    usual = expected * unit + (_PRIOR_VARIATION * expected) ** 2
+    errors, one = np.abs(counts - expected) / np.sqrt(usual), np.ones_like(counts)
+    scale = _mean_before(np.minimum(errors, _TRIM_ERRORS * np.maximum(_spread(errors, one), 1)) ** 2, one)
+    return scale * usual, sum_before(np.isfinite(errors).astype(float), _ERROR_WEEKS)

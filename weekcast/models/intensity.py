@@ -1,0 +1,165 @@
+"""Epidemic thresholds and intensity levels by the Moving Epidemic Method (Vega et al. 2013 and 2015).
+
+It has the defaults of R's `mem`, except that a gap inside a season is filled by a straight line, and that no level
+lies below the one before it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import NormalDist
+
+import numpy as np
+
+from weekcast.models.contract import Figures, Floats
+from weekcast.models.periods import Periods, season_of, season_start
+from weekcast.schemas.outputs import QUANTILE_LEVELS
+from weekcast.schemas.settings import Target
+from weekcast.schemas.weeks import Calendar
+
+BASELINE = "baseline"
+
+_LEAST_SEASONS, _MOST_SEASONS = 2, 10
+_LEAST_WEEKS, _LEAST_COVERAGE = 12, 0.6
+_POOLED_VALUES = 30
+_LEAST_GAIN = 0.028
+"""The epidemic lasts as long as one more week adds this share of the season's total."""
+_THRESHOLD_Z = NormalDist().inv_cdf(0.95)
+_LEVEL_Z = np.array([NormalDist().inv_cdf(level) for level in (0.4, 0.9, 0.975)])
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Where the epidemic begins, and where medium, high and very high intensity do. None if that is not known."""
+
+    epidemic: float | None = None
+    levels: tuple[float, ...] | None = None
+    seasons: tuple[str, ...] = ()
+    """The seasons that they were learned from."""
+
+    def starts(self) -> dict[str, float]:
+        """The value at which each level begins, in rising order.
+
+        >>> Thresholds(2.5).starts()
+        {'baseline': 0.0, 'epidemic': 2.5}
+        """
+        if self.levels is None:
+            return {} if self.epidemic is None else {BASELINE: 0.0, "epidemic": self.epidemic}
+        lower = {"low": 0.0} if self.epidemic is None else {BASELINE: 0.0, "low": self.epidemic}
+        return lower | dict(zip(("medium", "high", "very high"), self.levels, strict=True))
+
+    def level_of(self, value: float) -> str | None:
+        return next((name for name, start in reversed(self.starts().items()) if value > start or not start), None)
+
+    def probabilities(self, quantiles: Sequence[float]) -> dict[str, float]:
+        """The probability of each level."""
+        starts = self.starts()
+        above = [1.0, *(round(probability_above(quantiles, start), 3) for start in [*starts.values()][1:]), 0.0]
+        return {name: round(above[i] - above[i + 1], 3) for i, name in enumerate(starts)}
+
+
+def probability_above(quantiles: Sequence[float], value: float) -> float:
+    """From the quantiles at `QUANTILE_LEVELS`: straight between them, and 0 or 1 outside.
+
+    >>> probability_above([100 * level for level in QUANTILE_LEVELS], 75)
+    0.25
+    """
+    return 0.0 if value >= quantiles[-1] else 1 - float(np.interp(value, quantiles, QUANTILE_LEVELS, left=0))
+
+
+class Intensity:
+    """The thresholds of one series, for any week and as of any time."""
+
+    def __init__(self, calendar: Calendar, target: Target, figures: Figures) -> None:
+        self._calendar, self._target, self.figures = calendar, target, figures
+        self._periods = Periods(calendar, target)
+        self._starts: dict[tuple[int, int], int] = {}
+        self._thresholds: dict[tuple[int, int, int], Thresholds] = {}
+
+    def thresholds(self, week: int, as_of: float = np.inf) -> Thresholds:
+        """Those of the settings, or else learned from the seasons before the week's, with figures issued by `as_of`."""
+        calendar = self._calendar
+        year, number = calendar.year_and_number(week)
+        # Figures are only added as time goes on, so their number tells whether anything is new.
+        known = self.figures.week[: np.searchsorted(self.figures.issued, as_of, side="right")]
+        before = calendar.week(year, 1) - _LEAST_WEEKS
+        if (learned := (before, int(np.count_nonzero(known < before)))) not in self._starts:
+            self._starts[learned] = season_start(calendar, self._target, self._usable(before, as_of))
+        start = self._starts[learned]
+        first = calendar.week(year - (number < start), start)
+        definition = self._periods.definition(week)
+        if (key := (first, int(np.count_nonzero(known < first)), definition)) not in self._thresholds:
+            seasons: dict[str, dict[int, float]] = defaultdict(dict)
+            for past, value in self._usable(first, as_of).items():
+                if self._periods.definition(past) == definition:
+                    seasons[season_of(calendar, start, past)][past] = value
+            self._thresholds[key] = self._with_given(moving_epidemic(self._whole(seasons)))
+        return self._thresholds[key]
+
+    def _usable(self, before: int, as_of: float) -> dict[int, float]:
+        known = sorted(self.figures.known(as_of).items())
+        return {week: value for week, value in known if week < before and not self._periods.excluded(week)}
+
+    def _whole(self, seasons: dict[str, dict[int, float]]) -> dict[str, tuple[float, ...]]:
+        """The newest seasons whose wave was seen: those with most of their weeks, and no exclusion in the middle."""
+        least = max(_LEAST_WEEKS, _LEAST_COVERAGE * max(map(len, seasons.values()), default=0))
+        whole = {}
+        for name, figures in seasons.items():
+            weeks, peak = range(min(figures), max(figures) + 1), max(figures, key=figures.__getitem__)
+            cut = any(map(self._periods.excluded, [*weeks, peak - 1, peak + 1]))
+            if len(figures) >= least and figures[peak] and not cut:
+                whole[name] = tuple(np.interp(weeks, list(figures), list(figures.values())).tolist())
+        return dict(list(whole.items())[-_MOST_SEASONS:])
+
+    def _with_given(self, learned: Thresholds) -> Thresholds:
+        given, epidemic, levels = self._target, learned.epidemic, learned.levels
+        if given.threshold is not None:
+            epidemic, levels = given.threshold, levels and tuple(max(level, given.threshold) for level in levels)
+        if given.levels is not None:
+            epidemic, levels = epidemic and min(epidemic, given.levels[0]), given.levels
+        return Thresholds(epidemic, levels, () if given.threshold and given.levels else learned.seasons)
+
+
+def moving_epidemic(seasons: dict[str, tuple[float, ...]]) -> Thresholds:
+    """Thresholds from the highest values before, and during, each season's epidemic."""
+    if len(seasons) < _LEAST_SEASONS:
+        return Thresholds()
+    each = max(1, round(_POOLED_VALUES / len(seasons)))
+    before, during = (
+        np.concatenate([np.sort(part)[-each:] for part in parts])
+        for parts in zip(*map(_split_at_epidemic, seasons.values()), strict=True)
+    )
+    if len(before) < 2:
+        return Thresholds()
+    # Where every week before the epidemics was zero, an epidemic takes what the weakest of their high weeks had.
+    epidemic = before.mean() + _THRESHOLD_Z * before.std(ddof=1) or during[during > 0].min()
+    shift = 0 if during.all() else 1
+    logs = np.log(during + shift)
+    levels = np.maximum(np.exp(logs.mean() + _LEVEL_Z * logs.std(ddof=1)) - shift, epidemic)
+    return Thresholds(_rounded(epidemic), tuple(map(_rounded, levels)), tuple(seasons))
+
+
+@lru_cache(maxsize=4_096)
+def _split_at_epidemic(season: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """The values before the season's epidemic, and those in it."""
+    values = np.array(season)
+    totals, lengths = np.concatenate(([0], values.cumsum())), np.arange(len(values) + 1)
+    sums = [totals[length:] - totals[: len(totals) - length] for length in lengths]
+    gains = np.diff(_smooth(np.array([window.max() for window in sums]) / totals[-1]))
+    length = max(1, int(np.argmax(gains < _LEAST_GAIN))) if gains.min() < _LEAST_GAIN else len(values)
+    start = int(sums[length].argmax())
+    return values[:start], values[start : start + length]
+
+
+def _smooth(values: Floats) -> Floats:
+    """Local linear regression with a normal kernel one week wide."""
+    distance = np.arange(len(values)) - np.arange(len(values))[:, None]
+    kernel = np.exp(-(distance**2) / 2)
+    first, second = ((kernel * distance**power).sum(axis=1, keepdims=True) for power in (1, 2))
+    weights = kernel * (second - distance * first)
+    return weights @ values / weights.sum(axis=1)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")

@@ -1,0 +1,46 @@
+"""The combinations of symptoms in an author's vector that no known illness explains."""
+
+from collections.abc import Collection, Mapping
+from itertools import combinations
+
+from weekcast.models.syndromes.illnesses import ILLNESSES
+from weekcast.models.syndromes.vectors import cluster, linkage
+from weekcast.schemas.syndromes import ANY_SYMPTOM, VAGUE, Weights
+
+Pattern = tuple[str, ...]
+"""Two or three symptoms, sorted."""
+
+_MOST_SYMPTOMS = 8
+_CLEAR_SHARE = 0.3
+
+
+class KnownIllness:
+    """The built-in profiles, and any clusters from diagnoses."""
+
+    def __init__(self, clusters: Mapping[str, Weights], similarity: float) -> None:
+        built_in = [cluster([dict.fromkeys(illness.typical, 1.0)]) for illness in ILLNESSES.values()]
+        self._clusters, self._similarity = [*clusters.values(), *built_in], similarity
+
+    def explains(self, vector: Weights) -> bool:
+        return any(linkage(vector, mean) >= self._similarity for mean in self._clusters)
+
+    def unexplained(self, vector: Weights, symptoms: Pattern) -> list[Pattern]:
+        """The pairs and triples among an author's `symptoms` that no everyday illness has together.
+
+        A post names only some of an illness's symptoms, and so is seldom close to its whole profile.
+        """
+        patterns = [
+            pattern
+            for size in (2, 3)
+            for pattern in combinations(symptoms, size)
+            if not any(illness.possible.issuperset(pattern) for illness in ILLNESSES.values())
+        ]
+        return [] if not patterns or self.explains(vector) else patterns
+
+
+def clear_symptoms(vector: Weights, reported: Collection[str]) -> Pattern:
+    """The symptoms that were reported by name or weigh much, and are not one guess among a body part's many."""
+    least = _CLEAR_SHARE * sum(vector.values())
+    clear = [name for name, weight in vector.items() if name in reported or weight >= least]
+    named = sorted(set(clear) - VAGUE - {ANY_SYMPTOM}, key=lambda name: (-vector[name], name))
+    return tuple(sorted(named[:_MOST_SYMPTOMS]))
