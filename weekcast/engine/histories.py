@@ -12,7 +12,7 @@ from weekcast.engine.geography import Geography
 from weekcast.engine.outages import collapsed_weeks
 from weekcast.engine.panels import Panel, Panels
 from weekcast.engine.partials import NEWS, PAGEVIEW, POST, UNPLACED
-from weekcast.models.contract import Column, History, Running
+from weekcast.models.contract import Column, History, Running, plain_name
 from weekcast.schemas.regions import ALL, normal_region
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.times import WEEK_SECONDS
@@ -29,7 +29,7 @@ class Histories:
         self, settings: Settings, name_lists: NameLists, geography: Geography, counts: Counts, figures: FigureBook
     ) -> None:
         self._settings, self._geography, self._counts, self._figures = settings, geography, counts, figures
-        self._name_lists = {path: {_plain(name) for name in names} for path, names in name_lists.items()}
+        self._name_lists = {path: {plain_name(name) for name in names} for path, names in name_lists.items()}
         self.panels = Panels(counts)
 
     def feeds(self, source: str, target: Target) -> bool:
@@ -84,10 +84,8 @@ class Histories:
         for source in sorted(source for source in self._counts.activity if self.feeds(source, target)):
             for region in [ALL] if source.startswith(PAGEVIEW) else sorted(set(regions), key=lambda name: name or ALL):
                 panel = self.panels.get(source, region)
-                kept = [i for i, name in enumerate(panel.names) if only is None or name == ALL or _plain(name) in only]
+                kept = [
+                    i for i, name in enumerate(panel.names) if only is None or name == ALL or plain_name(name) in only
+                ]
                 if kept:
                     yield source, ALL if region == UNPLACED else region, panel, kept
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", " ").casefold()
