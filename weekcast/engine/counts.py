@@ -67,9 +67,13 @@ class Counts:
         found = {region for week in self.activity.get(source, ()) for region in self.week(source, week)}
         return sorted(found - {UNPLACED})
 
-    def rows(self, only_region: str | None = None) -> Iterator[tuple[str, str, str, str, float]]:
+    def rows(
+        self, only_region: str | None = None, only_weeks: range | None = None
+    ) -> Iterator[tuple[str, str, str, str, float]]:
         """The table of `COLUMNS`, in order. A page's signal is `project/page`."""
         for week in sorted({week for weeks in self.activity.values() for week in weeks}):
+            if only_weeks is not None and week not in only_weeks:
+                continue
             cells: dict[tuple[str, str, str], float] = defaultdict(float)
             for source in sorted(self.activity):
                 kind, _, name = source.partition("/")

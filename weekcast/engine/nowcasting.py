@@ -72,6 +72,15 @@ class Nowcasts:
         """Why a series' model gives no estimate."""
         return {series: state.problem for series, state in self._states.items() if state.problem}
 
+    @property
+    def are_current(self) -> bool:
+        """Every input so far has been worked in."""
+        return all(state.stale_from is None or state.problem for state in self._states.values())
+
+    def made_with_other_settings(self, series: Series) -> bool:
+        """The stored nowcasts come from other settings of the target than this board has."""
+        return self._states.get(series, _State()).settings_digest not in (0, self._settings_digest(series))
+
     def mark_stale(self, series: Series, week: int) -> None:
         state = self._states.setdefault(series, _State())
         if state.stale_from is None or week < state.stale_from:
@@ -109,7 +118,7 @@ class Nowcasts:
     def _update(self, series: Series, state: _State, closed: int, revise: bool, sent: list[Nowcast]) -> None:
         target = self._settings.target(*series)
         history = self._histories.history(target, closed)
-        digest = xxh3_64_intdigest(msgspec.msgpack.encode((target, self._settings.groups), enc_hook=str))
+        digest = self._settings_digest(series)
         if state.settings_digest != digest:
             state.settings_digest, state.stale_from = digest, _EVER
         first = _EVER if state.closed is None else state.closed + 1
@@ -183,6 +192,11 @@ class Nowcasts:
             self._week(series, week).sent[nowcast.horizon] = (revision, digest)
             sent.append(numbered)
         return numbered
+
+    def _settings_digest(self, series: Series) -> int:
+        """A file counts by its name, since its folder differs from one machine to the next."""
+        settings = (self._settings.target(*series), self._settings.groups)
+        return xxh3_64_intdigest(msgspec.msgpack.encode(settings, enc_hook=lambda path: path.name))
 
     def _week(self, series: Series, week: int) -> _Week:
         self._pages.touch(key := (*series, week // _PAGE_WEEKS))
