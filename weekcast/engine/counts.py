@@ -68,7 +68,7 @@ class Counts:
         return sorted(found - {UNPLACED})
 
     def rows(
-        self, only_region: str | None = None, only_weeks: range | None = None
+        self, only_region: str | None = None, only_weeks: range | None = None, only_source: str | None = None
     ) -> Iterator[tuple[str, str, str, str, float]]:
         """The table of `COLUMNS`, in order. A page's signal is `project/page`."""
         for week in sorted({week for weeks in self.activity.values() for week in weeks}):
@@ -76,14 +76,15 @@ class Counts:
                 continue
             cells: dict[tuple[str, str, str], float] = defaultdict(float)
             for source in sorted(self.activity):
-                kind, _, name = source.partition("/")
-                shown = name if source.startswith(SIGNAL) and name not in (POST, NEWS, "pageview") else source
+                shown, name = shown_source(source), source.partition("/")[2]
+                if only_source not in (None, shown):
+                    continue
                 for region, counts in self.week(source, week).items():
                     if region == UNPLACED or only_region not in (None, region):
                         continue
                     if source.startswith(PAGEVIEW):
-                        cells[region, kind, ALL] += fsum(counts.values())
-                        cells.update(((region, kind, f"{name}/{page}"), views) for page, views in counts.items())
+                        cells[region, shown, ALL] += fsum(counts.values())
+                        cells.update(((region, shown, f"{name}/{page}"), views) for page, views in counts.items())
                     else:
                         cells[region, shown, ALL] = fsum(counts.values())  # Unless the source has its own.
                         cells.update(((region, shown, signal), count) for signal, count in counts.items())
@@ -130,6 +131,18 @@ class Counts:
             above.add(country)
         given = [own[one] for one in above - {region} if one in own]
         return {name: value for name, value in own[region].items() if not any(name in counts for counts in given)}
+
+
+def shown_source(source: str) -> str:
+    """A source as the table of counts names it.
+
+    >>> shown_source("pageview/it.wikipedia"), shown_source("signal/trends"), shown_source("signal/news")
+    ('pageview', 'trends', 'signal/news')
+    """
+    kind, _, name = source.partition("/")
+    if source.startswith(SIGNAL):
+        return source if name in (POST, NEWS, "pageview") else name
+    return kind
 
 
 def _add(sums: ByRegion, region: str, counts: dict[str, float]) -> None:
