@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import count
 
 from weekcast.schemas.weeks import Calendar
@@ -57,4 +58,16 @@ def week_axis(weeks: Sequence[float], calendar: Calendar, most_ticks: int) -> Ax
         ticks = {week: calendar.label(week) for week, (_, number) in dated.items() if number in numbers}
     else:
         ticks = {week: calendar.label(week) for week in range(last, first - 1, -math.ceil(len(dated) / most_ticks))}
+    return Axis(first - 0.5, last + 0.5, ticks)
+
+
+def month_axis(weeks: Sequence[float], calendar: Calendar) -> Axis:
+    """An axis of about a year of weeks, marked where each month begins.
+
+    >>> list(month_axis([2800, 2810], Calendar.ISO).ticks.values())
+    ['Sep', 'Oct', 'Nov']
+    """
+    first, last = int(min(weeks)), int(max(weeks))
+    days = (calendar.first_day(first) + timedelta(days=n) for n in range(7 * (last + 1 - first)))
+    ticks = {first - 0.5 + n / 7: f"{day:%b}" for n, day in enumerate(days) if day.day == 1}
     return Axis(first - 0.5, last + 0.5, ticks)

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from weekcast.schemas.weeks import Calendar
-from weekcast.web.axes import Axis, number_axis, week_axis
+from weekcast.web.axes import Axis, month_axis, number_axis, week_axis
 from weekcast.web.pages import format_number, is_missing
 
 Values = Collection[float | None]
@@ -36,6 +36,7 @@ class Line:
     y: Values
     colour: str | None = None
     dash: str | None = None
+    width: float = 2
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ def chart(
     y_label: str,
     x_label: str = "Week",
     calendar: Calendar | None = None,
+    by_month: bool = False,
     description: str = "",
     from_zero: bool = True,
     width: int = 720,
@@ -100,7 +102,8 @@ def chart(
 ) -> Markup:
     """A `<figure>` with its caption, the SVG and a legend of the layers that have a label.
 
-    With a `calendar`, x values are its week numbers, and a week that a layer skips is a gap too.
+    With a `calendar`, x values are its week numbers, and a week that a layer skips is a gap too. `by_month` marks
+    months on the axis instead of weeks.
 
     >>> "Flu &amp; colds" in chart("Flu & colds", [Line("", [1, 2], [3, None])], y_label="Cases")
     True
@@ -115,7 +118,10 @@ def chart(
     xs = [x for layer in series for x in layer.x]
     y_axis = number_axis([*ys, 0] if from_zero else ys, most_ticks=max(3, height // 45))
     x_ticks = max(3, width // 125)
-    x_axis = week_axis(xs, calendar, x_ticks) if calendar else number_axis(xs, x_ticks)
+    if calendar:
+        x_axis = month_axis(xs, calendar) if by_month else week_axis(xs, calendar, x_ticks)
+    else:
+        x_axis = number_axis(xs, x_ticks)
     plot = _Plot(x_axis, y_axis, width, height, calendar)
     drawn = [(layer, *plot.draw(layer)) for layer in layers]
     shapes = [shape for kind in _BACK_TO_FRONT for layer, shape, _ in drawn if isinstance(layer, kind)]
@@ -135,6 +141,19 @@ def chart(
         if layer.label and shape
     ]
     return _tag("figure", [_tag("figcaption", [title]), picture, _tag("ul", keys, class_="legend")], class_="chart")
+
+
+def sparkline(values: Sequence[float | None], label: str) -> Markup:
+    """A word-sized line from zero up, with no axes."""
+    width, height, top = 110, 22, max(_present(values), default=0) or 1
+    path, after_gap = "", True
+    for at, value in enumerate(values):
+        if value is not None:
+            x, y = 2 + (width - 4) * at / max(len(values) - 1, 1), height - 2 - (height - 4) * value / top
+            path += f"{'M' if after_gap else 'L'}{x:.1f} {y:.1f}h0"
+        after_gap = value is None
+    line = _tag("path", d=path, fill="none", stroke=BLUE, stroke_width=1.5, stroke_linecap="round")
+    return _tag("svg", [line], viewBox=f"0 0 {width} {height}", class_="spark", role="img", aria_label=label)
 
 
 class _Plot:
@@ -174,7 +193,8 @@ class _Plot:
             case Line():
                 colour, dash = (layer.colour, SOLID) if layer.colour else next(self.styles)
                 runs = self._runs(layer)
-                line, key = _stroked("".join(f"M{self._join(run)}" for run in runs), colour, layer.dash or dash)
+                path = "".join(f"M{self._join(run)}" for run in runs)
+                line, key = _stroked(path, colour, layer.dash or dash, layer.width)
                 alone = [_dot(self.x(x), self.y(y), colour) for ((x, y),) in (run for run in runs if len(run) == 1)]
                 return line + Markup().join(alone), key
             case Points():
@@ -230,8 +250,8 @@ def _present(values: Iterable[float | None]) -> list[float]:
     return [value for value in values if value is not None and not is_missing(value)]
 
 
-def _stroked(path: str, colour: str, dash: str) -> tuple[Markup, Markup]:
-    style = {"fill": "none", "stroke": colour, "stroke_width": 2, "stroke_dasharray": dash}
+def _stroked(path: str, colour: str, dash: str, width: float = 2) -> tuple[Markup, Markup]:
+    style = {"fill": "none", "stroke": colour, "stroke_width": width, "stroke_dasharray": dash}
     return _paths(path, "M1 6H27", **style, stroke_linecap="round", stroke_linejoin="round")
 
 
@@ -249,5 +269,5 @@ def _dot(x: float, y: float, colour: str, note: str = "") -> Markup:
 
 def _tag(name: str, children: Iterable[str] = (), /, **attributes: object) -> Markup:
     """An element whose attribute values and plain-text children are escaped."""
-    pairs = (Markup(' {}="{}"').format(key.strip("_").replace("_", "-"), value) for key, value in attributes.items())
-    return Markup("<{0}{1}>{2}</{0}>").format(name, Markup().join(pairs), Markup().join(children))
+    pairs = "".join(f' {key.strip("_").replace("_", "-")}="{escape(value)}"' for key, value in attributes.items())
+    return Markup(f"<{name}{pairs}>{''.join(map(escape, children))}</{name}>")

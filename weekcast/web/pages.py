@@ -4,6 +4,9 @@ import math
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from weekcast.schemas.times import format_time
+from weekcast.web.words import chance, day_name, duration, source_name, week_days
+
 MISSING = "–"
 
 
@@ -41,7 +44,8 @@ environment = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-environment.filters.update(number=format_number, percent=format_percent)
+environment.filters.update(number=format_number, percent=format_percent, chance=chance, source=source_name)
+environment.filters.update(day=day_name, days=week_days, duration=duration, time=format_time)
 
 
 def render(template: str, /, **values: object) -> str:

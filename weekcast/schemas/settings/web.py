@@ -11,6 +11,6 @@ class WebSettings(Section, frozen=True):
     """The `[web]` table."""
 
     host: str = "127.0.0.1"
-    """The address to listen on. The views have no login."""
+    """The address to listen on. Any but a loopback address needs a token in `WEEKCAST_WEB_TOKEN`."""
     port: Annotated[int, Meta(ge=1, le=65_535)] | None = None
     """By default the first free one from 6066 on, so that several workers can share a machine."""

@@ -1,0 +1,77 @@
+"""The numbers of every report that was issued, so that a date gives the same report whatever arrives later.
+
+Each edition is a JSON file, `SERIES/DATE.EDITION.json`, that is never changed.
+"""
+
+import os
+import re
+from datetime import date, timedelta
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from weekcast.engine.bulletin import Bulletin
+from weekcast.engine.figures import Series
+from weekcast.schemas.errors import WeekcastError
+
+_VERSION = 1
+_RECENT_DAYS = 21
+_PLAIN_SERIES = re.compile(r"[a-z][a-z0-9-]{0,59}_([A-Z]{2}(-[A-Z0-9]{1,3})?|all)")
+
+
+class _Stored(msgspec.Struct):
+    version: int
+    bulletin: msgspec.Raw
+
+
+def series_file_name(series: Series) -> str:
+    """A name that is safe on any file system, and differs from every other series' in more than letter case.
+
+    >>> series_file_name(("ili", "US-CA")), series_file_name(("ili", "../New York"))[:-8]
+    ('ili_US-CA', 'ili_New-York_')
+    """
+    if _PLAIN_SERIES.fullmatch(name := "_".join(series)):
+        return name
+    parts = ("-".join(re.findall(r"[^\W_]+", part))[:24] for part in series)
+    return "_".join([*parts, xxh3_64_hexdigest(msgspec.json.encode(series))[:8]])
+
+
+class ReportArchive:
+    """One series' reports."""
+
+    def __init__(self, folder: Path, series: Series) -> None:
+        self._folder = folder / series_file_name(series)
+
+    def editions(self, day: date) -> list[Bulletin]:
+        """Oldest first."""
+        found: list[Bulletin] = []
+        while (path := self._path(day, len(found) + 1)).exists():
+            found.append(_read(path))
+        return found
+
+    def before(self, day: date) -> list[Bulletin]:
+        """The reports of the last few weeks, oldest first."""
+        return [one for back in range(_RECENT_DAYS, 0, -1) for one in self.editions(day - timedelta(days=back))]
+
+    def keep(self, bulletin: Bulletin, edition: int) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=self._folder, delete=False) as file:
+            file.write(msgspec.json.encode({"version": _VERSION, "bulletin": bulletin}))
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(file.name, self._path(bulletin.day, edition))
+
+    def _path(self, day: date, edition: int) -> Path:
+        return self._folder / f"{day}.{edition}.json"
+
+
+def _read(path: Path) -> Bulletin:
+    try:
+        stored = msgspec.json.decode(path.read_bytes(), type=_Stored)
+        if stored.version != _VERSION:
+            raise WeekcastError(f"{path} has format {stored.version}, and this weekcast reads {_VERSION}: upgrade it")
+        return msgspec.json.decode(stored.bulletin, type=Bulletin)
+    except msgspec.DecodeError as error:
+        raise WeekcastError(f"{path} is damaged ({error}): restore it, or delete it to make that report anew") from None

@@ -1,0 +1,57 @@
+"""Run a series' model again, as of any moment.
+
+It sees the figures issued by then, and the signals of the weeks that had ended and have closed. Signals have no time
+of issue, so they are as stored now. The running week's are left out, since later days cannot be told from earlier.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weekcast.engine.board import Board
+from weekcast.engine.figures import Series
+from weekcast.models.contract import Estimate, Figures, History
+from weekcast.models.registry import make_forecaster
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.outputs import Nowcast
+from weekcast.schemas.weeks import Calendar
+
+
+def complete_week(board: Board, as_of: float | None) -> int:
+    """The newest week that had ended by then, and has closed."""
+    closed = board.timeline.closed
+    if closed is None:
+        raise WeekcastError("no week has closed yet: send later events, or close the input's last week with --final")
+    return closed if as_of is None else min(closed, board.settings.calendar.week_of(as_of) - 1)
+
+
+class Retrospect:
+    """One series' model. Calls in order of week share its work."""
+
+    def __init__(self, board: Board, series: Series) -> None:
+        self._board, self._series = board, series
+        self.target = board.settings.target(*series)
+        self._forecaster = make_forecaster(self.target)
+
+    def history(self, week: int, as_of: float) -> History:
+        """Signals and figures of the weeks up to `week`, the figures as issued by `as_of`."""
+        history = self._board.histories.history(self.target, week)
+        figures = history.figures
+        if (figures.issued <= as_of).all():
+            figures = self._board.figures.as_corrected(self._series)
+        return replace(history, figures=some_figures(figures, (figures.issued <= as_of) & (figures.week <= week)))
+
+    def estimates(self, history: History, week: int) -> dict[int, Estimate]:
+        """By horizon, with `week` as the newest closed one. Empty if the history has no figure."""
+        return {estimate.horizon: estimate for estimate in self._forecaster.current(history, week, None)}
+
+
+def some_figures(figures: Figures, kept: NDArray[np.bool_]) -> Figures:
+    return Figures(figures.week[kept], figures.issued[kept], figures.value[kept])
+
+
+def as_estimate(calendar: Calendar, nowcast: Nowcast) -> Estimate:
+    """A stored nowcast as its model gave it."""
+    week, quantiles = calendar.parse(nowcast.week), tuple(nowcast.quantiles.values())
+    return Estimate(week, nowcast.horizon, nowcast.estimate, quantiles, tuple(nowcast.drivers), tuple(nowcast.notes))

@@ -1,0 +1,90 @@
+"""The JSON API and its CSV downloads."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import TypeVar
+
+from weekcast.engine.board import Board
+from weekcast.engine.freshness import freshness
+from weekcast.engine.listings import LISTINGS, Listing, Selection
+from weekcast.schemas.csv_text import csv_text
+from weekcast.schemas.errors import BadValue
+from weekcast.schemas.regions import ALL
+from weekcast.schemas.times import format_time
+from weekcast.web.status import Source, records_read, reference_time
+
+MOST_ROWS = {"track": 3_000, "official": 15_000, "counts": 15_000}
+"""Answers are made on the worker's event loop, so a larger one would hold up its work."""
+
+_NAMES = ("target", "region", "source", "signal", "kind")
+_WEEKS = ("week", "from", "to")
+
+Query = Mapping[str, str]
+T = TypeVar("T")
+
+
+def table_json(board: Board, table: str, query: Query) -> Sequence[object]:
+    """Nowcasts and alerts as on their topics, and other tables as an object for each row."""
+    listing = _listing(board, table, query)
+    if listing.records is not None:
+        return _limited(table, listing.records)
+    return [dict(zip(listing.columns, row, strict=True)) for row in _limited(table, listing.rows)]
+
+
+def table_csv(board: Board, table: str, query: Query) -> str:
+    listing = _listing(board, table, query)
+    return csv_text(listing.columns, _limited(table, listing.rows))
+
+
+def series_json(board: Board) -> list[dict[str, object]]:
+    problems = board.nowcasts.problems()
+    return [
+        {
+            "target": series[0],
+            "region": series[1],
+            "unit": board.settings.target(*series).unit,
+            "problem": problems.get(series),
+        }
+        for series in board.figures.series()
+    ]
+
+
+def status_json(source: Source, now: float) -> dict[str, object]:
+    board, timeline, calendar = source.board, source.board.timeline, source.board.settings.calendar
+    return {
+        "worker": source.status(),
+        "calendar": calendar,
+        "live": timeline.live,
+        "event_time": None if timeline.clock is None else format_time(timeline.clock),
+        "closed_week": None if timeline.closed is None else calendar.label(timeline.closed),
+        "records": records_read(board),
+        "rejected": dict(board.rejected()),
+        "feeds": [
+            {"source": feed.source, "newest": format_time(feed.newest), "state": feed.state}
+            for feed in freshness(board, reference_time(board, now))
+        ],
+    }
+
+
+def _listing(board: Board, table: str, query: Query) -> Listing:
+    if unknown := sorted(set(query) - {*_NAMES, *_WEEKS}):
+        raise BadValue(f"unknown parameter {unknown[0][:40]!r}: use {', '.join(_NAMES + _WEEKS)}")
+    calendar = board.settings.calendar
+    selection = Selection(*(query.get(name) or None for name in _NAMES))  # type: ignore[arg-type]
+    week, first, last = (calendar.parse(query[name]) if query.get(name) else None for name in _WEEKS)
+    if week is not None:
+        first = last = week
+    if table == "counts":
+        selection = replace(selection, region=selection.region or ALL)
+    every = selection.weeks
+    weeks = range(every.start if first is None else first, every.stop if last is None else last + 1)
+    return LISTINGS[table](board, replace(selection, weeks=weeks))
+
+
+def _limited(table: str, rows: Iterable[T]) -> list[T]:
+    most = MOST_ROWS.get(table)
+    found = list(islice(rows, most and most + 1))
+    if most and len(found) > most:
+        raise BadValue(f"the answer has over {most:,} rows: narrow it, as with from and to, or use `weekcast export`")
+    return found

@@ -1,0 +1,70 @@
+"""The dashboard's chart: nowcasts and their bands against the official figures."""
+
+from markupsafe import Markup
+
+from weekcast.engine.board import Board
+from weekcast.engine.figures import Series
+from weekcast.web.charts import (
+    BLACK,
+    BLUE,
+    DASHED,
+    ORANGE,
+    VERMILION,
+    Band,
+    Layer,
+    Level,
+    Line,
+    Points,
+    Threshold,
+    chart,
+)
+
+_MOST_DOTS = 110
+_SHADES = {"medium": (ORANGE, 0.08), "high": (ORANGE, 0.22), "very high": (VERMILION, 0.22)}
+
+
+def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Markup:
+    """Past weeks show the nowcast that each had when it closed. The series has figures."""
+    calendar, figures = board.settings.calendar, board.figures.as_issued(series).known()
+    closed = max(figures) if board.timeline.closed is None else board.timeline.closed
+    current = {calendar.parse(one.week): one for one in board.nowcasts.current(series)}
+    past = {calendar.parse(one.week): one for one in board.nowcasts.track(series)}
+    nowcasts = past | {week: one for week, one in current.items() if one.horizon >= 0 or week not in figures}
+    first = min(figures) if span_weeks is None else closed - span_weeks
+    weeks = sorted(week for week in nowcasts if week >= first)
+    complete, ahead = [week for week in weeks if week <= closed], [week for week in weeks if week >= closed]
+    official = sorted(week for week in figures if week >= first)
+    values = [figures[week] for week in official]
+
+    def band(label: str, low: str, high: str, opacity: float) -> Band:
+        lows, highs = ([nowcasts[week].quantiles[level] for week in weeks] for level in (low, high))
+        return Band(label, weeks, lows, highs, opacity=opacity)
+
+    layers: list[Layer] = [
+        Points("Official", official, values)
+        if len(values) <= _MOST_DOTS
+        else Line("Official", official, values, BLACK),
+        Line("Nowcast", complete, [nowcasts[week].estimate for week in complete], BLUE),
+        Line("Forecast", ahead, [nowcasts[week].estimate for week in ahead], BLUE, DASHED),
+        band("50% interval", "0.25", "0.75", 0.28),
+        band("90% interval", "0.05", "0.95", 0.16),
+        *level_layers(board.nowcasts.intensity(series).thresholds(closed).starts()),
+    ]
+    return chart(
+        "Nowcasts against the official figures",
+        layers,
+        y_label=board.settings.target(*series).unit or series[0],
+        calendar=calendar,
+        description="The tables below give the newest estimates, and the CSV downloads give every week.",
+        width=900,
+    )
+
+
+def level_layers(starts: dict[str, float]) -> list[Layer]:
+    """The epidemic threshold and the levels above it, from `Thresholds.starts`."""
+    ends = dict(zip(starts, [*list(starts.values())[1:], None], strict=False))
+    threshold = starts.get("epidemic") or starts.get("low")
+    return [
+        *([Threshold("Epidemic threshold", threshold, VERMILION)] if threshold else []),
+        *(Level(name.capitalize(), starts[name], ends[name], *_SHADES[name]) for name in _SHADES if name in starts),
+    ]
