@@ -3,10 +3,10 @@
     pip install wordfreq onnxruntime huggingface_hub "tokenizers<0.22"
     python training/illness_reports.py $DATA
 
-It learns from three sources: the English flu tweets of Lamb, Paul and Dredze (2013); the model-labelled sentences of
-illness_examples.toml, filled with many illnesses; and Spanish health tweets in which nobody speaks of themselves or
-their family, taken as not being reports. It first prints cross-validated scores, with all fillings of a sentence
-in one fold.
+It learns from four sources: the English flu tweets of Lamb, Paul and Dredze (2013); the model-labelled sentences of
+illness_examples.toml, filled with many illnesses; and, as examples of what is no report, Spanish health tweets in which
+nobody speaks of themselves or their family, and everyday tweets with the name of a disease dropped in. It first prints
+cross-validated scores, with all fillings of a sentence in one fold.
 """
 
 import argparse
@@ -36,14 +36,17 @@ from weekcast.text.medical.mentions import Analysis, analyse
 from weekcast.text.medical.weights import Weights
 from weekcast.text.medical.words import split
 
+EXAMPLES = tomllib.loads(Path(__file__).with_name("illness_examples.toml").read_text("utf-8"))
 FILLINGS = 4
-SOURCE_WEIGHTS = {"flu tweets": 1.0, "sentences": 0.3, "impersonal tweets": 0.05}
+PASSING_MENTIONS = 2000
+SOURCE_WEIGHTS = {"flu tweets": 1.0, "sentences": 0.6, "impersonal tweets": 0.05, "passing mentions": 0.1}
 INVERSE_PENALTY = 2.0
-FLAG_SCALE = 0.2
+RARITY_SCALE = 5.0
+FLAG_SCALE = 0.28
 """Flags are shrunk before fitting, which penalises their weights more than those of words."""
 SMALLEST_WEIGHT = 0.01
-THRESHOLD = -0.35
-"""In log odds. F1 is highest where the probability is half the best F1, here about 0.42."""
+THRESHOLD = -0.4
+"""In log odds. F1 is highest where the probability is half the best F1, here about 0.4."""
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 VOCABULARY = 15_000
 FOLDS = 10
@@ -59,7 +62,7 @@ class Example(NamedTuple):
 
 def sentences() -> Iterator[Example]:
     draw = random.Random(0)
-    for lang, entry in tomllib.loads(Path(__file__).with_name("illness_examples.toml").read_text("utf-8")).items():
+    for lang, entry in EXAMPLES.items():
         symptoms, diseases = entry["symptoms"].split(", "), entry["diseases"].split(", ")
         fillers = {"S": symptoms, "D": diseases, "X": symptoms + diseases}
         for kind in ("reports", "others"):
@@ -67,6 +70,17 @@ def sentences() -> Iterator[Example]:
                 for _ in range(FILLINGS):
                     text = re.sub(r"\b[SDX]\b", lambda slot, fillers=fillers: draw.choice(fillers[slot[0]]), sentence)
                     yield Example(text, lang, kind == "reports", "sentences", group)
+
+
+def passing_mentions(data: Path) -> Iterator[Example]:
+    """Everyday tweets with a disease's name dropped in, and such names alone."""
+    draw = random.Random(0)
+    rows = [row for row in read_rows(data, "language") if row["lang"] in EXAMPLES]
+    for group, row in enumerate(draw.sample(rows, PASSING_MENTIONS)):
+        name = draw.choice(EXAMPLES[row["lang"]]["diseases"].split(", ")).split()[-1]
+        words = row["text"].split()[: draw.choice([0, 2, 30, 30, 30])]
+        words.insert(draw.randint(0, len(words)), draw.choice(["", "#"]) + name)
+        yield Example(" ".join(words), row["lang"], False, "passing mentions", group)
 
 
 def impersonal_tweets(data: Path) -> Iterator[Example]:
@@ -109,11 +123,14 @@ class Design:
         rows, columns = np.tile(analysis.words.owners(), len(keys)), np.searchsorted(self._keys, keys.ravel())
         counts = sparse.csr_matrix((scales[rows], (rows, columns)), shape=(len(scales), len(self._keys)))
         # A feature of a single text says little, and would be a trace of that text.
-        shared = counts @ sparse.diags((counts.getnnz(axis=0) > 1).astype(float))
+        texts = counts.getnnz(axis=0)
+        self._rarity = (texts > 1) * np.log(len(scales) / (texts + 1)) / RARITY_SCALE
+        shared = counts @ sparse.diags(self._rarity)
         self.matrix = sparse.hstack((shared, counts[:, self._embedded] @ self._vectors, flags * FLAG_SCALE), "csr")
 
     def weights(self, fitted: np.ndarray) -> Weights:
         of_keys, of_meanings, of_flags = np.split(fitted, np.cumsum([len(self._keys), self._vectors.shape[1]]))
+        of_keys *= self._rarity
         of_keys[self._embedded] += self._vectors @ of_meanings
         kept = np.abs(of_keys) >= SMALLEST_WEIGHT
         return Weights(self._keys[kept], of_keys[kept], of_flags * FLAG_SCALE)
@@ -132,7 +149,7 @@ def main() -> None:
     data = parser.parse_args().data
     tweets = read_rows(data, "illness-report")
     examples = [Example(row["text"], "en", row["illness_report"], "flu tweets", n) for n, row in enumerate(tweets)]
-    examples += [*sentences(), *impersonal_tweets(data)]
+    examples += [*sentences(), *impersonal_tweets(data), *passing_mentions(data)]
     texts, langs, labels, sources, groups = (np.array(column, object) for column in zip(*examples, strict=True))
     labels = labels.astype(bool)
 

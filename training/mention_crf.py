@@ -19,6 +19,7 @@ from mention_data import read_rows
 
 from weekcast.text.medical import crf
 from weekcast.text.medical.lexicon import TYPES, Lexicon
+from weekcast.text.medical.matching import NOTHING
 from weekcast.text.medical.mentions import analyse, terms_in
 from weekcast.text.medical.phrases import language_numbers
 from weekcast.text.medical.weights import Weights
@@ -74,7 +75,7 @@ def evaluate(lexicon: Lexicon, weights: Weights, tweets: list[dict]) -> str:
 def everyday_tweets(lexicon: Lexicon, data: Path) -> list[dict]:
     texts = [row["text"] for row in read_rows(data, "language") if row["lang"] == "es"][:EVERYDAY_TWEETS]
     terms = terms_in(lexicon, split(texts), language_numbers(["es"] * len(texts)))
-    with_term = set(terms.texts[terms.sure != 0].tolist())
+    with_term = set(terms.texts[terms.needs == NOTHING].tolist())
     return [{"text": text, "spans": []} for number, text in enumerate(texts) if number not in with_term]
 
 

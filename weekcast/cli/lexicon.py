@@ -74,10 +74,10 @@ def search(text: tuple[str, ...], settings: Settings) -> None:
 @click.option("--language", "--lang", default="", help="The terms' language, such as es.")
 @click.option(
     "--match",
-    type=click.Choice(["always", "language", "context", "never"], case_sensitive=False),
+    type=click.Choice(["always", "language", "context", "drug", "never"], case_sensitive=False),
     default="always",
     show_default=True,
-    help="Count the terms anywhere, only in their language, only in texts about health, or never (to hide a phrase).",
+    help="Count the terms always, in their language, in texts about health, in texts that name a drug, or never.",
 )
 @_to_option
 @with_settings

@@ -39,23 +39,24 @@ class Tagger:
         for start, stop in zip([0, *cuts], [*cuts, len(texts)], strict=True):
             analysis = analyse(self.lexicon, crf.trained_weights(), texts[start:stop], langs[start:stop])
             if analysis:
-                findings |= self._findings(analysis, start, reports)
+                findings |= _findings(analysis, start, reports)
         return findings
 
-    def _findings(self, analysis: Analysis, offset: int, reports: bool) -> dict[int, Finding]:
-        mentions, concepts = analysis.mentions, self.lexicon.concepts
-        ill = illness.reported(illness.trained_weights(), analysis) if reports else np.zeros_like(analysis.negated)
-        origins, positions = analysis.words.origins[mentions.texts], analysis.positions[mentions.texts] + offset
-        starts, ends = mentions.starts - origins, mentions.ends - origins
-        columns = (positions, mentions.concepts, starts, ends, analysis.negated, ill)
-        order = np.argsort(positions, kind="stable")
-        findings: dict[int, Finding] = {}
-        for position, concept, start, end, negated, is_ill in zip(*(c[order].tolist() for c in columns), strict=True):
-            name, kind = concepts[concept]
-            finding = findings.get(position)
-            if finding is None:
-                finding = findings[position] = Finding([])
-            finding.mentions.append(Mention(name, kind, start, end, negated))
-            if is_ill and name not in finding.ill:
-                finding.illness_report, finding.ill = True, tuple(sorted((*finding.ill, name)))
-        return findings
+
+def _findings(analysis: Analysis, offset: int, reports: bool) -> dict[int, Finding]:
+    mentions, concepts = analysis.mentions, analysis.lexicon.concepts
+    ill = illness.reported(illness.trained_weights(), analysis) if reports else np.zeros_like(analysis.negated)
+    origins, positions = analysis.words.origins[mentions.texts], analysis.positions[mentions.texts] + offset
+    starts, ends = mentions.starts - origins, mentions.ends - origins
+    columns = (positions, mentions.concepts, starts, ends, analysis.negated, ill)
+    order = np.argsort(positions, kind="stable")
+    findings: dict[int, Finding] = {}
+    for position, concept, start, end, negated, is_ill in zip(*(c[order].tolist() for c in columns), strict=True):
+        name, kind = concepts[concept]
+        finding = findings.get(position)
+        if finding is None:
+            finding = findings[position] = Finding([])
+        finding.mentions.append(Mention(name, kind, start, end, negated))
+        if is_ill and name not in finding.ill:
+            finding.illness_report, finding.ill = True, tuple(sorted((*finding.ill, name)))
+    return findings

@@ -11,7 +11,7 @@ import numpy as np
 from weekcast.compiled import kernel
 from weekcast.text.medical.keys import feature_keys
 from weekcast.text.medical.lexicon import Index
-from weekcast.text.medical.matching import Spans
+from weekcast.text.medical.matching import NOTHING, Spans
 from weekcast.text.medical.terms import DATA
 from weekcast.text.medical.weights import Weights
 from weekcast.text.medical.words import ADDRESS, STOP, Words
@@ -36,7 +36,7 @@ def features(index: Index, words: Words, terms: Spans) -> np.ndarray:
     count = len(words.keys)
     word, marks = words.keys, words.marks.astype(np.int64)
     head, tail = words.beginnings(5), words.packed(words.starts, words.ends)
-    term = terms.spread(2 + 2 * terms.sure + 4 * index.types[terms.concepts], count)
+    term = terms.spread(2 + 2 * (terms.needs == NOTHING) + 4 * index.types[terms.concepts], count)
     term[terms.firsts] += 1
     last, last_term, following = words.before(word), words.before(term), words.after(word)
     second_last_term, next_term, ending = words.before(last_term), words.after(term), tail & 0xFFFF

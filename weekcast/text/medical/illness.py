@@ -23,6 +23,7 @@ _ILLNESS, _OTHER_MENTION = 16, 17
 """Keys that stand for the words of a mention."""
 _LINK, _A_SYMPTOM, _A_DISEASE, _A_DRUG, _A_NEGATED = (1 << len(Cue) + bit for bit in range(5))
 _BITS = np.arange(len(Cue) + 5)
+_DOUBT = (Cue.FEAR | Cue.AFFIRMATION | Cue.VACCINE).value
 _NEAR_WORDS = 4
 
 
@@ -52,7 +53,17 @@ def reported(weights: Weights, analysis: Analysis) -> np.ndarray:
     keys, scales, flags = features(analysis)
     per_word = weights.of(keys).sum(axis=0, dtype=np.float64)
     scores = np.add.reduceat(per_word, analysis.words.bounds[:-1]) * scales + (flags * weights.constants).sum(axis=1)
-    return asserted(analysis) & (scores > 0)[analysis.mentions.texts]
+    owners, illness = analysis.mentions.texts, asserted(analysis)
+    # In "I have a cough, scared of covid" the report is of the cough. Alone, the disease is what the model judged.
+    firm = illness & ~_doubted(analysis)
+    has_firm = np.bincount(owners, firm, len(scores)) > 0
+    return np.where(has_firm[owners], firm, illness) & (scores > 0)[owners]
+
+
+def _doubted(analysis: Analysis) -> np.ndarray:
+    """Per mention, whether it is a disease that comes shortly after a word of fear, hope or vaccination."""
+    _, behind = _distances(analysis.words, analysis.cues & _DOUBT != 0)
+    return (analysis.types != _SYMPTOM) & (behind[analysis.mentions.firsts] <= 3)
 
 
 def features(analysis: Analysis) -> Features:
@@ -80,7 +91,12 @@ def features(analysis: Analysis) -> Features:
     cues[mentions.firsts] |= np.select(kinds, [_A_NEGATED, _A_DRUG, _A_SYMPTOM], _A_DISEASE)
     zones = (True, ahead <= 2, ahead <= _NEAR_WORDS + 1, behind <= 3)
     present = np.column_stack([np.bitwise_or.reduceat(cues * zone, words.bounds[:-1]) for zone in zones])
-    flags = np.column_stack(((present[:, :, None] >> _BITS & 1).reshape(len(present), -1), np.ones(len(present))))
+    # The labelled tweets were picked by keywords about flu. A second copy of the flags, for texts about flu only, takes
+    # up what is peculiar to them.
+    flu = np.isin(mentions.concepts, [analysis.lexicon.numbers[name] for name in ("influenza", "avian influenza")])
+    about_flu = np.bincount(mentions.texts, flu, len(present))[:, None] > 0
+    shared = np.column_stack(((present[:, :, None] >> _BITS & 1).reshape(len(present), -1), np.ones(len(present))))
+    flags = np.column_stack((shared * about_flu, shared))
     return Features(feature_keys(templates), np.diff(words.bounds) ** -0.5, flags)
 
 

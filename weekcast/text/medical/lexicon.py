@@ -20,7 +20,7 @@ from weekcast.text.reading import MentionType
 TYPES: tuple[MentionType, ...] = get_args(MentionType)
 
 # The columns of `Index.entries`. From SURE on, each is a set of languages, as bits.
-CONCEPT, WORDS_BEFORE, WORDS_AFTER, SURE, UNSURE, SURE_IN_CAPITALS, UNSURE_IN_CAPITALS = range(7)
+CONCEPT, WORDS_BEFORE, WORDS_AFTER, WITH_DRUG, SURE, UNSURE, SURE_IN_CAPITALS, UNSURE_IN_CAPITALS = range(8)
 NOT_MEDICAL, TOPIC = -1, -2
 """In place of a concept's number."""
 SHORTEST_ENDING = 4
@@ -112,8 +112,9 @@ def _entries(terms: Sequence[Term], numbers: dict[str, int]) -> np.ndarray:
     rows[:, CONCEPT] = [special.get(term.match) or numbers[term.concept] for term in terms]
     rows[:, WORDS_BEFORE] = np.diff(split([term.before for term in terms]).bounds)
     rows[:, WORDS_AFTER] = np.diff(split([term.after for term in terms]).bounds)
-    confined = [bool(term.language) and term.match in ("language", "context") for term in terms]
+    rows[:, WITH_DRUG] = [term.match == "drug" for term in terms]
+    confined = [bool(term.language) and term.match in ("language", "context", "drug") for term in terms]
     languages = np.where(confined, 1 << language_numbers([term.language for term in terms]), EVERY_LANGUAGE)
-    columns = [SURE + (term.match == "context") + 2 * term.text.isupper() for term in terms]
+    columns = [SURE + (term.match in ("context", "drug")) + 2 * term.text.isupper() for term in terms]
     rows[np.arange(len(terms)), columns] = languages
     return rows

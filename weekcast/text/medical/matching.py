@@ -16,6 +16,7 @@ from weekcast.text.medical.lexicon import (
     TYPES,
     UNSURE,
     UNSURE_IN_CAPITALS,
+    WITH_DRUG,
     WORDS_AFTER,
     WORDS_BEFORE,
     Index,
@@ -23,6 +24,7 @@ from weekcast.text.medical.lexicon import (
 from weekcast.text.medical.phrases import EVERY_LANGUAGE, extend
 from weekcast.text.medical.words import ADDRESS, HASHTAG, PACKED_LETTERS, UPPER, Words, pack, word_key
 
+NOTHING, HEALTH_CONTEXT, A_DRUG = range(3)
 _SHORTEST_WITH_ENDING = 7
 _SHORTEST_IN_HASHTAG = 5
 _LONGEST_HASHTAG = 40
@@ -40,8 +42,8 @@ class Spans(NamedTuple):
     starts: np.ndarray
     ends: np.ndarray
     """Positions of characters, as in `Words`."""
-    sure: np.ndarray
-    """0 for a term that counts only in a text about health."""
+    needs: np.ndarray
+    """What else the text must have for the term to count: `NOTHING`, `HEALTH_CONTEXT` or `A_DRUG`."""
 
     def where(self, keep: np.ndarray) -> "Spans":
         return Spans(*(column[keep] for column in self))
@@ -101,9 +103,10 @@ def _match(
                     if row < 0:
                         row = _by_ending(table, entries, letters, start, end)
             if row >= 0 and entries[row, CONCEPT] != NOT_MEDICAL:
+                needs = NOTHING if sure else A_DRUG if entries[row, WITH_DRUG] else HEALTH_CONTEXT
                 for column, value in enumerate((text, np.int64(entries[row, CONCEPT]), first, last + 1)):
                     found[count, column] = value
-                found[count, 4], found[count, 5], found[count, 6] = start, end, sure
+                found[count, 4], found[count, 5], found[count, 6] = start, end, needs
                 count += 1
             word = last + 1
     return count

@@ -8,25 +8,25 @@ import numpy as np
 from weekcast.text.medical.crf import find_stretches
 from weekcast.text.medical.cues import find_cues
 from weekcast.text.medical.lexicon import TYPES, Lexicon
-from weekcast.text.medical.matching import Spans, match
+from weekcast.text.medical.matching import A_DRUG, NOTHING, Spans, match
 from weekcast.text.medical.negation import find_negated
 from weekcast.text.medical.phrases import language_numbers
 from weekcast.text.medical.terms import LANGUAGES
 from weekcast.text.medical.weights import Weights
-from weekcast.text.medical.words import Words, split
+from weekcast.text.medical.words import BREAK, CAPITAL, HASHTAG, STOP, UPPER, Words, split
 
 UNKNOWN_DISEASE = "other disease"
 """The concept of whatever only the CRF finds. Its wording never becomes a name: it could be a person's."""
-_SPANISH = LANGUAGES.index("es")
-_DISEASE = TYPES.index("disease")
+_ENGLISH, _SPANISH = LANGUAGES.index("en"), LANGUAGES.index("es")
+_DISEASE, _DRUG = TYPES.index("disease"), TYPES.index("drug")
 
 
 class Analysis(NamedTuple):
     """The texts of a batch that may be about health."""
 
+    lexicon: Lexicon
     positions: np.ndarray
     """Where each is in the batch."""
-    languages: np.ndarray
     words: Words
     cues: np.ndarray
     mentions: Spans
@@ -39,7 +39,7 @@ def analyse(lexicon: Lexicon, crf: Weights, texts: Sequence[str], langs: Sequenc
     """One cheap pass picks the texts with an unambiguous term or a word about health. Only those are studied."""
     languages = language_numbers(langs)
     matches = match(lexicon.index, split(texts), languages)
-    positions = np.unique(matches.texts[matches.sure != 0])
+    positions = np.unique(matches.texts[matches.needs == NOTHING])
     if not len(positions):
         return None
     # With the Spanish texts first, the CRF's words and matches are the beginning of everyone's.
@@ -50,13 +50,28 @@ def analyse(lexicon: Lexicon, crf: Weights, texts: Sequence[str], langs: Sequenc
     if spanish := int(np.count_nonzero(languages == _SPANISH)):
         mentions = _with_crf(lexicon, crf, words.head(spanish), mentions)
     cues = find_cues(words, languages)
+    mentions = mentions.where(~_craze(lexicon, words, cues, mentions, languages))
     types = lexicon.index.types[mentions.concepts]
-    return Analysis(positions, languages, words, cues, mentions, types, find_negated(words, cues, mentions))
+    return Analysis(lexicon, positions, words, cues, mentions, types, find_negated(words, cues, mentions))
 
 
 def terms_in(lexicon: Lexicon, words: Words, languages: np.ndarray) -> Spans:
+    """The terms in texts that are known to be about health."""
     matches = match(lexicon.index, words, languages)
-    return matches.where(matches.concepts >= 0)
+    terms = matches.where(matches.concepts >= 0)
+    names_drug = np.zeros(len(languages), np.bool_)
+    names_drug[terms.texts[(terms.needs == NOTHING) & (lexicon.index.types[terms.concepts] == _DRUG)]] = True
+    return terms.where((terms.needs != A_DRUG) | names_drug[terms.texts])
+
+
+def _craze(lexicon: Lexicon, words: Words, cues: np.ndarray, mentions: Spans, languages: np.ndarray) -> np.ndarray:
+    """Per mention, whether it is an English fever named after something: "Taylor Swift fever", #OscarFever."""
+    own, before = words.marks[mentions.firsts], words.marks[mentions.firsts - 1]
+    after_name = (before & (CAPITAL | UPPER | STOP) == CAPITAL) & (own & (CAPITAL | BREAK) == 0)
+    ends_hashtag = (own & HASHTAG != 0) & (words.ends[mentions.firsts - 1] == mentions.starts)
+    plain = (cues[mentions.firsts - 1] == 0) & (mentions.firsts != np.append(-1, mentions.stops[:-1]))
+    fever = (mentions.concepts == lexicon.numbers["fever"]) & (languages[mentions.texts] == _ENGLISH)
+    return fever & plain & (after_name | ends_hashtag)
 
 
 def _with_crf(lexicon: Lexicon, crf: Weights, words: Words, matches: Spans) -> Spans:
@@ -64,7 +79,7 @@ def _with_crf(lexicon: Lexicon, crf: Weights, words: Words, matches: Spans) -> S
     covered = matches.firsts < len(words.keys)
     firsts, stops = find_stretches(crf, lexicon.index, words, matches.where(covered))
     lows, highs = np.searchsorted(matches.stops, firsts, "right"), np.searchsorted(matches.firsts, stops)
-    keep = ~covered | (matches.sure != 0) | (lexicon.index.types[matches.concepts] != _DISEASE)
+    keep = ~covered | (matches.needs == NOTHING) | (lexicon.index.types[matches.concepts] != _DISEASE)
     keep[lows[highs > lows]] = True
 
     # A stretch that holds one match lends it its extent, unless the next stretch reaches into that match too.
@@ -79,6 +94,8 @@ def _with_crf(lexicon: Lexicon, crf: Weights, words: Words, matches: Spans) -> S
     firsts, stops = firsts[highs == lows], stops[highs == lows]
     owners = np.searchsorted(words.bounds, firsts, "right") - 1
     concepts = np.full(len(firsts), lexicon.numbers[UNKNOWN_DISEASE])
-    new = Spans(owners, concepts, firsts, stops, words.starts[firsts], words.ends[stops - 1], np.ones_like(firsts))
+    new = Spans(
+        owners, concepts, firsts, stops, words.starts[firsts], words.ends[stops - 1], np.full_like(firsts, NOTHING)
+    )
     merged = Spans(*map(np.concatenate, zip(grown.where(keep), new, strict=True)))
     return merged.where(np.argsort(merged.firsts))

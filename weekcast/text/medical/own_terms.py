@@ -10,7 +10,7 @@ from weekcast.text.medical.lexicon import TYPES, Lexicon
 from weekcast.text.medical.terms import LANGUAGES, Match, Term
 
 _Choice = TypeVar("_Choice", bound=str)
-MATCHES: tuple[Match, ...] = ("always", "language", "context", "never")
+MATCHES: tuple[Match, ...] = ("always", "language", "context", "drug", "never")
 LONGEST_ACRONYM = 4
 _MOST_WORDS = 20
 
@@ -38,7 +38,7 @@ class OwnTerms:
             text = text.lower()
         when = _one_of(MATCHES, match or "always", "match")
         language = re.split("[-_]", language.lower())[0]
-        if (when == "language" or (when == "context" and language)) and language not in LANGUAGES:
+        if (when == "language" or (when in ("context", "drug") and language)) and language not in LANGUAGES:
             raise BadValue(f"a term can be confined to one of {', '.join(LANGUAGES)}; its language is `{language}`")
         if when == "never":
             term = Term(text, language=language, match=when)

@@ -5,7 +5,7 @@ A list maps each concept to its terms: one comma-separated string, or one for ea
 - `{a|b}` is either, and `<name>` is any of the alternatives that `groups.toml` gives that name;
 - `[a|b] term` needs one of those words beside it, but they are not part of the mention;
 - `*itis` is an ending of words that have no entry of their own;
-- a final `!` confines the term to its language, and a final `?` also needs the text to be about health;
+- a final `!` confines the term to its language; `?` also needs the text to be about health, and `+` to name a drug;
 - capitals (`TB`) match only capitals or a hashtag.
 
 A concept's name is one of its terms, unless it is listed with a mark or begins with "other".
@@ -25,10 +25,10 @@ from weekcast.text.reading import MentionType
 DATA = Path(__file__).with_name("data")
 LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl")
 
-Match = Literal["always", "language", "context", "never", "topic"]
+Match = Literal["always", "language", "context", "drug", "never", "topic"]
 """When a term is a mention. A `never` term hides the terms inside it; a `topic` term shows a text is about health."""
 
-_MARKS: dict[str, Match] = {"!": "language", "?": "context"}
+_MARKS: dict[str, Match] = {"!": "language", "?": "context", "+": "drug"}
 _LISTS: dict[str, MentionType] = {
     "symptoms": "symptom",
     "infections": "disease",
@@ -85,7 +85,7 @@ def by_language(entry: str | Mapping[str, str]) -> Iterator[tuple[str, str, Matc
     """
     for language, patterns in ({"any": entry} if isinstance(entry, str) else entry).items():
         for pattern in filter(None, map(str.strip, patterns.split(","))):
-            choices = re.sub(r"<(\w+)>", lambda name: f"{{{_groups()[name[1]]}}}", pattern.rstrip("!?"))
+            choices = re.sub(r"<(\w+)>", lambda name: f"{{{_groups()[name[1]]}}}", pattern.rstrip("!?+"))
             for text in _expand(choices.replace("[", "[{").replace("]", "}]")):
                 yield "" if language == "any" else language, text, _MARKS.get(pattern[-1], "always")
 

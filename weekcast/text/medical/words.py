@@ -30,9 +30,11 @@ _CODE_POINTS = 0x20000
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 _SOUNDS = np.frombuffer(bytes(range(128)).translate(bytes.maketrans(b"ykzv", b"icsb")), np.uint8).astype(np.int64)
 _SOUND_ALIKE_LETTERS = 7
-_APOSTROPHE, _AT, _COLON, _DOT, _HASH, _SLASH, _C, _F, _H, _P, _S = b"'@:.#/cfhps"
+_APOSTROPHE, _AT, _COLON, _DOT, _HASH, _SLASH, _C, _F, _H, _P, _S, _T = b"'@:.#/cfhpst"
 _WWW = int.from_bytes(b"www")
-_DOMAINS = tuple(int.from_bytes(name) for name in (b".com", b".org", b".net", b".gov", b".edu", b".int"))
+_DOMAINS = tuple(
+    int.from_bytes(name) for name in (b".com", b".org", b".net", b".gov", b".edu", b".int", b".uk", b".br", b".social")
+)
 
 
 class Words(NamedTuple):
@@ -160,7 +162,7 @@ def _split(
                     no_address_until, is_link = _address_end(kinds, letters, at)
                     if is_link:
                         end, key = no_address_until, LINK_KEY
-            elif letters[at] == _AT and kinds[end] != _SPACE and (kinds[at - 1] < _DIGIT or mark & HASHTAG):
+            elif letters[at] == _AT and kinds[end] != _SPACE:
                 end, key = _name_end(kinds, letters, end), HANDLE_KEY
             elif kind != _SOLO:
                 if letters[at] == _HASH:
@@ -262,8 +264,8 @@ def word_key(letters: np.ndarray, start: int, end: int) -> int:
         for at in range(start, end):
             letter = letters[at]
             sound = letter if letter >= 128 else _F if letter == _P and letters[at + 1] == _H else _SOUNDS[letter]
-            # An h counts only in "ch" and "sh", and a doubled letter only in "cc": "adicción" is not "adición".
-            if sound and (sound != previous or sound == _C) and (sound != _H or previous in (_C, _S)):
+            # An h counts only in "ch", "sh" and "th", and a doubled letter only in "cc" ("adicción", "adición").
+            if sound and (sound != previous or sound == _C) and (sound != _H or previous in (_C, _S, _T)):
                 key, sounds, previous = key * 1_000_003 + sound, sounds + 1, sound
         if sounds >= _SOUND_ALIKE_LETTERS:
             return combine(key, 1)
