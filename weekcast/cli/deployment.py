@@ -44,7 +44,7 @@ def with_deployment(command: Callable[..., Any]) -> Callable[..., Any]:
         type=click.Path(file_okay=False, path_type=Path),
         envvar="WEEKCAST_STATE",
         metavar="DIR",
-        help="The folder of `weekcast run`. Without it, the deployment on Kafka.",
+        help="The folder of `weekcast run`. [default: `state` in the settings, else Kafka]",
     )
     @with_settings
     @with_kafka
@@ -52,11 +52,17 @@ def with_deployment(command: Callable[..., Any]) -> Callable[..., Any]:
     def wrapper(settings: Settings, state: Path | None, **arguments: Any) -> Any:
         from weekcast.streams.deployment import FolderDeployment, KafkaDeployment
 
-        if state:
+        if state := state or (None if kafka_was_named() else settings.state):
             return command(deployment=FolderDeployment(folder_calendar(settings, state), state), **arguments)
         return command(deployment=KafkaDeployment(settings), **arguments)
 
     return wrapper
+
+
+def kafka_was_named() -> bool:
+    """Whether a flag of the running command asks for Kafka."""
+    source = click.get_current_context().get_parameter_source
+    return any(source(name) is click.core.ParameterSource.COMMANDLINE for name in ("kafka", "broker", "prefix"))
 
 
 def folder_calendar(settings: Settings, folder: Path) -> Settings:

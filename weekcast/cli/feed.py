@@ -1,4 +1,4 @@
-"""`weekcast feed`: follow a live source, and write its events to standard output."""
+"""`weekcast feed`: follow a live source, and write its events to standard output or Kafka."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from weekcast.cli.deployment import kafka_was_named, with_kafka
 from weekcast.cli.options import FILE, with_settings
 
 if TYPE_CHECKING:
     from weekcast.schemas.settings import Settings
+
+CURSORS = "weekcast-cursors"
 
 Flags = dict[str, Any]
 
 
 @click.group("feed")
 def command() -> None:
-    """Follow a live source. Events go to standard output, for `weekcast run -` or `weekcast send -`.
+    """Follow a live source. Events go to standard output, for `weekcast run -`, or with --kafka to Kafka.
 
     A feed keeps a cursor once its events are delivered, and resumes from it. Flags override the [feeds] settings.
     """
@@ -33,21 +36,23 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
         @click.option(
             "--cursors",
             type=click.Path(file_okay=False, path_type=Path),
-            default="weekcast-cursors",
+            default=CURSORS,
             show_default=True,
             help="The folder of cursors. Give each deployment its own.",
         )
         @click.option("--no-cursor", is_flag=True, help="Start afresh, and keep no cursor.")
         @click.option("--contact", envvar="WEEKCAST_CONTACT", help="Your mail or web address, for the User-Agent.")
+        @click.option("--kafka", is_flag=True, help="Write to the events topic, as --broker and --prefix do too.")
         @with_settings
+        @with_kafka
         @wraps(tables)
         def subcommand(
-            settings: "Settings", once: bool, cursors: Path, no_cursor: bool, contact: str, **flags: Any
+            settings: "Settings", once: bool, cursors: Path, no_cursor: bool, contact: str, kafka: bool, **flags: Any
         ) -> None:
             from weekcast.cli.feed_run import chosen_feeds, follow
 
             settings = chosen_feeds(settings, name, tables(**flags), contact)
-            follow(settings, None if no_cursor else cursors, once=once)
+            follow(settings, None if no_cursor else cursors, once=once, to_kafka=kafka_was_named())
 
         return subcommand
 

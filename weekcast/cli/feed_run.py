@@ -53,7 +53,7 @@ def _tables(feeds: FeedSettings, kind: str, flags: dict[str, Any]) -> list[dict[
     return [table | given for table in tables]
 
 
-def follow(settings: Settings, cursors: Path | None, *, once: bool) -> None:
+def follow(settings: Settings, cursors: Path | None, *, once: bool, to_kafka: bool) -> None:
     feeds = settings.feeds
     if once and not (feeds.wikimedia or feeds.rss or feeds.delphi):
         raise click.UsageError("--once is for feeds with a history: wikimedia, rss and delphi")
@@ -61,6 +61,8 @@ def follow(settings: Settings, cursors: Path | None, *, once: bool) -> None:
     logging.getLogger("weekcast").setLevel(logging.INFO)
     # A look at a feed on the terminal must not move the cursor of the deployment that it feeds.
     folder = cursors / "stdout" if cursors and not sys.stdout.isatty() else None
+    if cursors and to_kafka:
+        folder = kafka_cursors(cursors, settings)
     delivered = 0
 
     async def run(send: Deliver) -> None:
@@ -76,9 +78,19 @@ def follow(settings: Settings, cursors: Path | None, *, once: bool) -> None:
         else:
             await run_feeds(settings, deliver, folder, strict=feeds.count == 1)
 
+    async def run_to_kafka() -> None:
+        from weekcast.streams.deployment import KafkaDeployment
+
+        async with KafkaDeployment(settings).sink() as send:
+            await run(send)
+
     with suppress(KeyboardInterrupt, asyncio.CancelledError):
-        asyncio.run(run(_print))
+        asyncio.run(run_to_kafka() if to_kafka else run(_print))
     click.echo(f"Delivered {delivered:,} events.", err=True)
+
+
+def kafka_cursors(cursors: Path, settings: Settings) -> Path:
+    return cursors / f"kafka-{settings.kafka.prefix}"
 
 
 async def _print(records: list[bytes]) -> None:

@@ -16,34 +16,43 @@ from weekcast.schemas.settings import Settings
 @click.argument("files", metavar="FILE...", nargs=-1, type=FILE_OR_STDIN)
 @click.option(
     "--out",
-    required=True,
+    "--state",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="The folder for the state and the outputs.",
+    help="The folder for the state and the outputs.  [default: `state` in the settings]",
 )
 @final_option
-@click.option("--serve", is_flag=True, help="Serve the views, and keep running after the last file.")
+@click.option("--serve", is_flag=True, help="Keep running: serve the views, follow the feeds and watch the inbox.")
 @with_settings
 @with_web
 @with_logs
-def command(files: tuple[Path, ...], out: Path, final: bool, serve: bool, settings: Settings) -> None:
+def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool, settings: Settings) -> None:
     """Run the pipeline without a broker, keeping its state in a folder.
 
     Each FILE holds one JSON event a line, plain or gzip; - is standard input. Outputs are appended to
     nowcasts.jsonl, alerts.jsonl and rejected.jsonl in DIR. A later run continues from DIR, in its calendar, and skips
     what it has counted before. The end of a file closes no week: see --final.
+
+    With neither FILE nor --serve, it reads the settings' feeds and inbox once. Alerts go to their [delivery].
     """
     from weekcast.connectors.event_files import total_bytes
+    from weekcast.streams import routine
+    from weekcast.streams.deployment import FolderDeployment
     from weekcast.streams.session import embedded
 
-    if not files and not serve:
+    if not (out := out or settings.state):
+        raise click.UsageError("name the folder: --out DIR, or `state` in the settings")
+    if not (files or serve or settings.state or settings.inbox or settings.feeds.count):
         raise click.UsageError("name at least one FILE, or pass --serve")
-    source = EventInput(files)
-    with interrupted_by_sigterm(), embedded(folder_calendar(settings, out), out, serve) as session:
+    source, deployment = EventInput(files), FolderDeployment(folder_calendar(settings, out), out)
+    is_pipe = total_bytes(files) is None  # It may never end.
+    with interrupted_by_sigterm(), embedded(deployment.settings, out, serve) as session:
+        routine.start(session, deployment, delivers=serve or is_pipe, follows=serve)
         if serve:
             click.echo(f"Serving on {session.pipeline.url}", err=True)
         with suppress(KeyboardInterrupt) if serve else nullcontext():
-            session.pipeline.hold(total_bytes(files) is not None)  # A pipe may never end.
+            session.pipeline.hold(not is_pipe)
+            problems = [] if files or serve else routine.read_sources(session, deployment)
             for batches in source.files():
                 session.count(batches, source.account)
             board = session.finish(final and source.is_whole)
@@ -54,3 +63,5 @@ def command(files: tuple[Path, ...], out: Path, final: bool, serve: bool, settin
             if serve:
                 session.pipeline.hold(False)
                 session.wait()
+    if not serve:
+        routine.conclude(deployment, problems)

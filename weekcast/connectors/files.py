@@ -1,6 +1,8 @@
 """Open the files that users name: plain or gzip, with `-` for standard input."""
 
 import gzip
+import os
+import shutil
 import sys
 import zlib
 from collections.abc import Iterator
@@ -27,6 +29,28 @@ def open_bytes(path: Path) -> Iterator[BufferedReader]:
             raise WeekcastError(f"{display_name(path)}: the gzip file is cut short") from None
         except (gzip.BadGzipFile, zlib.error) as error:
             raise WeekcastError(f"{display_name(path)}: the gzip file is damaged: {error}") from None
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace the file in one step, so that a crash leaves the old content or the new. Its permissions are kept."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    with open(draft, "wb") as file:
+        if path.exists():
+            shutil.copymode(path, draft)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def ends_in_break(path: Path) -> bool:
+    """Whether the last line is whole. A compressed file's is taken to be: a cut shows when it is read."""
+    with open(path, "rb") as file:
+        is_compressed = file.read(3).startswith((b"\x1f\x8b", b"BZh"))
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+        return is_compressed or file.read() in b"\r\n"
 
 
 def read_text(path: Path) -> str:

@@ -43,14 +43,17 @@ _SCHEMA = f"""
 _LONGEST_LINE_BYTES = 1 << 22
 
 
+class InUse(WeekcastError):
+    """Another process holds the lock."""
+
+
 class Folder:
     """A folder opened by its one writer."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path, threading.Lock()
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with ExitStack() as stack, _explained(path):
-            stack.enter_context(_sole_writer(path))
+        with ExitStack() as stack, explained(path):
+            stack.enter_context(locked(path, "writer"))
             (path / _DATABASE).touch(mode=0o600)  # The folder may be an older one that others can read.
             self._database = stack.enter_context(closing(_connect(path)))
             self._database.executescript(_SCHEMA)
@@ -61,16 +64,16 @@ class Folder:
             self._resources = stack.pop_all()
 
     def chunks(self, owner: str) -> dict[str, bytes]:
-        with self._lock, _explained(self._path):
+        with self._lock, explained(self._path):
             return _chunks(self._database, owner)
 
     def partials(self, start: int) -> list[tuple[int, bytes]]:
         """The offsets and records of the partial counts from `start` on."""
-        with self._lock, _explained(self._path):
+        with self._lock, explained(self._path):
             return self._database.execute("SELECT * FROM partials WHERE offset >= ? ORDER BY 1", (start,)).fetchall()
 
     def commit(self, owner: str, changes: Chunks, messages: Sequence[Message]) -> None:
-        with self._lock, _explained(self._path):
+        with self._lock, explained(self._path):
             with self._database as database:
                 stored = [(owner, name, chunk) for name, chunk in changes.items() if chunk is not None]
                 gone = [(owner, name) for name, chunk in changes.items() if chunk is None]
@@ -112,19 +115,23 @@ class FolderStore:
         await asyncio.to_thread(self._folder.commit, self._owner, changes, messages)
 
 
+def has_state(path: Path) -> bool:
+    return (path / _DATABASE).is_file()
+
+
 def read_board(path: Path) -> dict[str, bytes]:
     """The board's stored state. The folder's writer may be running."""
-    if not (path / _DATABASE).is_file():
+    if not has_state(path):
         raise WeekcastError(f"{path} holds no weekcast state: `weekcast run FILE... --out {path}` makes it")
-    with _explained(path), closing(_connect(path)) as database:
+    with explained(path), closing(_connect(path)) as database:
         return _chunks(database, BOARD) if _version(database) else {}
 
 
 def read_layout(path: Path) -> Layout | None:
     """What the folder's counts were made under, if it has any."""
-    if not (path / _DATABASE).is_file():
+    if not has_state(path):
         return None
-    with _explained(path), closing(_connect(path)) as database:
+    with explained(path), closing(_connect(path)) as database:
         query = "SELECT name, data FROM chunks WHERE owner = ? AND name = ?"
         return Layout.stored(dict(database.execute(query, (COUNTER, Layout.CHUNK)))) if _version(database) else None
 
@@ -146,27 +153,29 @@ def _chunks(database: sqlite3.Connection, owner: str) -> dict[str, bytes]:
 
 
 @contextmanager
-def _sole_writer(path: Path) -> Iterator[None]:
+def locked(path: Path, name: str, wait_seconds: float = 0) -> Iterator[None]:
     """SQLite's lock works on every platform, and ends with its process."""
-    with closing(sqlite3.connect(path / "writer.lock", timeout=0, check_same_thread=False)) as lock:
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path / f"{name}.lock", timeout=wait_seconds, check_same_thread=False)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
-            raise WeekcastError(f"{path} is in use by another weekcast: stop it, or choose another folder") from None
+            raise InUse(f"{path} is in use by another weekcast: stop it, or choose another folder") from None
         yield
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path, database: str = _DATABASE) -> Iterator[None]:
+    """Turn the errors of a database in the folder `path` into a message that names it."""
     try:
         yield
     except (sqlite3.OperationalError, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise WeekcastError(f"{path}: {cause}. What was stored is intact: fix this and run the command again") from None
     except sqlite3.DatabaseError as error:
-        raise WeekcastError(f"{path / _DATABASE} is damaged: {error}") from None
+        raise WeekcastError(f"{path / database} is damaged: {error}") from None
 
 
 def _append_lines(path: Path, lines: list[bytes]) -> None:

@@ -34,7 +34,7 @@ class HttpError(WeekcastError):
 
     def __init__(self, url: str | URL, problem: str, status: int | None = None, wait_seconds: float = 0.0) -> None:
         super().__init__(f"{public_address(url)}: {problem}")
-        self.status = status
+        self.problem, self.status = problem, status
         self.wait_seconds = wait_seconds
         """How long the service asked to be left alone."""
 
@@ -134,6 +134,16 @@ class HttpClient:
                 pause = backoff.next_seconds(error.wait_seconds)
                 _log.warning("%s; trying again in %.0f s", error, pause)
                 await asyncio.sleep(pause)
+
+    async def post(self, url: str | URL, body: bytes, headers: Mapping[str, str]) -> None:
+        """One attempt, which raises unless the status is 2xx. A redirect is not followed: it would drop the body."""
+        async with (
+            self._guarded(url),
+            asyncio.timeout(self._timeout_seconds),
+            self._session.post(url, data=body, headers=headers, allow_redirects=False) as response,
+        ):
+            if response.status // 100 != 2:
+                raise _refusal(url, response.status, response.headers, "")
 
     @asynccontextmanager
     async def websocket(

@@ -2,19 +2,30 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    closing,
+    nullcontext,
+)
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import structs
 
+from weekcast.connectors.alert_log import folder_alerts, topic_alerts
 from weekcast.connectors.engines import load_board
-from weekcast.connectors.folder import read_board
+from weekcast.connectors.folder import InUse, has_state, locked, read_board
+from weekcast.connectors.notes import FolderNotes, Notes
 from weekcast.engine.board import Board
 from weekcast.engine.chunks import Chunks, Layout
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
 
@@ -30,8 +41,19 @@ class Deployment(Protocol):
     @property
     def settings(self) -> Settings: ...
 
-    def board(self) -> Board:
-        """A copy of the stored board, in the calendar it was stored in. The deployment may be running."""
+    def board(self, or_empty: bool = False) -> Board:
+        """A copy of the stored board, in the calendar it was stored in. The deployment may be running.
+
+        One that has never run is an error, unless `or_empty`.
+        """
+
+    def alerts(self) -> AsyncGenerator[list[Alert], None]:
+        """Every alert so far, and then the new ones. Some may come again."""
+
+    def notes(self) -> Notes: ...
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        """Keep other processes from the same job, or raise `InUse`. Only a folder can."""
 
     def sink(self) -> AbstractAsyncContextManager[Deliver]:
         """A way to add events. Bad ones are skipped."""
@@ -47,17 +69,34 @@ class FolderDeployment:
     def __str__(self) -> str:
         return str(self.path)
 
-    def board(self) -> Board:
-        return _board(self.settings, read_board(self.path))
+    def board(self, or_empty: bool = False) -> Board:
+        return _board(self.settings, {} if or_empty and not has_state(self.path) else read_board(self.path))
+
+    def alerts(self) -> AsyncGenerator[list[Alert], None]:
+        return folder_alerts(self.path)
+
+    def notes(self) -> Notes:
+        return FolderNotes(self.path)
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        return locked(self.path, name, wait_seconds)
 
     @asynccontextmanager
     async def sink(self) -> AsyncIterator[Deliver]:
-        """This runs the pipeline, so the folder must have no other writer."""
+        """This runs the pipeline, or hands the events to the process that does. At the end, outputs are up to date."""
         from weekcast.streams.embedded import EmbeddedPipeline
+        from weekcast.streams.handover import hand_over
 
-        async with EmbeddedPipeline(self.settings, self.path).running() as pipeline:
-            yield pipeline.deliver
-            await pipeline.finish()
+        async with AsyncExitStack() as stack:
+            try:
+                pipeline = await stack.enter_async_context(
+                    EmbeddedPipeline(self.settings, self.path, held=True).running()
+                )
+            except InUse:
+                pipeline = None
+            yield pipeline.deliver if pipeline else partial(hand_over, self.settings, self.path)
+            if pipeline:
+                await pipeline.finish()
 
 
 @dataclass(frozen=True)
@@ -69,7 +108,18 @@ class KafkaDeployment:
     def __str__(self) -> str:
         return f"{self.settings.kafka.topic('*')} at {self.settings.kafka.brokers}"
 
-    def board(self) -> Board:
+    def alerts(self) -> AsyncGenerator[list[Alert], None]:
+        return topic_alerts(self.settings)
+
+    def notes(self) -> Notes:
+        from weekcast.connectors.kafka.notes import KafkaNotes
+
+        return KafkaNotes(self.settings)
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def board(self, or_empty: bool = False) -> Board:
         from aiokafka.errors import KafkaError
 
         from weekcast.connectors.kafka.state_log import reading_state
@@ -80,6 +130,8 @@ class KafkaDeployment:
                 return await reader.state()
 
         if BOARD not in existing_topics(self.settings.kafka):
+            if or_empty:
+                return _board(self.settings, {})
             raise WeekcastError(f"no worker has run on {self}: check --prefix, or name a folder with --state")
         try:
             return _board(self.settings, asyncio.run(read()))

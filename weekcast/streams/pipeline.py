@@ -41,7 +41,7 @@ class Pipeline(ABC):
         self._changed = asyncio.Event()
         self._stopping = asyncio.Event()
         self._failure: BaseException | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
 
     @property
     def url(self) -> str:
@@ -73,7 +73,7 @@ class Pipeline(ABC):
             yield self
         self._raise_failure()
 
-    def attach(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+    def attach(self, work: Coroutine[Any, Any, object]) -> "asyncio.Task[object]":
         """Run `work` until it ends or the pipeline stops. An error in it stops the pipeline."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
@@ -188,7 +188,7 @@ class Pipeline(ABC):
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _on_task_done(self, task: "asyncio.Task[None]") -> None:
+    def _on_task_done(self, task: "asyncio.Task[object]") -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             self.fail(error)

@@ -50,7 +50,7 @@ class Session:
         self.call(self.pipeline.finish())
         return self.pipeline.board
 
-    def attach(self, work: Coroutine[Any, Any, None]) -> None:
+    def attach(self, work: Coroutine[Any, Any, object]) -> None:
         """As `Pipeline.attach`."""
         self._loop.call_soon_threadsafe(self.pipeline.attach, work)
 

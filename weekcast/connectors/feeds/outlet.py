@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import orjson
 import xxhash
 
+from weekcast.connectors.files import write_whole
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event
@@ -41,7 +41,7 @@ class Outlet:
             await self._deliver([encode(event) for event in events[start : start + BATCH_EVENTS]])
         self.deliveries += 1
         if cursor != self.cursor and self._path:
-            await asyncio.to_thread(_write, self._path, orjson.dumps({"version": _VERSION, "cursor": cursor}))
+            await asyncio.to_thread(write_whole, self._path, orjson.dumps({"version": _VERSION, "cursor": cursor}))
         self.cursor = cursor
 
     def skip(self, reason: object) -> None:
@@ -61,13 +61,3 @@ class Outlet:
         except (orjson.JSONDecodeError, KeyError, TypeError):
             pass
         raise WeekcastError(f"{self._path}: the cursor is damaged or from another release: delete it to start afresh")
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
-    with open(draft, "wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from weekcast.connectors.feeds.rss import Rss
 from weekcast.connectors.feeds.streaming import Recent
 from weekcast.connectors.feeds.wikimedia import Wikimedia
 from weekcast.connectors.http import Backoff, HttpClient, HttpError, Unavailable
+from weekcast.connectors.tasks import together
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.feeds import WikimediaFeed
@@ -43,7 +44,7 @@ async def run_feeds(settings: Settings, deliver: Deliver, cursor_folder: Path | 
     """
     async with _feeds(settings) as makers:
         feeds = _with_outlets(makers, deliver, cursor_folder)
-        await _together(_follow(feed, outlet, settings.feeds.retry_seconds, strict) for feed, outlet in feeds)
+        await together(_follow(feed, outlet, settings.feeds.retry_seconds, strict) for feed, outlet in feeds)
 
 
 async def backfill(settings: Settings, deliver: Deliver, cursor_folder: Path | None = None) -> None:
@@ -133,13 +134,3 @@ async def _follow(feed: Feed, outlet: Outlet, retry_seconds: float, strict: bool
             pause = backoff.next_seconds(max(error.wait_seconds, _REFUSED_SECONDS * retry_seconds * is_refused))
             _log.warning("%s; trying again in %.0f s", error, pause)
         await asyncio.sleep(pause)
-
-
-async def _together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
-    """Run them all. The first error ends the others, and is raised as itself."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            for job in jobs:
-                group.create_task(job)
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None

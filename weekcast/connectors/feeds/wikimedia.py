@@ -26,7 +26,7 @@ from weekcast.schemas.times import DAY_SECONDS, to_datetime
 
 RECHECK_DAYS = 2
 """Delivered days that are asked for again, in case they were still being loaded. A repeat replaces."""
-_FIRST_DAY = date(2015, 7, 1)
+FIRST_DAY = date(2015, 7, 1)
 _DAYS_PER_DELIVERY = 28
 _log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Wikimedia:
         self.interval_seconds = settings.interval_seconds
         listed = (*settings.pages, *(read_names(settings.page_file) if settings.page_file else ()))
         self._pages = list(dict.fromkeys(page.strip().replace(" ", "_") for page in listed))
-        self._since = (max(settings.since, _FIRST_DAY) - date(1970, 1, 1)).days
+        self._since = (max(settings.since, FIRST_DAY) - date(1970, 1, 1)).days
         self._finished_day: int | None = None
 
     async def fetch(self, outlet: Outlet) -> None:

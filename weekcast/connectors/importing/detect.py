@@ -22,16 +22,17 @@ _LEADING = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 
 
 def import_files(
-    paths: Sequence[Path], options: ImportOptions, advance: Callable[[float], None] | None = None
+    paths: Sequence[Path], options_for: Callable[[Path], ImportOptions], advance: Callable[[float], None] | None = None
 ) -> list[Event]:
     """As `import_file`, for several files. `advance` is told of each one read."""
     check_one_definition(path.name for path in paths)
     events: list[Event] = []
     for path in paths:
-        events += import_file(path, options)
+        events += import_file(path, options_for(path))
         if advance:
             advance(1)
     if not events:
+        options = options_for(paths[0])
         chosen = " for those pages and projects" if options.pages or options.projects else ""
         raise WeekcastError(f"{', '.join(map(display_name, paths[:3]))}: there is nothing to import{chosen}")
     return events

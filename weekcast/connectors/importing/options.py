@@ -11,6 +11,8 @@ class ImportOptions:
     calendar: Calendar
     target: str | None = None
     """Makes a plain table official figures. It names a file's only target, or picks one of several."""
+    usual_target: str | None = None
+    """Makes a plain table official figures, of this target unless it names its own."""
     source: str | None = None
     """Makes a plain table signals, and names where they come from."""
     region: str | None = None

@@ -41,8 +41,8 @@ def _is_official(table: Table, options: ImportOptions) -> bool:
         return False
     if options.target and options.source:
         raise WeekcastError(f"{table.source}: --target makes it official figures and --source signals: give only one")
-    if options.target or options.source:
-        return bool(options.target)
+    if options.target or options.usual_target or options.source:
+        return not options.source
     when = read_weeks(table, options.calendar)
     if columns.label_column(when, *columns.TARGET) is not None:
         return True
@@ -53,16 +53,15 @@ def _is_official(table: Table, options: ImportOptions) -> bool:
 
 
 def _official_events(series: OfficialSeries, source: str, options: ImportOptions) -> Iterator[Official]:
-    if series.target is None or series.region is None:
-        flag = "--target, such as --target flu" if series.target is None else "--region, such as --region IT"
+    target = series.target or options.usual_target
+    if target is None or series.region is None:
+        flag = "--target, such as --target flu" if target is None else "--region, such as --region IT"
         raise WeekcastError(f"{source}: the table does not say what its figures are of: give {flag}")
     calendar = options.calendar
     for week, issued, value in series.figures:
         if issued is None and (issued := options.issued) is not None and issued < calendar.start(week):
             raise WeekcastError(f"{source}: --issued {format_time(issued)[:10]} is before {calendar.label(week)} began")
-        yield Official(
-            series.target, series.region, calendar.label(week), value, issued, calendar if series.tied else None
-        )
+        yield Official(target, series.region, calendar.label(week), value, issued, calendar if series.tied else None)
 
 
 def _signal_events(part: SignalTable, options: ImportOptions) -> Iterator[Signal]:

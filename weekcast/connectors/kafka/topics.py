@@ -17,8 +17,9 @@ from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 COUNTS = "counts-state"
 BOARD = "board-state"
 KEY = "key"
+NOTES = "notes"
 MARKS = "marks-changelog"
-ALL_TOPICS = (EVENTS, PARTIALS, NOWCASTS, ALERTS, REJECTED, COUNTS, BOARD, KEY, MARKS)
+ALL_TOPICS = (EVENTS, PARTIALS, NOWCASTS, ALERTS, REJECTED, COUNTS, BOARD, KEY, NOTES, MARKS)
 
 _BESIDE_EVENTS = (COUNTS, MARKS)
 _APPEAR_SECONDS = 30.0
@@ -64,7 +65,7 @@ def _configuration(settings: Settings, name: str) -> dict[str, object]:
         }
     if name == KEY:
         return {"cleanup.policy": "delete", "retention.ms": -1, "retention.bytes": -1}
-    if name in (NOWCASTS, ALERTS):
+    if name in (NOWCASTS, ALERTS, NOTES):
         return {"cleanup.policy": "compact"}
     return {
         "cleanup.policy": "compact",

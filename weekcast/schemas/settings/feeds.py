@@ -12,6 +12,9 @@ Seconds = Annotated[float, Meta(gt=0)]
 WebAddress = Annotated[str, Meta(pattern="^https?://.")]
 SocketAddress = Annotated[str, Meta(pattern="^wss?://.")]
 
+PEOPLE_ONLY_SINCE = date(2020, 5, 1)
+"""Before this, Wikimedia counted automated traffic as people's."""
+
 _JETSTREAM = "wss://jetstream.{}.bsky.network/xrpc/network.bsky.jetstream.subscribeEvents"
 
 
@@ -58,8 +61,8 @@ class WikimediaFeed(Section, frozen=True):
     pages: tuple[str, ...] = ()
     page_file: Path | None = None
     """More pages: one on each line, or the table that `weekcast pages` writes."""
-    since: date = date(2020, 5, 1)
-    """The first day. Before the default, automated traffic was counted as people's."""
+    since: date = PEOPLE_ONLY_SINCE
+    """The first day."""
     redirects: bool = True
     """Add the views of each page's redirects and former titles to its own."""
     interval_seconds: Seconds = 3_600.0

@@ -1,5 +1,6 @@
 """All settings of one deployment."""
 
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, structs
@@ -9,6 +10,7 @@ from weekcast.schemas.settings.alerts import AlertSettings
 from weekcast.schemas.settings.base import Section
 from weekcast.schemas.settings.delivery import DeliverySettings
 from weekcast.schemas.settings.feeds import FeedSettings
+from weekcast.schemas.settings.imports import ImportRule
 from weekcast.schemas.settings.kafka import KafkaSettings
 from weekcast.schemas.settings.news import NewsSettings
 from weekcast.schemas.settings.syndromes import SyndromeSettings
@@ -22,6 +24,10 @@ from weekcast.schemas.weeks import Calendar
 class Settings(Section, frozen=True):
     """The settings file. Every field has a default."""
 
+    state: Path | None = None
+    """The folder of a deployment without Kafka, which commands then need not be told."""
+    inbox: Path | None = None
+    """A folder whose files are imported as they appear."""
     calendar: Calendar = Calendar.ISO
     delay: Delay = 2
     """When week W ends, official figures up to W minus this are known."""
@@ -34,6 +40,7 @@ class Settings(Section, frozen=True):
     groups: dict[str, tuple[str, ...]] = {}
     """Regions made of other regions."""
     targets: tuple[Target, ...] = ()
+    imports: tuple[ImportRule, ...] = ()
     text: TextSettings = TextSettings()
     news: NewsSettings = NewsSettings()
     topics: TopicSettings = TopicSettings()

@@ -1,0 +1,106 @@
+"""What `weekcast import` does once its flags are read."""
+
+import asyncio
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from msgspec import structs
+
+from weekcast.cli.moments import end_of
+from weekcast.cli.options import calendar_was_given
+from weekcast.cli.progress import progress
+from weekcast.cli.service import interrupted_by_sigterm
+from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order
+from weekcast.connectors.importing.changes import SeriesChanges
+from weekcast.connectors.importing.journal import read_journal
+from weekcast.connectors.importing.rules import with_rule
+from weekcast.connectors.tables.week_column import OtherCalendar
+from weekcast.schemas.codec import encode
+from weekcast.schemas.csv_text import csv_text
+from weekcast.schemas.events import Event
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.times import format_time
+from weekcast.schemas.weeks import Calendar
+from weekcast.streams.deployment import Deployment
+from weekcast.streams.imports import carry_out, one_at_a_time, plan_import, undo
+from weekcast.streams.inbox import Inbox
+
+
+def print_events(files: Sequence[Path], options: ImportOptions, settings: Settings, until: str | None) -> None:
+    events, calendar = _read(files, options, settings)
+    settings = structs.replace(settings, calendar=calendar)
+    events = in_order(events, settings)
+    if until:
+        events = as_of(events, min(end_of(until, "--until", calendar), time.time()), settings)
+    sys.stdout.buffer.writelines(encode(event) + b"\n" for event in events)
+    sys.stdout.buffer.flush()
+    kinds = Counter(type(event).__name__.lower() for event in events)
+    click.echo("Wrote " + ", ".join(f"{count:,} {kind}" for kind, count in kinds.items()) + " events.", err=True)
+
+
+def import_into(deployment: Deployment, files: Sequence[Path], options: ImportOptions, force: bool) -> None:
+    with one_at_a_time(deployment), progress("Importing"):
+        plan = plan_import(deployment.board(or_empty=True), files, options)
+        if not force:
+            plan.refuse_if_doubtful("--dry-run lists the rows, and --force imports them")
+        done = carry_out(deployment, plan)
+    click.echo(done, err=True)
+
+
+def print_changes(deployment: Deployment, files: Sequence[Path], options: ImportOptions) -> None:
+    plan = plan_import(deployment.board(or_empty=True), files, options)
+    rows = (row for series in plan.series for row in _change_rows(series, options.calendar))
+    click.echo(csv_text(["change", "target", "region", "week", "old", "new", "issued"], rows), nl=False)
+    for doubt in plan.doubts:
+        click.echo(f"Warning: {doubt}", err=True)
+    click.echo(f"{plan.source}: {plan.summary()}. Nothing was changed.", err=True)
+
+
+def print_journal(deployment: Deployment) -> None:
+    rows = []
+    for number, entry in enumerate(read_journal(deployment.notes()), 1):
+        new = sum(change.was is None for change in entry.changes)
+        counts = (new, len(entry.changes) - new, entry.others)
+        rows.append((number, format_time(entry.time), entry.source, *counts, entry.stage))
+    click.echo(csv_text(["import", "time", "file", "new", "revised", "other events", "state"], rows), nl=False)
+
+
+def undo_import(deployment: Deployment, number: int | None) -> None:
+    with one_at_a_time(deployment), progress("Undoing"):
+        done = undo(deployment, number)
+    click.echo(done, err=True)
+
+
+def watch_inbox(deployment: Deployment) -> None:
+    if not (folder := deployment.settings.inbox):
+        raise click.UsageError('--watch needs a folder in the settings, such as inbox = "inbox"')
+    click.echo(f"Watching {folder}", err=True)
+    with interrupted_by_sigterm(), suppress(KeyboardInterrupt):
+        asyncio.run(Inbox(deployment, folder).watch())
+
+
+def _change_rows(found: SeriesChanges, calendar: Calendar) -> Iterator[tuple[object, ...]]:
+    for one in found.changes:
+        issued = None if one.issued is None else format_time(one.issued)
+        yield "new" if one.was is None else "revised", *found.series, one.week, one.was, one.value, issued
+    for week in found.vanished:
+        yield "vanished", *found.series, calendar.label(week), found.held[week], None, None
+
+
+def _read(files: Sequence[Path], options: ImportOptions, settings: Settings) -> tuple[list[Event], Calendar]:
+    """If the user named no calendar, a publisher's own is taken. Its events say so, for `run` to check."""
+    try:
+        with progress("Reading", len(files)) as advance:
+            return import_files(files, lambda path: with_rule(options, path, settings), advance), options.calendar
+    except OtherCalendar as error:
+        if calendar_was_given() or Path("-") in files:
+            raise
+        options = replace(options, calendar=error.calendar)
+    click.echo(f"These are {options.calendar.name} weeks: run them with --calendar {options.calendar}.", err=True)
+    return import_files(files, lambda path: options), options.calendar

@@ -1,0 +1,59 @@
+"""Prometheus Alertmanager, through version 2 of its API.
+
+Labels identify an alert there, so a withdrawal carries the labels of the alert that it withdraws, and an end of now.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import orjson
+
+from weekcast.connectors.delivery.channel import Channel
+from weekcast.connectors.delivery.webhook import Endpoint
+from weekcast.connectors.http import HttpClient
+from weekcast.schemas.outputs import Alert
+from weekcast.schemas.settings.delivery import Alertmanager
+from weekcast.schemas.times import DAY_SECONDS, to_datetime
+
+_RESOLVED_SECONDS = 300
+"""Alertmanager asks that a resolved alert be sent again for this long."""
+
+
+class AlertmanagerChannel(Channel):
+    batch = 100
+
+    def __init__(self, settings: Alertmanager, http: HttpClient) -> None:
+        self._endpoint = Endpoint(settings, http, "/api/v2/alerts")
+        self._firing_seconds = settings.firing_days * DAY_SECONDS
+        self.repeat_seconds = settings.repeat_seconds
+
+    async def send(self, alerts: Sequence[Alert], now: float) -> None:
+        await self._endpoint.post(orjson.dumps([self._entry(alert, now) for alert in alerts]))
+
+    async def repeat(self, alerts: Sequence[Alert], sent_at: Mapping[str, float], now: float) -> None:
+        withdrawn = {alert.supersedes for alert in alerts}
+        entries = [
+            self._entry(alert, sent_at[alert.id])
+            for alert in alerts
+            if alert.id not in withdrawn
+            and now - sent_at[alert.id] < (_RESOLVED_SECONDS if alert.supersedes else self._firing_seconds)
+        ]
+        if entries:
+            await self._endpoint.post(orjson.dumps(entries))
+
+    def _entry(self, alert: Alert, sent_at: float) -> dict[str, Any]:
+        return {
+            "labels": {
+                "alertname": f"weekcast_{alert.kind}",
+                "id": alert.supersedes or alert.id,
+                "region": alert.region,
+                "week": alert.week,
+            },
+            "annotations": {
+                "summary": alert.message,
+                "signals": ", ".join(alert.signals),
+                "evidence": orjson.dumps(alert.evidence).decode(),
+            },
+            "startsAt": to_datetime(sent_at),
+            "endsAt": to_datetime(sent_at + (0 if alert.supersedes else self._firing_seconds)),
+        }

@@ -1,0 +1,110 @@
+"""How a file of official figures differs from what a deployment holds."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from math import inf
+
+from msgspec import Struct
+
+from weekcast.engine.figures import FigureBook, Series
+from weekcast.engine.partials import Figure
+from weekcast.schemas.events import Official
+from weekcast.schemas.weeks import Calendar
+
+
+class Change(Struct, array_like=True, frozen=True):
+    """A new or revised row, with what it takes to undo it."""
+
+    target: str
+    region: str
+    week: str
+    value: float
+    issued: float | None
+    was: float | None
+    """The figure that it revises. None for a new row."""
+    held: tuple[tuple[float, float], ...]
+    """The time and value of each issue that the week had before the import."""
+
+    def event(self) -> Official:
+        return Official(self.target, self.region, self.week, self.value, self.issued)
+
+
+@dataclass
+class SeriesChanges:
+    """One series' newest figures by week, in the deployment and in the file, and the rows that differ."""
+
+    series: Series
+    held: dict[int, float]
+    given: dict[int, float] = field(default_factory=dict)
+    changes: list[Change] = field(default_factory=list)
+    unchanged: int = 0
+    undated: int = 0
+    """Revisions that could not take the date that was asked for: the figure they revise counts as published later."""
+    outdated: int = 0
+    """Changes that a later issue in the deployment overrides."""
+
+    @property
+    def is_whole(self) -> bool:
+        """The file reads as the whole series again, and not as some weeks to add or correct."""
+        shared = len(self.held.keys() & self.given.keys())
+        return shared > 1 and (min(self.given) <= min(self.held) or 2 * shared >= len(self.held))
+
+    @property
+    def vanished(self) -> list[int]:
+        """The weeks that the deployment has and that the file should have too."""
+        first, last = (-inf, inf) if self.is_whole or not self.given else (min(self.given), max(self.given))
+        return [week for week in self.held if week not in self.given and first <= week <= last]
+
+
+def compare(
+    figures: Iterable[Official], book: FigureBook, calendar: Calendar, issued: float | None = None
+) -> list[SeriesChanges]:
+    """`issued` dates the new and revised rows that have no date of their own."""
+    rows: dict[Series, dict[int, list[Official]]] = defaultdict(lambda: defaultdict(list))
+    for figure in figures:
+        rows[figure.target, figure.region][calendar.parse(figure.week)].append(figure)
+    found = []
+    for series in sorted(rows.keys() | _left_out(rows, book)):
+        issues = issues_by_week(book, series)
+        found.append(result := SeriesChanges(series, {week: its[-1].value for week, its in issues.items()}))
+        for week, its_rows in sorted(rows[series].items()):
+            _compare_week(result, week, its_rows, issues.get(week, []), calendar, issued)
+    return found
+
+
+def issues_by_week(book: FigureBook, series: Series) -> dict[int, list[Figure]]:
+    """Oldest first."""
+    issues = defaultdict(list)
+    for week, figure in book.issues(series):
+        issues[week].append(figure)
+    return dict(issues)
+
+
+def _left_out(rows: Mapping[Series, object], book: FigureBook) -> set[Series]:
+    """The other regions of a target for which the file has several of the deployment's."""
+    held = book.series()
+    targets = [target for target, region in held if (target, region) in rows]
+    return {series for series in held if targets.count(series[0]) > 1}
+
+
+def _compare_week(
+    result: SeriesChanges, week: int, rows: list[Official], held: list[Figure], calendar: Calendar, issued: float | None
+) -> None:
+    values = {figure.issued: figure.value for figure in held}
+    before = tuple(values.items())
+    # An undated figure's time of issue is a guess, which must not make it outrank a file that comes after it.
+    is_outranked = issued is not None and bool(held) and not held[-1].dated and held[-1].issued > issued
+    for row in sorted(rows, key=lambda row: inf if row.issued is None else row.issued):
+        assert row.value is not None  # A table's missing values give no row.
+        date = row.issued if row.issued is not None or is_outranked else issued
+        time = inf if date is None else calendar.dated_issue(date)
+        was = values.get(max((earlier for earlier in values if earlier <= time), default=inf))
+        result.given[week] = row.value
+        if was == row.value:
+            result.unchanged += 1
+            continue
+        result.changes.append(Change(row.target, row.region, row.week, row.value, date, was, before))
+        result.undated += is_outranked and date is None
+        result.outdated += any(later > time for later in values)
+        values[time] = row.value

@@ -1,0 +1,83 @@
+"""Signs that a file of official figures is not what it should be."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from math import isclose
+from statistics import median
+
+from weekcast.connectors.importing.changes import SeriesChanges
+from weekcast.schemas.settings import Settings
+
+_RESCALED = 2.0
+_LEAST_SHARED_WEEKS = 4
+_LEAST_HISTORY_WEEKS = 8
+_LEAST_JUMP = 5.0
+_BEYOND_RECORD = 1.5
+_LEAST_TOTALS = 20
+_WEEKS_PER_RESET = 20
+
+
+def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
+    """Each in words. Only what the file would change is doubted, so what was accepted once is not raised again."""
+    calendar, name = settings.calendar, "{} in {}".format(*found.series)
+    changed = {calendar.parse(change.week) for change in found.changes}
+    redefined = [calendar.parse(label) for label in settings.target(*found.series).definition_changes]
+    has_own_dates = any(change.issued is not None for change in found.changes)
+    if changed and (_are_sums_of_held(found) or _look_like_totals({week: found.given[week] for week in changed})):
+        yield f"{name}: the figures look like cumulative counts; weekcast needs each week's own"
+    elif (ratio := _scale(found)) and not found.outdated and not 1 / _RESCALED < ratio < _RESCALED:
+        yield f"{name}: a jump in scale: the figures are about {ratio:.3g} times those held for the same weeks"
+    elif jump := _jump(found, changed, redefined):
+        (first, old), (second, new) = jump
+        yield (
+            f"{name}: a jump in scale: from {old:g} in {calendar.label(first)} to {new:g} in {calendar.label(second)}, "
+            "far beyond any earlier step"
+        )
+    if found.is_whole and max(found.given) < max(found.held) and not has_own_dates:
+        yield (
+            f"{name}: the file stops at {calendar.label(max(found.given))}, before the newest figure held, "
+            f"{calendar.label(max(found.held))}: it may be cut short, or an older file"
+        )
+
+
+def _scale(found: SeriesChanges) -> float | None:
+    ratios = [value / found.held[week] for week, value in found.given.items() if value and found.held.get(week)]
+    return median(ratios) if found.changes and len(ratios) >= _LEAST_SHARED_WEEKS else None
+
+
+def _jump(
+    found: SeriesChanges, changed: set[int], redefined: list[int]
+) -> tuple[tuple[int, float], tuple[int, float]] | None:
+    """The first two neighbours, one of them changed, that lie further apart than any two held ones do."""
+    positive = [value for value in found.held.values() if value]
+    if len(positive) < _LEAST_HISTORY_WEEKS:
+        return None
+    floor = median(positive) / 4  # So that 0 to 2 cases is no jump.
+
+    def step(old: float, new: float) -> float:
+        return (max(old, new) + floor) / (min(old, new) + floor)
+
+    limit = max(_LEAST_JUMP, _BEYOND_RECORD * max(step(*pair) for pair in pairwise(found.held.values())))
+    for old, new in pairwise(sorted((found.held | found.given).items())):
+        is_comparable = not any(old[0] < week <= new[0] for week in redefined)
+        if is_comparable and not changed.isdisjoint((old[0], new[0])) and step(old[1], new[1]) > limit:
+            return old, new
+    return None
+
+
+def _are_sums_of_held(found: SeriesChanges) -> bool:
+    """From week to week, most of the file's figures grow by the figure that is held."""
+    given, held = found.given, found.held
+    weeks = [week for week in given if week - 1 in given and held.get(week)]
+    sums = sum(
+        given[week] != held[week] and isclose(given[week] - given[week - 1], held[week], rel_tol=0.05) for week in weeks
+    )
+    return sums >= _LEAST_SHARED_WEEKS and 2 * sums > len(weeks)
+
+
+def _look_like_totals(figures: Mapping[int, float]) -> bool:
+    """They rise in most weeks, and fall only to start again, as at New Year."""
+    steps = list(pairwise(value for _, value in sorted(figures.items())))
+    falls = [(old, new) for old, new in steps if new < old]
+    only_resets = len(falls) <= 1 + len(steps) / _WEEKS_PER_RESET and all(new < old / 4 for old, new in falls)
+    return len(figures) >= _LEAST_TOTALS and only_resets and 2 * sum(new > old for old, new in steps) > len(steps)

@@ -1,0 +1,82 @@
+"""The record of a deployment's imports, and the events that take one back."""
+
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from weekcast.connectors.importing.changes import Change, issues_by_week
+from weekcast.connectors.notes import Notes
+from weekcast.engine.figures import FigureBook
+from weekcast.engine.partials import Figure
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.events import Official
+from weekcast.schemas.weeks import Calendar
+
+_PREFIX = "import/"
+_VERSION = 1
+
+
+class Entry(Struct):
+    """One import. It is written before its events are sent, so that even an interrupted one can be undone."""
+
+    time: float
+    source: str
+    changes: list[Change]
+    others: int = 0
+    """Events other than official figures, which cannot be taken back."""
+    ends_in_break: bool = True
+    """Whether the file's last line had a line break."""
+    stage: Literal["interrupted", "sent", "counted", "undone"] = "interrupted"
+    version: int = _VERSION
+
+
+class _Versioned(Struct):
+    version: int
+
+
+def read_journal(notes: Notes) -> list[Entry]:
+    """Oldest first. An import's number is its place here, from 1."""
+    entries = []
+    for name, stored in notes.read(_PREFIX).items():
+        try:
+            content = zlib.decompress(stored)
+            if msgspec.json.decode(content, type=_Versioned).version != _VERSION:
+                raise WeekcastError("the journal of imports was written by a newer release: upgrade weekcast")
+            entries.append(msgspec.json.decode(content, type=Entry))
+        except (zlib.error, msgspec.DecodeError) as error:
+            raise WeekcastError(f"the journal of imports is damaged, in {name}: {error}") from None
+    return sorted(entries, key=lambda entry: entry.time)
+
+
+def write_entry(notes: Notes, entry: Entry) -> None:
+    notes.write({f"{_PREFIX}{entry.time!r}": zlib.compress(msgspec.json.encode(entry))})
+
+
+def traces(entry: Entry, book: FigureBook, calendar: Calendar) -> Iterator[tuple[Change, Figure, list[Figure]]]:
+    """Each of the import's rows that the deployment holds, the issue that it became, and all issues of its week."""
+    by_week = cache(lambda series: issues_by_week(book, series))
+    for change in entry.changes:
+        issues = by_week((change.target, change.region)).get(calendar.parse(change.week), [])
+        if change.issued is None:
+            own = [one for one in issues if not one.dated and one.issued not in dict(change.held)]
+        else:
+            own = [one for one in issues if one.issued == calendar.dated_issue(change.issued)]
+        if figure := next((one for one in own if one.value == change.value), None):
+            yield change, figure, issues
+
+
+def undoing(entry: Entry, book: FigureBook, calendar: Calendar) -> list[Official]:
+    """Events after which each week has the issues that it would have had without the import."""
+    rebuilt, withdrawn = [], []
+    for change, figure, issues in traces(entry, book, calendar):
+        row = (change.target, change.region, change.week)
+        if calendar.dated_issue(figure.issued) == figure.issued:
+            withdrawn.append(Official(*row, dict(change.held).get(figure.issued), figure.issued))
+        else:  # No event can name a time of issue on a week's boundary, where an undated first figure lies.
+            rebuilt.append(Official(*row, None))
+            rebuilt += [Official(*row, one.value, one.issued if one.dated else None) for one in issues if one != figure]
+    return rebuilt + withdrawn
