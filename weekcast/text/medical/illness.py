@@ -24,6 +24,7 @@ _ILLNESS, _OTHER_MENTION = 16, 17
 _LINK, _A_SYMPTOM, _A_DISEASE, _A_DRUG, _A_NEGATED = (1 << len(Cue) + bit for bit in range(5))
 _BITS = np.arange(len(Cue) + 5)
 _DOUBT = (Cue.FEAR | Cue.AFFIRMATION | Cue.VACCINE).value
+_GRAMMAR = (Cue.BRIDGE | Cue.ALTERNATIVE | Cue.COMPARISON).value
 _NEAR_WORDS = 4
 
 
@@ -75,6 +76,7 @@ def features(analysis: Analysis) -> Features:
     next_starts = words.after(words.starts)
     punctuation_ends = np.minimum(words.ends + 3, np.where(next_starts, next_starts, words.origins[1:][words.owners()]))
     none = np.zeros_like(masked)
+    outline = _outline(words, analysis.cues, mask)
     templates = [
         (masked, none),
         (words.keys, none),
@@ -83,6 +85,7 @@ def features(analysis: Analysis) -> Features:
         (combine(words.before(last), last), masked),
         (masked, np.where(ahead <= _NEAR_WORDS, 1, np.where(behind <= _NEAR_WORDS, 2, 0))),
         (np.where(mask, mask, words.beginnings(4)), none),
+        *((outline & (1 << 8 * length) - 1, none) for length in (2, 3, 4)),
         (words.packed(words.ends, punctuation_ends), none),
     ]
 
@@ -98,6 +101,22 @@ def features(analysis: Analysis) -> Features:
     shared = np.column_stack(((present[:, :, None] >> _BITS & 1).reshape(len(present), -1), np.ones(len(present))))
     flags = np.column_stack((shared * about_flu, shared))
     return Features(feature_keys(templates), np.diff(words.bounds) ** -0.5, flags)
+
+
+def _outline(words: Words, cues: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Per word, the main cues of the last few words, a byte each, without fillers and repeats; 0 for those.
+
+    So "I'm so scared of getting the swine flu" reads: self, fear, preposition, catching, illness.
+    """
+    roles = np.where(mask, mask + len(Cue), np.frexp(cues & ~_GRAMMAR)[1] + 1)
+    opens = words.marks & STOP != 0
+    kept = np.flatnonzero(opens | ((cues & Cue.FILLER.value == 0) | (mask != 0)) & (roles != words.before(roles)))
+    outline = roles[kept] | opens[kept] << 7
+    for _ in range(3):
+        outline = outline & 0xFF | np.roll(outline, 1) * ~opens[kept] << 8
+    spread = np.zeros_like(cues)
+    spread[kept] = outline
+    return spread
 
 
 def _distances(words: Words, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

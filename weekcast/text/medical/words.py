@@ -32,9 +32,7 @@ _SOUNDS = np.frombuffer(bytes(range(128)).translate(bytes.maketrans(b"ykzv", b"i
 _SOUND_ALIKE_LETTERS = 7
 _APOSTROPHE, _AT, _COLON, _DOT, _HASH, _SLASH, _C, _F, _H, _P, _S, _T = b"'@:.#/cfhpst"
 _WWW = int.from_bytes(b"www")
-_DOMAINS = tuple(
-    int.from_bytes(name) for name in (b".com", b".org", b".net", b".gov", b".edu", b".int", b".uk", b".br", b".social")
-)
+_DOMAINS = tuple(map(int.from_bytes, b".com .org .net .gov .edu .int .uk .br .social".split()))
 
 
 class Words(NamedTuple):
