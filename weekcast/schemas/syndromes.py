@@ -20,6 +20,6 @@ class Known(Struct, frozen=True, forbid_unknown_fields=True):
     """What is learned from a file of diagnoses."""
 
     version: Literal[1] = 1
-    clusters: dict[str, dict[str, Annotated[float, Meta(ge=0, le=1)]]] = {}
+    clusters: dict[str, dict[str, Annotated[float, Meta(ge=0, le=10)]]] = {}
     """By diagnosis, the mean of its patients' vectors, each scaled to length 1."""
     hidden_expressions: tuple[str, ...] = ()

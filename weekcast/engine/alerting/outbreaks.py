@@ -31,11 +31,6 @@ class OutbreakWatch:
         self._settings, self._geography, self._counts, self._figures = settings, geography, counts, figures
         self._new_table = partial(SourceTable, settings, counts, panels)
         self._volumes = Volumes(counts)
-        alerts, detector = settings.alerts, Detector(settings.alerts)
-        ratio = alerts.min_ratio if alerts.method == "default" else 1.0
-        self._count_screen = Screen(settings.calendar, detector, alerts.min_count, ratio)
-        self._signal_screen = Screen(settings.calendar, detector, 0, ratio)
-        self._official_screen = Screen(settings.calendar, detector, 0, 1.0)
         self._tables: dict[str, SourceTable] = {}
         self._rises: dict[str, dict[int, list[Rise]]] = {}
         self._seen_figures: list[Figures] | None = None
@@ -51,9 +46,10 @@ class OutbreakWatch:
         return matches(self._settings.alerts.sources, source, *source.split("/", 1))
 
     def _screen(self, source: str) -> Screen:
-        if source == OFFICIAL:
-            return self._official_screen
-        return self._count_screen if source in (POST, NEWS) or source.startswith(PAGEVIEW) else self._signal_screen
+        alerts = self._settings.alerts
+        least = alerts.min_count if source in (POST, NEWS) else alerts.min_views if source.startswith(PAGEVIEW) else 0
+        ratio = alerts.min_ratio if alerts.method == "default" and source != OFFICIAL else 1.0
+        return Screen(self._settings.calendar, Detector(alerts), least, ratio)
 
     def _judge_counts(self, source: str, closed: int) -> bool:
         """Judge the weeks that have changed, and all after them. Return whether there were any."""
@@ -74,7 +70,7 @@ class OutbreakWatch:
             return False
         self._seen_figures, table = figures, official_table(self._settings, self._figures)
         weeks = range(min(table.rows, default=0), max(table.rows, default=0) + 1)
-        self._rises[OFFICIAL] = self._official_screen.rises(table, weeks, (), weeks[-1])
+        self._rises[OFFICIAL] = self._screen(OFFICIAL).rises(table, weeks, (), weeks[-1])
         return True
 
     def _review(self, source: str) -> Review:
@@ -94,9 +90,11 @@ class OutbreakWatch:
     def _related(self, source: str, run: Run, rise: Rise, week: int) -> bool:
         if source == OFFICIAL:
             return False
-        if source in (POST, NEWS):
-            lead, other = _concept(run.lead.signal), _concept(rise.signal)
-            return same_illness(lead, other) or (source == POST and self._same_authors(lead, other, rise, week))
+        lead, other = _concept(run.lead.signal), _concept(rise.signal)
+        if source == POST:
+            return same_illness(lead, other) or self._same_authors(lead, other, rise, week)
+        if source == NEWS:
+            return same_illness(lead, other) or run.first == week
         # Nothing tells what a page is about. Pages that rise together are one event, unless a later one dwarfs it.
         return run.first == week or _ratio(rise) < _ESCALATION * max(map(_ratio, run.strongest.values()))
 

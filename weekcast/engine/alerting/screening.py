@@ -12,10 +12,10 @@ from weekcast.models.detectors import Detector, Weekly
 from weekcast.models.detectors.windows import median_before
 from weekcast.schemas.weeks import Calendar
 
-_RECENT_WEEKS = 8
+_RECENT_WEEKS, _HALF_YEAR = 8, 26
 _CELLS_AT_ONCE = 50_000
-_OTHER_TEXTS = 20.0
-"""Added to a denominator, so that a feed of little but illness is judged by its counts."""
+_LEAST_OTHER_TEXTS = 10.0
+"""A count is compared with the other texts, and at least this many, so a feed of nothing else is judged by counts."""
 _LEAST_TALLIES = 10
 """Posts and news count as at least this many series, since any concept could turn up."""
 _HOLDING_SHARE = 0.6
@@ -39,37 +39,48 @@ class Screen:
         high = np.unique(np.concatenate([row.columns[row.values >= _HOLDING_SHARE * self.least] for row in rows]))
         history = range(min(table.rows), weeks.stop)
         first = max(weeks.start - history.start, 0)
-        recent, judged = history[max(first - _RECENT_WEEKS, 0) :], len(history) - first
-        wanted = [
-            part[self._could_rise(self._weekly(table, recent, part, missing, closed).counts)[-judged:].any(0)]
-            for part in _parts(high, len(recent))
-        ]
+        recent, judged = history[max(first - _HALF_YEAR, 0) :], len(history) - first
+
+        def candidates(columns: Columns) -> np.ndarray:
+            counts = self._weekly(table, recent, columns, missing, closed).counts
+            return self._could_rise(counts, table.tallied)[-judged:]
+
+        parts = [candidates(part) for part in _parts(high, len(recent))]
+        possible = np.hstack([np.empty((judged, 0), bool), *parts])
         watched = np.array([max(_watched(table, week), _watched(table, week - 1)) for week in history[first:]])
-        for columns in _parts(np.concatenate([high[:0], *wanted]), len(history)):
+        for part in _parts(np.flatnonzero(possible.any(axis=0)), len(history)):
+            columns = high[part]
             series = self._weekly(table, history, columns, missing, closed)
             (expected, z), alarms = self.detector.judge(series, first, watched)
             counts = series.counts[first:]
-            elevated = self._could_rise(series.counts[-len(recent) :])[-judged:] & (alarms | (z > ELEVATED_Z))
-            elevated &= counts >= np.sqrt(self.ratio) * expected if self.ratio > 1 else True
-            alarms &= (counts >= self.least) & (counts >= self.ratio * expected if self.ratio > 1 else True)
+            elevated = possible[:, part] & (alarms | (z > ELEVATED_Z))
+            if self.ratio > 1:
+                elevated &= counts >= np.sqrt(self.ratio) * expected
+                alarms &= counts >= self.ratio * expected
+            alarms &= counts >= self.least
             cells = np.nonzero(elevated)
             values = (*cells, *(matrix[cells] for matrix in (counts, expected, z, alarms)))
             for row, column, *rise in zip(*(one.tolist() for one in values), strict=True):
                 found.setdefault(history[first + row], []).append(Rise(*table.keys[columns[column]][:2], *rise))
         return found
 
-    def _could_rise(self, counts: Floats) -> np.ndarray:
-        """The count itself must have grown: a share can also rise because other posts have stopped."""
+    def _could_rise(self, counts: Floats, tallied: bool) -> np.ndarray:
+        """The count itself must have grown: a share can also rise because other posts have stopped.
+
+        Without a denominator it must also be above the last half year's, or the end of a dip would be a rise.
+        """
         enough = counts >= _HOLDING_SHARE * self.least
         if self.ratio == 1:
             return enough
-        return enough & ~(counts < np.sqrt(self.ratio) * median_before(counts, _RECENT_WEEKS))
+        for weeks in (_RECENT_WEEKS,) if tallied else (_RECENT_WEEKS, _HALF_YEAR):
+            enough &= ~(counts < np.sqrt(self.ratio) * median_before(counts, weeks))
+        return enough
 
     def _weekly(self, table: Table, weeks: range, columns: Columns, missing: Collection[int], closed: int) -> Weekly:
         counts, volumes = table.dense(weeks, columns)
         counts[[week - weeks.start for week in missing if week in weeks]] = np.nan
         if table.tallied:
-            exposure = np.maximum(volumes - counts, 0) + _OTHER_TEXTS
+            exposure = np.maximum(volumes - counts, _LEAST_OTHER_TEXTS)
         else:
             has_denominator = np.logical_or.accumulate(volumes > 0, axis=0)
             exposure = np.where(has_denominator, np.where(volumes > 0, volumes, np.nan), 1.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 from statistics import median
 
 from weekcast.engine.alerting.episodes import Episode, Review, amount, rounded
@@ -15,6 +16,7 @@ from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, form
 
 _USUAL_WEEKS = 8
 _MEAN_GAPS, _USUAL_PAUSES = 20, 3
+_LEAST_RECORDS = 30
 _LEAST_ELAPSED = 0.3
 _HOLDING_LENIENCY = 2.0
 _MISSING = "Weeks without data count as missing, not as zero."
@@ -92,7 +94,7 @@ class OutageWatch:
             if source in (POST, NEWS):
                 records = sum(size for _, size, _ in activity[earliest : i + 1])
                 span = newest - self._calendar.start(activity[earliest][0])
-                patience = max(patience, _MEAN_GAPS * span / max(records, 1))
+                patience = max(patience, _MEAN_GAPS * span / records) if records >= _LEAST_RECORDS else inf
             if pauses[i] >= patience:
                 first = self._calendar.week_of(newest + max(usual, self._least_seconds))
                 last = max(first, self._calendar.week_of(newest + pauses[i] - 1))

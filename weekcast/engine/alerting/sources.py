@@ -75,7 +75,8 @@ class SourceTable:
             views, coverage = panel.counts[week - panel.first_week], panel.coverage[week - panel.first_week]
             if not is_open:
                 views = np.rint(views / np.where(coverage < _LEAST_COVERAGE, np.nan, coverage))
-            return {ALL: {page: n for page, n in zip(panel.names, views.tolist(), strict=True) if n >= 0}}
+            # No views at all usually means that the page did not exist yet.
+            return {ALL: {page: n for page, n in zip(panel.names, views.tolist(), strict=True) if n > 0}}
         # Only what was given: a sum over regions would jump whenever one of them joined.
         given: dict[str, dict[str, float]] = {}
         for tally in self._counts.tallies(source, week):

@@ -12,19 +12,21 @@ import numpy as np
 
 from weekcast.models.contract import Floats
 from weekcast.models.detectors.contract import Scores, Weekly
-from weekcast.models.detectors.tails import count_z, student_to_normal
+from weekcast.models.detectors.tails import mixed_z, student_to_normal
 from weekcast.models.detectors.windows import lagged, median_before, sum_before, sum_in_season
 
 _BASELINE_WEEKS = (4, 13, 52)
-_LEAST_WEEKS = 2
+_LEAST_WEEKS = 3
 _MEDIAN_WEEKS = 7
 _SEASON_YEARS, _SEASON_REACH = 5, 5
 _ERROR_WEEKS = 208
+_ERROR_REACH, _SEASON_TRUST = 8, 0.8
+_COMPARABLE = 5.0
 _TRIM_SPREADS = 3.0
 _TRIM_ERRORS = 3.5
-_PRIOR_WEEKS, _PRIOR_VARIATION = 2.0, 0.12
+_PRIOR_WEEKS, _PRIOR_VARIATION = 2.0, 0.17
 """A new series is taken to vary by this share from week to week, as if that had been seen for this many weeks."""
-_PRIOR_FREEDOM = 12.0
+_PRIOR_FREEDOM, _LEAST_LEARNED = 6.0, 0.5
 _SHARPNESS = 0.5
 _MOST_FROM_LAST_WEEK = 1.0
 
@@ -39,11 +41,16 @@ def adaptive(series: Weekly, first: int) -> Scores:
         expected = _blend(_baselines(counts, trimmed, exposure, unit), counts, unit)
         expected[~seen | (sum_before(seen.astype(float), max(_BASELINE_WEEKS)) < _LEAST_WEEKS)] = np.nan
         variance, weeks = _variance(counts, expected, unit)
+        # A baseline that rests on few cases is uncertain, however well it did while the volume was small.
+        support = sum_before(trimmed, max(_BASELINE_WEEKS)) / unit + 0.5
+        variance = np.maximum(variance, expected * unit + expected**2 / support)
         cases = (counts / unit, expected / unit, variance / unit**2)
-        alone = count_z(*(one[first:] for one in cases))
-        paired = count_z(*((one + lagged(one, 1, np.nan))[first:] for one in cases))
+        alone = mixed_z(*(one[first:] for one in cases))
+        paired = mixed_z(*((one + lagged(one, 1, np.nan))[first:] for one in cases))
     z = np.maximum(alone, np.fmin(np.nan_to_num(paired), alone + _MOST_FROM_LAST_WEEK))
-    return Scores(expected[first:], student_to_normal(z, weeks[first:] + _PRIOR_FREEDOM))
+    # Counting noise is known, so only the rest of the variance is uncertain (Satterthwaite).
+    learned = np.maximum(1 - (expected * unit / variance)[first:], _LEAST_LEARNED)
+    return Scores(expected[first:], student_to_normal(z, (weeks[first:] + _PRIOR_FREEDOM) / learned**2))
 
 
 def _unit(counts: Floats, seen: Floats) -> Floats:
@@ -59,6 +66,7 @@ def _unit(counts: Floats, seen: Floats) -> Floats:
 def _trim(counts: Floats, exposure: Floats, unit: Floats) -> Floats:
     """Each count, drawn in to a few spreads around the median rate of the weeks before it, on the root scale."""
     centre = np.sqrt(median_before(counts / exposure, _MEDIAN_WEEKS) * exposure + unit / 2)
+    centre[exposure > _COMPARABLE * lagged(exposure, _MEDIAN_WEEKS // 2 + 1)] = np.nan  # Small weeks say little of it.
     roots = np.sqrt(counts + unit / 2)
     reach = _TRIM_SPREADS * _spread(np.abs(roots - centre), np.sqrt(unit / 4 + (_PRIOR_VARIATION * centre / 2) ** 2))
     return np.maximum(np.fmin(np.fmax(roots, centre - reach), centre + reach) ** 2 - unit / 2, 0)
@@ -101,5 +109,9 @@ def _variance(counts: Floats, expected: Floats, unit: Floats) -> tuple[Floats, F
     # Errors are measured against counting noise plus a share of the level, so that busy and quiet weeks compare.
     usual = expected * unit + (_PRIOR_VARIATION * expected) ** 2
     errors, one = np.abs(counts - expected) / np.sqrt(usual), np.ones_like(counts)
-    scale = _mean_before(np.minimum(errors, _TRIM_ERRORS * np.maximum(_spread(errors, one), 1)) ** 2, one)
-    return scale * usual, sum_before(np.isfinite(errors).astype(float), _ERROR_WEEKS)
+    squares = np.minimum(errors, _TRIM_ERRORS * np.maximum(_spread(errors, one), 1)) ** 2
+    known, scale = np.isfinite(squares).astype(float), _mean_before(squares, one)
+    # Errors are larger at the time of year when a wave may or may not have begun.
+    total, weeks = (sum_in_season(part, _SEASON_YEARS, _ERROR_REACH) for part in (np.nan_to_num(squares), known))
+    in_season = (total + _PRIOR_WEEKS * scale) / (weeks + _PRIOR_WEEKS)
+    return np.maximum(scale, _SEASON_TRUST * in_season) * usual, sum_before(known, _ERROR_WEEKS)

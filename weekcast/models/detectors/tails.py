@@ -6,6 +6,8 @@ import numpy as np
 
 from weekcast.models.contract import Floats
 
+_MOST_LOG_NORMAL = 0.35
+
 
 def critical_z(alpha: float) -> float:
     """The score that chance exceeds with probability `alpha`."""
@@ -24,6 +26,14 @@ def count_z(count: Floats, mean: Floats, variance: Floats) -> Floats:
     size = mean**2 / np.maximum(variance - mean, 1e-6 * mean)
     deviance = 2 * (count * np.log(count / mean) - (count + size) * np.log1p((count - mean) / (mean + size)))
     return np.sqrt(np.maximum(deviance, 0))
+
+
+def mixed_z(count: Floats, mean: Floats, variance: Floats) -> Floats:
+    """As `count_z`, but a moderate spread beyond that of counting is log-normal, whose tail is longer."""
+    relative = np.clip((variance - mean) / mean**2, 1e-12, _MOST_LOG_NORMAL**2)
+    counting = count_z(count, mean, variance - relative * mean**2)
+    proportional = np.log(np.maximum(count / mean, 1)) / np.sqrt(relative)
+    return counting * proportional / np.maximum(np.hypot(counting, proportional), 1e-12)
 
 
 def student_to_normal(t: Floats, freedom: Floats) -> Floats:

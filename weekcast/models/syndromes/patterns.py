@@ -11,23 +11,22 @@ Pattern = tuple[str, ...]
 """Two or three symptoms, sorted."""
 
 _MOST_SYMPTOMS = 8
-_CLEAR_SHARE = 0.3
+_CLEAR_SHARE = 0.4
+_EVERYDAY = frozenset().union(*(illness.possible for illness in ILLNESSES.values()))
 
 
 class KnownIllness:
     """The built-in profiles, and any clusters from diagnoses."""
 
     def __init__(self, clusters: Mapping[str, Weights], similarity: float) -> None:
-        built_in = [cluster([dict.fromkeys(illness.typical, 1.0)]) for illness in ILLNESSES.values()]
-        self._clusters, self._similarity = [*clusters.values(), *built_in], similarity
-
-    def explains(self, vector: Weights) -> bool:
-        return any(linkage(vector, mean) >= self._similarity for mean in self._clusters)
+        self._diagnosed, self._similarity = list(clusters.values()), similarity
+        self._built_in = [cluster([dict.fromkeys(illness.typical, 1.0)]) for illness in ILLNESSES.values()]
 
     def unexplained(self, vector: Weights, symptoms: Pattern) -> list[Pattern]:
-        """The pairs and triples among an author's `symptoms` that no everyday illness has together.
+        """The pairs and triples among an author's `symptoms`, unless their vector is close to a known illness.
 
-        A post names only some of an illness's symptoms, and so is seldom close to its whole profile.
+        A post names only some of an illness's symptoms, and so is seldom close to its whole profile: a pattern that an
+        everyday illness can have is always explained. And no built-in profile explains away a rare symptom.
         """
         patterns = [
             pattern
@@ -35,7 +34,14 @@ class KnownIllness:
             for pattern in combinations(symptoms, size)
             if not any(illness.possible.issuperset(pattern) for illness in ILLNESSES.values())
         ]
-        return [] if not patterns or self.explains(vector) else patterns
+        if not patterns or self._is_close(vector, self._diagnosed):
+            return []
+        if self._is_close(vector, self._built_in):
+            return [pattern for pattern in patterns if not _EVERYDAY.issuperset(pattern)]
+        return patterns
+
+    def _is_close(self, vector: Weights, clusters: list[Weights]) -> bool:
+        return any(linkage(vector, mean) >= self._similarity for mean in clusters)
 
 
 def clear_symptoms(vector: Weights, reported: Collection[str]) -> Pattern:

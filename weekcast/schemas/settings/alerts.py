@@ -27,14 +27,16 @@ class AlertSettings(Section, frozen=True):
     """The chance of a false alarm in a week for one series: 0.03 with the default method, which lowers it when a
     source has more series, 0.01 with Farrington and 0.001 with EARS."""
     min_count: Annotated[int, Meta(ge=2)] = 5
-    """The fewest authors, articles or views in a week that can be an outbreak."""
-    min_ratio: Annotated[float, Meta(ge=1)] = 1.5
+    """The fewest authors or articles in a week that can be an outbreak."""
+    min_views: Annotated[int, Meta(ge=2)] = 100
+    """The fewest views of a page in a week that can be an outbreak."""
+    min_ratio: Annotated[float, Meta(ge=1)] = 1.75
     """With the default method, how many times the expected value is an outbreak. Official figures are exempt."""
     sources: tuple[str, ...] = ("*",)
     """Patterns for the sources watched for outbreaks: `post`, `news`, `pageview/*`, `signal/*`, `official`."""
     post_signals: tuple[str, ...] = ("*:ill",)
     """Patterns for the signals of posts that are watched. Only `:ill` counts authors, and not posts."""
-    ignore: tuple[str, ...] = ("hangover:ill", "stress:ill", "other *:ill")
+    ignore: tuple[str, ...] = ("hangover:ill", "stress:ill", "malaise:ill", "pain:ill", "other *", "infection")
     """Patterns for signals, pages and targets that are not watched for outbreaks."""
     epidemic_probability: Annotated[float, Meta(gt=0, lt=1)] = 0.7
     """How likely a nowcast must be to lie above the epidemic threshold."""

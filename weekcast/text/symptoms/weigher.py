@@ -38,6 +38,7 @@ class Weigher:
         terms = len(said) + len(parts) + len(others & lists.sickness) + len(others & self._hidden)
         if not terms:
             return {}
+        terms += len(finding.mentions) - len(mentions)  # A drug or a disease gives no weight, but adds confidence.
         symptoms = said - VAGUE | ({part[0] for part in parts} if "pain" in said else set())
         symptoms = symptoms or {symptom for part in parts for symptom in part} or {ANY_SYMPTOM}
         total = 1.0 if lists.first_person.isdisjoint(words) else self._settings.first_person
