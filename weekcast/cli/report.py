@@ -71,7 +71,8 @@ def command(
         archive = archive or deployment.path / "reports"
     archive = archive or folder / f"{board.settings.kafka.prefix}-reports"
     complete_week(board, None)
-    moment = end_of_day(_newest_moment(board) if as_of is None else read_as_of(as_of, board.settings.calendar))
+    calendar = board.settings.calendar
+    moment = end_of_day(_newest_moment(board), calendar) if as_of is None else read_as_of(as_of, calendar)
     check_settings(board, chosen)
 
     problems = []
@@ -95,8 +96,11 @@ def _newest_moment(board: "Board") -> float:
     timeline = board.timeline
     if timeline.live or timeline.closed is None:
         return time.time()
-    issued = (float(board.figures.as_issued(series).issued[-1]) for series in board.figures.series())
-    return max(timeline.clock or 0.0, board.settings.calendar.end(timeline.closed), *issued)
+    calendar = board.settings.calendar
+    # One that is dated by day alone was issued in the day that begins then.
+    issues = (figure for series in board.figures.series() for _, figure in board.figures.issues(series))
+    issued = max(figure.issued + figure.dated for figure in issues)
+    return max(timeline.clock or 0.0, calendar.end(timeline.closed), issued)
 
 
 def _issue(
@@ -118,8 +122,8 @@ def _issue(
         archive.keep(fresh, len(editions))
     elif fresh != editions[-1]:
         click.echo(
-            f"This is the report on {series[0]} in {series[1]} as it was issued for {day}. Data for that date have "
-            "changed since: --reissue makes a new edition.",
+            f"This is the report on {series[0]} in {series[1]} as it was issued for {day}. It would come out "
+            "differently now: --reissue makes a new edition.",
             err=True,
         )
     return editions[-1], len(editions)

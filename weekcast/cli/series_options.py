@@ -27,17 +27,24 @@ def with_series(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def end_of_day(seconds: float) -> float:
-    """Midnight ends the day before it."""
-    return -(-seconds // DAY_SECONDS) * DAY_SECONDS
+def end_of_day(seconds: float, calendar: Calendar) -> float:
+    """The last moment of the day, where midnight ends the day before it.
+
+    A figure dated the next day is issued at midnight, and must stay out. At the end of a week `Calendar.dated_issue`
+    sees to that, and the week has to count as over.
+    """
+    midnight = -(-seconds // DAY_SECONDS) * DAY_SECONDS
+    return midnight if calendar.dated_issue(midnight) != midnight else midnight - 1e-3
 
 
 def read_as_of(text: str, calendar: Calendar) -> float:
     from weekcast.cli.moments import end_of
 
-    moment = end_of(text, "--as-of", calendar)
-    if moment > end_of_day(time.time()):
-        raise click.BadParameter(f"{text} is not over before the end of today (UTC)", param_hint="--as-of")
+    if ":" in text:
+        raise click.BadParameter("give a day or a week, with no time of day", param_hint="--as-of")
+    moment = end_of_day(end_of(text, "--as-of", calendar), calendar)
+    if moment > end_of_day(time.time(), calendar):
+        raise click.BadParameter(f"{text} ends after today (UTC)", param_hint="--as-of")
     return moment
 
 

@@ -52,6 +52,8 @@ class Bulletin(Struct, frozen=True):
     """The newest complete week, which the report is about."""
     estimates: list[WeekEstimate]
     """Of that week, the earlier ones whose figures are not final, and those ahead."""
+    week_before: float | None
+    """The estimate or figure of the week before, as it stands now."""
     notes: list[str]
     level: str | None
     level_starts: dict[str, float]
@@ -106,6 +108,7 @@ def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[
         as_of=as_of,
         week=week,
         estimates=[_with_interval(estimate) for estimate in estimates.values()],
+        week_before=estimates[-1].estimate if -1 in estimates else figures.get(week - 1),
         notes=list(estimates[0].notes),
         level=thresholds.level_of(estimates[0].estimate),
         level_starts=thresholds.starts(),
@@ -170,7 +173,7 @@ def _entries(bulletin: Bulletin) -> Iterator[tuple[str, str, int | None, dict[st
     newest_week, newest = bulletin.newest_figure
     yield "feed", "official", newest_week, amount(newest, note="late" if bulletin.figures_overdue else "current")
     for feed in bulletin.feeds:
-        note = f"{feed.state}, up to {format_time(feed.newest)}"
+        note = f"{feed.state}, up to {format_time(feed.reaches)}"
         yield "feed", feed.source, bulletin.calendar.week_of(feed.newest), {"note": note}
     if track := bulletin.track:
         span = f"{track.first_week} to {track.last_week}"

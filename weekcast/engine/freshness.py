@@ -8,8 +8,9 @@ from msgspec import Struct
 from weekcast.engine.board import Board
 from weekcast.engine.outages import collapsed_weeks
 from weekcast.engine.partials import NEWS, POST
-from weekcast.schemas.times import HOUR_SECONDS
+from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 
+State = Literal["current", "late", "collapsed"]
 _USUAL_WEEKS = 8
 
 
@@ -19,7 +20,9 @@ class Freshness(Struct, frozen=True):
     source: str
     newest: float
     """When its newest event starts."""
-    state: Literal["current", "late", "collapsed"]
+    reaches: float
+    """The last moment that this event covers: the end of its day or week, if it stands for one."""
+    state: State
     """`collapsed` says that it sends, but its last closed week had too little to count."""
 
 
@@ -42,10 +45,10 @@ def _freshness(board: Board, moment: float, periods: int, slack_seconds: float) 
         newest = min(activity[weeks[-1]][1], moment)
         # A week's last event starts one period before its end: a day for daily views, next to nothing for posts.
         period = median(calendar.end(week) - activity[week][1] for week in weeks[-_USUAL_WEEKS - 1 : -1] or weeks)
-        if moment - newest > periods * period + slack_seconds:
-            found.append(Freshness(source, newest, "late"))
-        else:
-            found.append(Freshness(source, newest, "collapsed" if _has_collapsed(board, source, weeks) else "current"))
+        reaches = newest + period - 1 if period in (DAY_SECONDS, WEEK_SECONDS) else newest
+        late = moment - newest > periods * period + slack_seconds
+        state: State = "late" if late else "collapsed" if _has_collapsed(board, source, weeks) else "current"
+        found.append(Freshness(source, newest, reaches, state))
     return found
 
 

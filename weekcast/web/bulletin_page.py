@@ -3,7 +3,7 @@
 import pycountry
 from markupsafe import Markup
 
-from weekcast.engine.bulletin import Bulletin
+from weekcast.engine.bulletin import Bulletin, WeekEstimate
 from weekcast.schemas.regions import ALL
 from weekcast.web.charts import BLUE, DASHED, DOTTED, SOLID, Band, Layer, Line, Points, chart
 from weekcast.web.nowcast_chart import level_layers
@@ -18,7 +18,7 @@ def bulletin_page(bulletin: Bulletin, edition: int = 1) -> str:
     abbreviated = name.lower() in ("ili", "ari", "sari", "rsv")
     return render(
         "bulletin.html",
-        title=f"{name.upper() if abbreviated else name[:1].upper() + name[1:]} in {_region_name(bulletin.region)}",
+        title=f"{name.upper() if abbreviated else name[:1].upper() + name[1:]}, {_region_name(bulletin.region)}",
         report=bulletin,
         calendar=bulletin.calendar,
         edition=edition,
@@ -43,11 +43,13 @@ def _season_chart(bulletin: Bulletin) -> Markup:
     *past, present = bulletin.seasons
     final = max(present.figures, default=present.first_week - 1)
     estimates = [one for one in bulletin.estimates if one.week > final or one.week >= bulletin.week]
+    if present.figures and final < bulletin.week:  # The dashed line goes on from the last figure.
+        estimates.insert(0, WeekEstimate(final, *[present.figures[final]] * 3))
     weeks, now = [one.week for one in estimates], bulletin.headline
     layers: list[Layer] = [
-        Line(f"{present.name}, official", list(present.figures), list(present.figures.values()), BLUE),
-        Points("Estimate for this report", [now.week], [now.value], BLUE),
-        Line("Estimates and forecast", weeks, [one.value for one in estimates], BLUE, DASHED),
+        Line(f"{present.name}, official", list(present.figures), list(present.figures.values()), BLUE, width=3),
+        Points("This estimate", [now.week], [now.value], BLUE),
+        Line("Other estimates", weeks, [one.value for one in estimates], BLUE, DASHED),
         Band("Likely range", weeks, [one.low for one in estimates], [one.high for one in estimates]),
     ]
     for season, (colour, dash) in zip(reversed(past), _PAST_STYLES, strict=False):
@@ -61,5 +63,5 @@ def _season_chart(bulletin: Bulletin) -> Markup:
         calendar=bulletin.calendar,
         by_month=True,
         width=760,
-        height=270,
+        height=235,
     )

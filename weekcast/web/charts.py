@@ -122,7 +122,7 @@ def chart(
         x_axis = month_axis(xs, calendar) if by_month else week_axis(xs, calendar, x_ticks)
     else:
         x_axis = number_axis(xs, x_ticks)
-    plot = _Plot(x_axis, y_axis, width, height, calendar)
+    plot = _Plot(x_axis, y_axis, width, height, calendar, bool(x_label))
     drawn = [(layer, *plot.draw(layer)) for layer in layers]
     shapes = [shape for kind in _BACK_TO_FRONT for layer, shape, _ in drawn if isinstance(layer, kind)]
     picture = _tag(
@@ -159,10 +159,12 @@ def sparkline(values: Sequence[float | None], label: str) -> Markup:
 class _Plot:
     """The drawing area, which turns data into coordinates."""
 
-    def __init__(self, x_axis: Axis, y_axis: Axis, width: int, height: int, calendar: Calendar | None) -> None:
+    def __init__(
+        self, x_axis: Axis, y_axis: Axis, width: int, height: int, calendar: Calendar | None, has_x_label: bool
+    ) -> None:
         self.x_axis, self.y_axis, self.calendar, self.height = x_axis, y_axis, calendar, height
         self.left = 30 + _CHAR_WIDTH * max(map(len, y_axis.ticks.values()))
-        self.right, self.top, self.bottom = width - 46, 12, height - 50
+        self.right, self.top, self.bottom = width - 46, 12, height - (50 if has_x_label else 30)
         self.styles = ((PALETTE[n % len(PALETTE)], _DASHES[n % len(_DASHES)]) for n in count())
 
     def x(self, value: float) -> float:

@@ -1,5 +1,7 @@
 """The dashboard's chart: nowcasts and their bands against the official figures."""
 
+from functools import partial
+
 from markupsafe import Markup
 
 from weekcast.engine.board import Board
@@ -24,7 +26,10 @@ _SHADES = {"medium": (ORANGE, 0.08), "high": (ORANGE, 0.22), "very high": (VERMI
 
 
 def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Markup:
-    """Past weeks show the nowcast that each had when it closed. The series has figures."""
+    """Past weeks show the nowcast that each had when it closed. The series has figures.
+
+    It is drawn twice, and the stylesheet shows the one that suits the screen.
+    """
     calendar, figures = board.settings.calendar, board.figures.as_issued(series).known()
     closed = max(figures) if board.timeline.closed is None else board.timeline.closed
     current = {calendar.parse(one.week): one for one in board.nowcasts.current(series)}
@@ -50,14 +55,17 @@ def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Marku
         band("90% interval", "0.05", "0.95", 0.16),
         *level_layers(board.nowcasts.intensity(series).thresholds(closed).starts()),
     ]
-    return chart(
+    draw = partial(
+        chart,
         "Nowcasts against the official figures",
         layers,
         y_label=board.settings.target(*series).unit or series[0],
+        x_label="",
         calendar=calendar,
         description="The tables below give the newest estimates, and the CSV downloads give every week.",
-        width=900,
     )
+    both = Markup('<div class="wide-screen">{}</div><div class="narrow-screen">{}</div>')
+    return both.format(draw(width=900, height=280), draw(width=380, height=260))
 
 
 def level_layers(starts: dict[str, float]) -> list[Layer]:
