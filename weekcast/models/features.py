@@ -13,10 +13,14 @@ from weekcast.models.pool import LEVEL_SUFFIX
 from weekcast.models.year import middle_day
 from weekcast.schemas.regions import ALL
 
+FEED_VOLUME = f"({VOLUME})"
+"""The name under which the move that a feed's signals share is a signal too."""
 BASELINE_WEEKS = 26
-_BASELINE_WEIGHTS = 0.9 ** np.arange(BASELINE_WEEKS)
-_LARGEST_MOVES = np.array([[0.8], [2.0]])
+_BASELINE_WEIGHTS = 0.87 ** np.arange(BASELINE_WEEKS)
+_LARGEST_MOVES = np.array([[1.3], [2.0]])
 """For a change and for a level, in logarithms."""
+_NEWS_SPIKE = 2.7
+"""Illness does not move a signal this far, fifteenfold, in two weeks. Such a change is left out."""
 _IMPLAUSIBLE_ZERO = 20
 """A zero beside a value above this is a gap in the data."""
 _CROWD = 8
@@ -45,7 +49,7 @@ class SignalFeatures:
         for (source, region), members in groupby(columns, key=lambda column: column[:2]):
             names = [column.name for column in members]
             denominator = names.index(ALL) if source in _COUNTED and ALL in names else None
-            self._feeds.append((Column(source, region, f"({VOLUME})"), slice(start, start + len(names)), denominator))
+            self._feeds.append((Column(source, region, FEED_VOLUME), slice(start, start + len(names)), denominator))
             start += len(names)
         everything = [*columns, *(volume for volume, _, _ in self._feeds)]
         names = [
@@ -69,7 +73,7 @@ class SignalFeatures:
         """The features of `week`, with changes measured from `anchor`, and the sources that gave any."""
         if not self.columns:
             return {}, set()
-        rows = past.rows([anchor, *range(week, week - BASELINE_WEEKS, -1)])
+        rows = past.rows([week, *range(anchor, anchor - BASELINE_WEEKS, -1)])
         moves = np.full(self._keys.shape, np.nan)
         sources = set()
         for number, (volume, where, denominator) in enumerate(self._feeds, len(self.columns)):
@@ -82,6 +86,7 @@ class SignalFeatures:
             else:
                 moves[:, number], own[:, denominator] = own[:, denominator], np.nan
             moves[:, where] = own - np.nan_to_num(moves[:, number, None])
+        moves[:, np.abs(moves[0]) > _NEWS_SPIKE * max((week - anchor) / 2, 1) ** 0.5] = np.nan
         seen, moves = ~np.isnan(moves), np.clip(moves, -_LARGEST_MOVES, _LARGEST_MOVES)
         features = dict(zip(self._keys[seen].tolist(), moves[seen].tolist(), strict=True))
         volumes = moves[0, len(self.columns) :][seen[0, len(self.columns) :]]
@@ -90,21 +95,27 @@ class SignalFeatures:
         return features, sources
 
 
-def _moves(before: Floats, recent: Floats) -> Floats:
-    """One feed's changes and levels in logarithms, from its rows at the anchor and lately, newest first."""
-    now, moves = recent[0], np.full((2, len(before)), np.nan)
+def _moves(now: Floats, earlier: Floats) -> Floats:
+    """One feed's changes and levels in logarithms, from its row now and its rows from the anchor backwards."""
+    before, moves = earlier[0], np.full((2, len(now)), np.nan)
     larger, smaller = np.maximum(now, before), np.minimum(now, before)
     totals = sorted(np.nansum(row) for row in (now, before))
     if totals[0] == 0 and totals[1] > _IMPLAUSIBLE_ZERO:
         return moves
     moved = (larger > 0) & ((smaller > 0) | ((smaller == 0) & (larger <= _IMPLAUSIBLE_ZERO)))
-    shift = np.minimum(larger[moved] / 10, 1.0)  # One for counts, and in proportion for shares.
+    shift = _shift(larger[moved])
     moves[0, moved] = np.log((now[moved] + shift) / (before[moved] + shift))
-    positive = recent[:, now > 0]
-    weights = (positive > 0) * _BASELINE_WEIGHTS[:, None]
-    logs = np.log(np.fmax(positive, 0.0) + np.minimum(positive[0] / 10, 1.0))
-    moves[1, now > 0] = logs[0] - (logs * weights).sum(axis=0) / weights.sum(axis=0)
+    present = now > 0
+    usual, shift = earlier[:, present], _shift(now[present])
+    weights = (usual > 0) * _BASELINE_WEIGHTS[:, None]
+    heights = np.log((now[present] + shift) / (np.fmax(usual, 0.0) + shift))
+    moves[1, present] = (heights * weights).sum(axis=0) / (weights.sum(axis=0) + 0.5)
     return moves
+
+
+def _shift(values: Floats) -> Floats:
+    """What to add before taking logarithms: one for counts, and in proportion for shares."""
+    return np.minimum(values / 10, 1.0) + 1e-30
 
 
 def _shared(moves: Floats) -> float:

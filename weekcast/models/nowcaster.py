@@ -1,5 +1,6 @@
 """The default model, as a River regressor."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from weekcast.models.contract import Floats
 from weekcast.models.pool import Pooled, SignalPool
 from weekcast.models.regression import Ridge, week_weights
 from weekcast.models.scale import LogScale
-from weekcast.models.year import holiday_terms, season_terms
+from weekcast.models.terms import DAY, FIGURE, LAGS, SIGNALS, designs, week_row
 
 CONTEXT = ("day", "gap", "latest", "previous", "earlier", "baseline", "volume")
 """The features that are not signals."""
@@ -18,10 +19,8 @@ VOLUME = "volume"
 _MOST_WEEKS = 400
 _LEAST_WEEKS = 8
 _LARGEST_CHANGE = 2.0
-_LONGEST_TREND_WEEKS = 4
-
-# The columns of a stored week. From `_TERMS` on they are regression terms: the time of year, volume and indices.
-_FIGURE, _DAY, _GAP, _LAGS, _SEASON, _TERMS = 0, 1, 2, slice(3, 7), slice(7, 9), 9
+_PREFERENCE = 4
+"""Each regression's weight is its squared error to the power of minus this."""
 
 
 class Explanation(NamedTuple):
@@ -36,8 +35,9 @@ class Nowcaster(base.Regressor):
 
     Signals are ranked by their running correlation with the target, and the best are pooled into a few indices. A
     ridge regression maps the indices, the trend, the level and the time of year to the change in the figure's
-    logarithm, and the most similar past weeks correct it. Working on changes makes it indifferent to a platform's
-    growth, and to signals that jump in level.
+    logarithm, and the most similar past weeks correct it. A second ridge starts from the baseline instead of the
+    newest figure, and gains weight where that is noisy or old. Working on changes makes the model indifferent to a
+    platform's growth, and to signals that jump in level.
 
     Every feature is optional:
 
@@ -58,7 +58,7 @@ class Nowcaster(base.Regressor):
     half_life
         The number of figures after which a week counts half.
     regressor
-        Another River regressor, to learn the change from the same terms instead of the ridge.
+        Another River regressor, to learn the change from the same terms instead of the ridges.
 
     Examples
     --------
@@ -86,27 +86,24 @@ class Nowcaster(base.Regressor):
         self.half_life = half_life
         self.regressor = regressor
         self._pool = SignalPool(pools)
-        self._signal_terms = 1 + 2 * len(pools)
-        self._weeks = np.empty((0, _TERMS + 7 + self._signal_terms))
+        self._weeks = np.empty((0, SIGNALS.start + 1 + 2 * len(pools)))
 
     def learn_one(self, x: dict[Any, Any], y: Any) -> None:
         figure = max(float(y), 0.0)
-        if not np.isfinite(figure):
+        if not math.isfinite(figure) or self.revise(_number(x, "day", math.nan), figure):
             return
-        if "day" in x and self.revise(x["day"], figure):
-            return
-        scale, lags = LogScale.of(np.append(self._weeks[:, _FIGURE], figure)), self._lags(x)
-        moves = np.clip(scale.level(figure) - scale.level(lags[[0, 3]]), -_LARGEST_CHANGE, _LARGEST_CHANGE)
+        scale, (latest, _, _, baseline) = LogScale.of(np.append(self._weeks[:, FIGURE], figure)), self._lags(x)
+        moves = _limited(scale.level(figure) - scale.level(np.array([latest, baseline])))
         # Its indices are those from before its figure was known, so the ridge learns how far to trust them.
-        week = self._week(x, self._pool.learn(_signals(x), moves), figure)
+        week = self._row(x, self._pool.learn(_signals(x), moves), figure)
         self._weeks = np.concatenate([self._weeks[1 - _MOST_WEEKS :], week])
         if self.regressor is not None:
-            self.regressor.learn_one(dict(enumerate(_terms(week, scale)[0][0].tolist())), float(moves[0]))
+            self.regressor.learn_one(dict(enumerate(designs(week, scale)[0].terms[0].tolist())), float(moves[0]))
 
     def revise(self, day: float, figure: float) -> bool:
         """Replace the figure of a week already learned, and tell whether there was one."""
-        same = self._weeks[:, _DAY] == day
-        self._weeks[same, _FIGURE] = figure
+        same = self._weeks[:, DAY] == day
+        self._weeks[same, FIGURE] = figure
         return bool(same.any())
 
     def predict_one(self, x: dict[Any, Any]) -> float:
@@ -116,69 +113,63 @@ class Nowcaster(base.Regressor):
         """The prediction, with each signal's effect in the target's unit."""
         if len(self._weeks) < _LEAST_WEEKS:
             return Explanation(float(self._lags(x)[0]), {})
-        scale, pooled = LogScale.of(self._weeks[:, _FIGURE]), self._pool.pool(_signals(x))
-        week = self._week(x, pooled, np.nan)
-        change, slopes = self._ridge(week, scale) if self.regressor is None else self._delegate(week, scale)
-        level = scale.level(week[0, _LAGS][0]) + min(max(change, -_LARGEST_CHANGE), _LARGEST_CHANGE)
-        value, volume = float(scale.figure(level)), week[0, -self._signal_terms]
-        pulls = np.append((pooled.shares * _index_weights(len(self.pools))) @ slopes[1:], volume * slopes[0])
-        effects = value - scale.figure(level - np.clip(pulls, -_LARGEST_CHANGE, _LARGEST_CHANGE))
-        return Explanation(value, dict(zip(pooled.names + [VOLUME] * bool(volume), effects.tolist(), strict=False)))
+        scale, pooled = LogScale.of(self._weeks[:, FIGURE]), self._pool.pool(_signals(x))
+        week = self._row(x, pooled, math.nan)
+        change, slopes = self._ridges(week, scale) if self.regressor is None else _delegate(self.regressor, week, scale)
+        level = scale.level(week[0, LAGS][0]) + _limited(change)
+        names, pulls = pooled.names, pooled.shares @ slopes[1:]
+        if volume := week[0, SIGNALS][0]:
+            names, pulls = [*names, VOLUME], np.append(pulls, volume * slopes[0])
+        effects = scale.figure(level) - scale.figure(level - _limited(pulls))
+        return Explanation(float(scale.figure(level)), dict(zip(names, effects.tolist(), strict=True)))
 
     def ranking(self) -> list[tuple[str, float]]:
         """The best signals, each with its correlation to the target, shrunk where it rests on few weeks."""
         return self._pool.ranking()
 
-    def _ridge(self, week: Floats, scale: LogScale) -> tuple[float, Floats]:
-        """The change in level, and its slope in each term that comes from signals."""
-        terms, situations, start = _terms(np.concatenate([self._weeks, week]), scale)
-        changes = np.clip(scale.level(self._weeks[:, _FIGURE]) - start[:-1], -_LARGEST_CHANGE, _LARGEST_CHANGE)
-        weights = week_weights(start[:-1] + changes / 2, np.arange(len(changes), 0.0, -1), self.half_life)
-        ridge = Ridge.fit(terms[:-1], changes, weights, self.penalty)
-        change = terms[-1] @ ridge.coefficients + ridge.correction(situations[:-1] - situations[-1])
-        return float(change), ridge.coefficients[-self._signal_terms :]
-
-    def _delegate(self, week: Floats, scale: LogScale) -> tuple[float, Floats]:
-        """As `_ridge`, with slopes measured by leaving each term out."""
-        assert self.regressor is not None
-        terms, slopes = dict(enumerate(_terms(week, scale)[0][0].tolist())), []
-        change = float(self.regressor.predict_one(terms) or 0.0)
-        for key, term in list(terms.items())[-self._signal_terms :]:
-            slopes.append(term and (change - float(self.regressor.predict_one(terms | {key: 0.0}) or 0.0)) / term)
-        return change if np.isfinite(change) else 0.0, np.nan_to_num(slopes, posinf=0.0, neginf=0.0)
+    def _ridges(self, week: Floats, scale: LogScale) -> tuple[float, Floats]:
+        """The change in level since the newest figure, and its slope in each of `SIGNALS`."""
+        near, far, situations = designs(np.concatenate([self._weeks, week]), scale)
+        changes = _limited(scale.level(self._weeks[:, FIGURE]) - near.start[:-1])
+        weights = week_weights(near.start[:-1] + changes / 2, self.half_life)
+        lead = near.start - far.start
+        first = Ridge.fit(near.terms[:-1], changes, weights, self.penalty)
+        second = Ridge.fit(far.terms[:-1], changes + lead[:-1], weights, self.penalty)
+        share = 1 / (1 + (second.squared_error / first.squared_error) ** _PREFERENCE)
+        from_near = near.terms[-1] @ first.coefficients + first.correction(situations[:-1] - situations[-1])
+        from_far = far.terms[-1] @ second.coefficients - lead[-1]
+        slopes = (1 - share) * near.signal_slopes(first.coefficients) + share * far.signal_slopes(second.coefficients)
+        change = float((1 - share) * from_near + share * from_far)
+        # High figures have always fallen back, but that says little about an outbreak beyond all experience.
+        latest, previous, earlier, _ = scale.level(week[0, LAGS])
+        ceiling = near.start[:-_LEAST_WEEKS].max()
+        familiar = math.exp(-3 * (previous - ceiling)) if change < 0 and ceiling < earlier < previous < latest else 1.0
+        return familiar * change, familiar * slopes
 
     def _lags(self, x: dict[Any, Any]) -> Floats:
         """The three newest figures and the baseline. A missing one repeats the one before."""
-        lags = [self._weeks[-1, _FIGURE] if len(self._weeks) else 0.0]
+        lags = [self._weeks[-1, FIGURE] if len(self._weeks) else 0.0]
         for name in ("latest", "previous", "earlier", "baseline"):
             lags.append(max(_number(x, name, lags[-1]), 0.0))
         return np.array(lags[1:])
 
-    def _week(self, x: dict[Any, Any], pooled: Pooled, figure: float) -> Floats:
-        """One row to store. The factors set how strongly the ridge holds each term back."""
-        day, gap = _number(x, "day", np.nan), max(_number(x, "gap", 1.0), 1.0)
-        season, holidays = np.zeros(2), np.zeros(4)
-        if np.isfinite(day):
-            days = np.array([day, day - 7 * gap])
-            season, holidays = season_terms(days)[0], np.subtract(*holiday_terms(days))
-        reach = min(gap, _LONGEST_TREND_WEEKS) / 2
-        own = [[0.3 * reach], 0.5 * reach * season, 0.7 * holidays]
-        signals = [[0.4 * _number(x, VOLUME, 0.0)], pooled.indices * _index_weights(len(self.pools))]
-        return np.concatenate([[figure, day, gap], self._lags(x), season, *own, *signals])[None]
+    def _row(self, x: dict[Any, Any], pooled: Pooled, figure: float) -> Floats:
+        day, gap = _number(x, "day", math.nan), max(_number(x, "gap", 1.0), 1.0)
+        return week_row(figure, day, gap, self._lags(x), np.append(_limited(_number(x, VOLUME, 0.0)), pooled.indices))
 
 
-def _terms(weeks: Floats, scale: LogScale) -> tuple[Floats, Floats, Floats]:
-    """For stored weeks: the regression terms, the situation that makes weeks similar, and the level they start from."""
-    latest, previous, earlier, _ = scale.level(weeks[:, _LAGS].T)
-    reach = np.minimum(weeks[:, _GAP], _LONGEST_TREND_WEEKS) / 2
-    trend, before = latest - previous, previous - earlier
-    terms = np.column_stack([reach * trend, 0.5 * reach * before, 0.3 * reach * latest, weeks[:, _TERMS:]])
-    situations = np.column_stack([2 * latest, 3 * trend, 3 * (trend + before), 1.5 * weeks[:, _SEASON]])
-    return terms, situations, latest
+def _delegate(regressor: base.Regressor, week: Floats, scale: LogScale) -> tuple[float, Floats]:
+    """As `Nowcaster._ridges`, with slopes measured by leaving each term out."""
+    design = designs(week, scale)[0]
+    terms, slopes = dict(enumerate(design.terms[0].tolist())), []
+    change = float(regressor.predict_one(terms) or 0.0)
+    for key, term in list(terms.items())[-len(design.signal_factors) :]:
+        slopes.append(term and (change - float(regressor.predict_one(terms | {key: 0.0}) or 0.0)) / term)
+    return change if math.isfinite(change) else 0.0, design.signal_slopes(np.nan_to_num(slopes, posinf=0, neginf=0))
 
 
-def _index_weights(pools: int) -> Floats:
-    return np.repeat([0.3, 0.12], pools)
+def _limited(change: Any) -> Any:
+    return np.minimum(np.maximum(change, -_LARGEST_CHANGE), _LARGEST_CHANGE)
 
 
 def _signals(x: dict[Any, Any]) -> dict[Any, Any]:
@@ -190,4 +181,4 @@ def _signals(x: dict[Any, Any]) -> dict[Any, Any]:
 
 def _number(x: dict[Any, Any], name: str, default: float) -> float:
     value = x.get(name)
-    return float(value) if value is not None and np.isfinite(value) else default
+    return float(value) if value is not None and math.isfinite(value) else default

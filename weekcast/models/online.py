@@ -1,14 +1,14 @@
 """Run a River regressor on weekly history: features in, delayed figures to learn from, estimates out."""
 
 import copy
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from river import base
 
-from weekcast.models.features import SignalFeatures, figure_features
+from weekcast.models.features import FEED_VOLUME, SignalFeatures, figure_features
 from weekcast.models.learner import Past, Point, newest_week
 from weekcast.models.nowcaster import VOLUME, Nowcaster
 from weekcast.models.periods import Periods
@@ -21,6 +21,7 @@ WARM_WEEKS = 20
 _MOST_DRIVERS = 5
 _OVERDUE_WEEKS = (2, 10)
 """As the next figure goes from the first to the second of these overdue, earlier years take over the estimate."""
+_USUAL_VIEW = 0.25
 _SIMILAR_WEEKS = 18
 _KEPT_WEEKS = 4
 
@@ -76,10 +77,12 @@ class RiverLearner:
                 return Point(usual, notes=stale)
         signals, sources = self._signals(past, past.week, anchor)
         value, effects = self.nowcaster.explain_one(signals | figure_features(past, past.week, anchor))
-        largest = sorted(effects.items(), key=lambda item: -abs(item[1]))[:_MOST_DRIVERS]
-        drivers = tuple(Driver(name, trust * effect) for name, effect in largest if effect)
+        if overdue < 0 and (older := newest_week(past.figures, anchor + overdue)) is not None:
+            # A figure has come sooner than any the model has learned from, so its usual view keeps a say.
+            features = self._signals(past, past.week, older)[0] | figure_features(past, past.week, older)
+            value += _USUAL_VIEW * (self.nowcaster.predict_one(features) - value)
         notes = (*stale, *self._notes(past, sources, list(effects)))
-        return Point(trust * value + (1 - trust) * usual, drivers, notes)
+        return Point(trust * value + (1 - trust) * usual, _drivers(effects, trust), notes)
 
     def details(self) -> str:
         lines = [f"  {score:5.2f}  {name}" for name, score in self.nowcaster.ranking()[:10]]
@@ -125,6 +128,14 @@ class RiverLearner:
         elif not any(self._features.column_of[name].region in local for name in used if name != VOLUME):
             notes.append(f"No local signal contributed: the signals used cover more than {region}.")
         return notes
+
+
+def _drivers(effects: dict[str, float], trust: float) -> tuple[Driver, ...]:
+    """The largest effects, with those of the feeds' volumes as one."""
+    merged: defaultdict[str, float] = defaultdict(float)
+    for name, effect in effects.items():
+        merged[VOLUME if name.endswith(FEED_VOLUME) else name] += trust * effect
+    return tuple(Driver(*item) for item in sorted(merged.items(), key=lambda item: -abs(item[1]))[:_MOST_DRIVERS])
 
 
 def _earlier_years(past: Past, anchor: int) -> float:

@@ -35,7 +35,7 @@ def outlook(calendar: Calendar, track: Track, scale: LogScale, mean_error: float
             continue
         terms = np.column_stack([shared, 0.7 * (holiday_terms(days + 7 * horizon) - holiday_terms(days))])
         changes = np.clip(scale.level(rows[known + horizon, FIGURE]) - levels[known], -3, 3)
-        weights = week_weights(levels[known] + changes / 2, np.arange(len(known), 0.0, -1), _HALF_LIFE)
+        weights = week_weights(levels[known] + changes / 2, _HALF_LIFE)
         ridge = Ridge.fit(terms[known], changes, weights, _PENALTY)
         change = terms[-1] @ ridge.coefficients + ridge.correction(situations[known] - situations[-1])
         errors = np.abs(ridge.residuals) * (_OPTIMISM + terms.shape[1] / len(known))

@@ -18,7 +18,7 @@ _MEMORY = 0.995
 _DOUBT_WEEKS = 20
 """A correlation that rests on this many weeks counts half."""
 _LEAST_WEEKS = 3
-_SPIKE = 2.5
+_SPIKE = 2.2
 """In standard deviations. A move beyond it is more likely news coverage than illness."""
 
 

@@ -27,6 +27,10 @@ class Ridge:
         coefficients = np.linalg.solve(weighted @ features + penalty * np.eye(len(weighted)), weighted @ changes)
         return cls(coefficients, changes - features @ coefficients, weights)
 
+    @property
+    def squared_error(self) -> float:
+        return float(self.weights @ self.residuals**2) + 1e-9
+
     def correction(self, offsets: Floats) -> float:
         """What the ridge missed in similar situations: a Gaussian process on its residuals in the nearest weeks.
 
@@ -40,7 +44,7 @@ class Ridge:
         return float(closeness @ np.linalg.solve(between + noise, self.residuals[nearest]))
 
 
-def week_weights(levels: Floats, ages: Floats, half_life: float) -> Floats:
-    """High weeks count more, since an error in logarithms costs more there, and old weeks less."""
-    weights = np.exp(_LEVEL_POWER * levels)
+def week_weights(levels: Floats, half_life: float) -> Floats:
+    """For weeks oldest first. High ones count more, since an error in logarithms costs more there, and old ones less."""
+    weights, ages = np.exp(_LEVEL_POWER * levels), np.arange(len(levels), 0, -1)
     return np.clip(weights * (len(weights) / weights.sum()) * 0.5 ** (ages / half_life), 1e-6, _HEAVIEST)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from weekcast.models.contract import Estimate, Floats, History, Running
+from weekcast.models.contract import Estimate, History, Running
 from weekcast.models.learner import Learner, Past, Point, newest_week
 from weekcast.models.outlook import HORIZONS, outlook
 from weekcast.models.periods import Periods
@@ -20,7 +20,15 @@ from weekcast.schemas.outputs import Driver
 
 WEEKS_BACK = 12
 _FEW_FIGURES = 20
-_CARRIED = 0.9 ** np.array(HORIZONS)
+_LEAST_EFFECT = 0.001
+"""A driver is named if it moves the estimate by more than this share."""
+_HINDSIGHT = 0.6
+"""The model's error for an earlier week, now that the figures around it have filled up, against its error then."""
+_INDEPENDENCE = 0.75
+"""The errors of an early figure and of the model go together somewhat, so the two gain less than if they did not."""
+_RUNNING_SHARE = 0.6
+"""Even a whole week's signals share its estimate with the outlook."""
+_CARRIED = 0.9 ** np.arange(len(HORIZONS))
 """How much of a change to one week's estimate carries on to each of the next."""
 
 
@@ -61,9 +69,15 @@ class Run:
 
     def receive_late(self, history: History, releases: Sequence[tuple[int, Mapping[int, float]]]) -> None:
         """Take in the figures issued since the week closed, and estimate it again."""
+        if not releases:
+            return
+        learner, gap = self.learner, self._anchor(self.week)[1] if self._now else math.inf
         for release, issued in releases:
             self._receive(history, issued, release)
-        if releases:
+        if self.learner is learner and gap <= self._anchor(self.week)[1] + 1:
+            # Just the next figure: the outlook does best from the week as it closed, moved by what the figure adds.
+            self.closings[self.week] = self._finish(self.week, *self._nowcast(history, self.week))
+        else:
             self.closings[self.week] = self._record(history)
 
     def horizons(self, history: History, running: Running | None) -> list[Estimate]:
@@ -126,18 +140,21 @@ class Run:
         anchor = newest_week(figures, week - 1)
         return (figures[min(figures)], 1) if anchor is None else (figures[anchor], week - anchor)
 
-    def _model(self, history: History, week: int, running: Floats | None = None) -> tuple[Point, Spread, str | None]:
-        """The learner's estimate or, if it has none, the newest figure with the reason."""
+    def _ask(self, past: Past) -> tuple[Point | None, str]:
+        """The learner's estimate, or else its reason if it gives one."""
         try:
-            point, problem = self.learner.estimate(Past(history, week, self._reports.figures, running)), ""
+            point = self.learner.estimate(past)
         except WeekcastError as error:
-            point, problem = None, str(error)
-        anchor, gap = self._anchor(week)
-        if point is None or not math.isfinite(point.value):
-            note = "This repeats the newest official figure" + (f": {problem}." if problem else ".")
-            return Point(anchor, notes=(note,)), self._track.spread(self._reports.scale, anchor, gap), problem
-        point = replace(point, value=max(point.value, 0.0))
-        return point, self._track.spread(self._reports.scale, point.value, gap), None
+            return None, str(error)
+        return replace(point, value=max(point.value, 0.0)) if point and math.isfinite(point.value) else None, ""
+
+    def _model(self, history: History, week: int) -> tuple[Point, Spread, str | None]:
+        """The learner's estimate or, if it has none, the newest figure with the reason."""
+        (point, problem), (anchor, gap) = self._ask(Past(history, week, self._reports.figures)), self._anchor(week)
+        if point is not None:
+            return point, self._track.spread(self._reports.scale, point.value, gap), None
+        note = "This repeats the newest official figure" + (f": {problem}." if problem else ".")
+        return Point(anchor, notes=(note,)), self._track.spread(self._reports.scale, anchor, gap), problem
 
     def _with_figure(self, week: int, point: Point, spread: Spread) -> tuple[Point, Spread]:
         """Weigh the week's own figure, if it has one, against the model's estimate by the precision of each."""
@@ -146,33 +163,45 @@ class Run:
         scale, figure, error = self._reports.scale, self._reports.figures[week], self._reports.unsettled.get(week)
         if error is None:
             return Point(figure, notes=("This is the official figure.",)), replace(spread, mean_error=0.0)
-        share = error**2 / (error**2 + spread.mean_error**2)
+        own = spread.mean_error * (_HINDSIGHT if week < self.week else 1.0)
+        share = error**2 / (error**2 + own**2)
         value = float(scale.figure(share * scale.level(point.value) + (1 - share) * scale.level(figure)))
         note = "The official figure is still being revised: this estimates its final value."
-        drivers = tuple(Driver(driver.signal, share * driver.effect) for driver in point.drivers)
-        return Point(value, drivers, (note,)), replace(spread, mean_error=error * math.sqrt(1 - share / 2))
+        point = replace(_weighed(point, share), value=value, notes=(note,))
+        return point, replace(spread, mean_error=error * math.sqrt(1 - _INDEPENDENCE * share))
 
     def _ahead(self, history: History, now: Point, running: Running | None) -> list[Estimate]:
         scale = self._reports.scale
         spread = self._track.spread(scale, now.value, self._anchor(self.week)[1])
         levels, errors = np.array(outlook(history.calendar, self._track, scale, spread.mean_error)).T
-        # The outlook starts from the model's estimate, which the week's own figure may have moved.
+        # The outlook starts from the model's estimate, which newer figures may have moved.
         levels += (scale.level(self.closings[self.week].estimate) - scale.level(now.value)) * _CARRIED
         if now.next_week is not None and math.isfinite(now.next_week):
             levels[0] = scale.level(max(now.next_week, 0.0))
         points = [Point(0.0, notes=now.notes if self.week not in self._reports.figures else ())] * len(HORIZONS)
-        if running is not None and (seen := running.values > 0).any():
-            point, own, problem = self._model(history, self.week + 1, running.values)
-            if problem is None and point.drivers:
-                share = min(float(running.elapsed[seen].mean()), 1.0)
-                levels += share * (scale.level(point.value) - levels[0]) * _CARRIED / _CARRIED[0]
-                errors[0] = min(errors[0], (1 - share) * errors[0] + share * own.mean_error)
-                drivers = tuple(Driver(driver.signal, share * driver.effect) for driver in point.drivers)
-                points[0] = Point(0.0, drivers, (f"The signals cover {share:.0%} of this week.", *point.notes))
+        if running is not None and (found := self._running_week(history, running)):
+            point, share = found
+            levels += share * (scale.level(point.value) - levels[0]) * _CARRIED
+            points[0] = _weighed(point, share)
         return [
             self._finish(self.week + horizon, replace(point, value=float(value)), replace(spread, mean_error=error))
             for horizon, point, value, error in zip(HORIZONS, points, scale.figure(levels), errors, strict=True)
         ]
+
+    def _running_week(self, history: History, running: Running) -> tuple[Point, float] | None:
+        """The estimate from the running week's signals, if any tell, and the share that it deserves."""
+        figures, seen = self._reports.figures, running.values > 0
+        if not seen.any():
+            return None
+        # The next week to be reported stands in with its estimate, which keeps the gap that the model has learned.
+        if (following := max(figures) + 1) < self.week:
+            figures = figures | {following: self._model(history, following)[0].value}
+        point, _ = self._ask(Past(history, self.week + 1, figures, running.values))
+        if point is None or not point.drivers:
+            return None
+        elapsed = min(float(running.elapsed[seen].mean()), 1.0)
+        notes = (f"The signals cover {elapsed:.0%} of this week.", *point.notes)
+        return replace(point, notes=notes), _RUNNING_SHARE * elapsed
 
     def _finish(self, week: int, point: Point, spread: Spread) -> Estimate:
         notes = list(point.notes)
@@ -181,8 +210,13 @@ class Run:
         if self._periods.definition(week) > self._reports.definition:
             notes.append("No figure has come under the new case definition: this follows the old one.")
         quantiles = tuple(map(_rounded, spread.quantiles(self._reports.scale, point.value).tolist()))
-        drivers = tuple(Driver(driver.signal, _rounded(driver.effect)) for driver in point.drivers)
+        telling = (driver for driver in point.drivers if abs(driver.effect) > _LEAST_EFFECT * point.value)
+        drivers = tuple(Driver(driver.signal, _rounded(driver.effect)) for driver in telling)
         return Estimate(week, week - self.week, quantiles[len(quantiles) // 2], quantiles, drivers, tuple(notes))
+
+
+def _weighed(point: Point, share: float) -> Point:
+    return replace(point, drivers=tuple(Driver(driver.signal, share * driver.effect) for driver in point.drivers))
 
 
 def _rounded(number: float) -> float:

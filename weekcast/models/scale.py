@@ -35,4 +35,5 @@ class LogScale:
         return np.log((figure + self.shift) / (self.mean + self.shift))
 
     def figure(self, level: float | Floats) -> Any:
-        return np.maximum(np.exp(level) * (self.mean + self.shift) - self.shift, 0.0)
+        figure = np.exp(level) * (self.mean + self.shift) - self.shift
+        return np.abs(figure) * (figure > 1e-12 * self.shift)  # Zero comes back as exactly zero.

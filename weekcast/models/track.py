@@ -11,9 +11,9 @@ from weekcast.schemas.outputs import QUANTILE_LEVELS
 WEEK, ESTIMATE, ANCHOR, GAP, SPREAD, FIGURE = range(6)
 _MOST_WEEKS = 416
 
-_FIRST_SPREAD = 0.35
+_FIRST_SPREAD = 0.4
 """The mean error in level that is assumed for a gap of two weeks, before any has been seen."""
-_GAP_POWER = 0.6
+_GAP_POWER = 0.7
 _LONGEST_GAP = 8
 _LEVEL_WIDTH = 0.6
 _MEMORIES = (0.98, 0.8)
@@ -81,7 +81,7 @@ class Track:
 
 def gap_factor(gap: float | Floats) -> Floats:
     """How errors grow with the weeks since the newest figure, against a gap of two."""
-    return (np.clip(gap, 1, _LONGEST_GAP) / 2) ** _GAP_POWER
+    return ((np.clip(gap, 1, _LONGEST_GAP) + 2) / 4) ** _GAP_POWER
 
 
 def typical_error(errors: Floats, levels_apart: Floats, assumed: float) -> float:
