@@ -30,7 +30,10 @@ def other_forms(term: Term) -> list[str]:
         return []
     words = term.text.split()
     language = term.language or "en"
-    plurals = [_plural(word, language) for word in words]
+    # A short word is inflected only at the head of a phrase ("dor de cabeça"): alone, its plural is often another word.
+    plurals = [_plural(word, language) if len(word) >= _SHORTEST_INFLECTED else word for word in words]
+    if len(words) > 1:
+        plurals[0] = _plural(words[0], language)
     forms = [[*words[:-1], plurals[-1]]]
     if language != "en":
         forms = [[plurals[0], *words[1:]], plurals, *forms]
@@ -43,7 +46,7 @@ def other_forms(term: Term) -> list[str]:
 
 
 def _plural(word: str, language: str) -> str:
-    if len(word) >= _SHORTEST_INFLECTED and word[-1].isalpha():
+    if word[-1].isalpha():
         for fits, old, new in _RULES.get(language, ()):
             if fits(word):
                 return word.removesuffix(old) + new

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import TypeVar
+from unicodedata import normalize
 
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
@@ -32,7 +33,7 @@ class OwnTerms:
         text = " ".join(text.lstrip("*").split())
         if not key:
             raise BadValue(f"the term `{text}` has no word, or has a link or a handle" if text else "the term is empty")
-        if len(text) > limits.NAME_CHARS or len(re.findall(r"[^\W\d_]+|\d+", text)) > _MOST_WORDS:
+        if is_too_long(text):
             raise BadValue(f"the term is over the limit of {_MOST_WORDS} words or {limits.NAME_CHARS} characters")
         if len(text) > LONGEST_ACRONYM or not text.isupper():
             text = text.lower()
@@ -49,9 +50,9 @@ class OwnTerms:
         return term
 
     def _concept(self, name: str, kind: str) -> str:
-        name = " ".join(name.lower().split())
+        name = " ".join(normalize("NFKC", name).lower().split()).rstrip(".")
         if not is_concept_name(name):
-            raise BadValue(f"a concept cannot be named `all`, hold a colon or be over {limits.NAME_CHARS} characters")
+            raise BadValue(f"a concept cannot be named `all`, hold a colon, or be empty or very long: `{name}`")
         if not kind and name not in self._types:
             raise BadValue(f"`{name}` is a new concept, so it needs a type: {', '.join(TYPES)}")
         if kind and self._types.setdefault(name, _one_of(TYPES, kind, "type")) != kind.lower():
@@ -59,9 +60,13 @@ class OwnTerms:
         return name
 
 
+def is_too_long(text: str) -> bool:
+    return len(text) > limits.NAME_CHARS or len(re.findall(r"[^\W\d_]+|\d+", text)) > _MOST_WORDS
+
+
 def is_concept_name(name: str) -> bool:
     """Counts use `all` for the denominator, and a colon in signals such as `fever:ill`."""
-    return name != "all" and ":" not in name and len(name) <= limits.NAME_CHARS
+    return name not in ("", "all") and ":" not in name and len(name) <= limits.NAME_CHARS
 
 
 def _one_of(choices: Sequence[_Choice], value: str, column: str) -> _Choice:

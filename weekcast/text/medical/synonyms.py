@@ -20,7 +20,7 @@ from msgspec import Struct
 
 from weekcast.text.medical.inflection import other_forms
 from weekcast.text.medical.lexicon import term_keys
-from weekcast.text.medical.own_terms import LONGEST_ACRONYM, is_concept_name
+from weekcast.text.medical.own_terms import LONGEST_ACRONYM, is_concept_name, is_too_long
 from weekcast.text.medical.terms import DATA, Term
 from weekcast.text.medical.words import split
 from weekcast.text.reading import MentionType
@@ -98,7 +98,7 @@ def group_terms(entries: Sequence[Entry], lexicon: Sequence[Term], seen: Sequenc
         for key, member in zip(keys, members, strict=True):
             if key in known:
                 continue
-            if not is_concept_name(name) or (seen is None and key in common):
+            if not is_concept_name(name) or is_too_long(member.text) or (seen is None and key in common):
                 left_out += 1
             else:
                 terms.append(_term(member, name, types.setdefault(name, kind), key in familiar))
