@@ -49,3 +49,10 @@ def season_folder(tmp_path_factory):
     (folder / "weekcast.toml").write_text(SETTINGS)
     run_events(load_settings(folder / "weekcast.toml", None), folder, season())
     return folder
+
+
+@pytest.fixture
+def team(tmp_path, weekcast):
+    from tests.team import Team
+
+    return Team(tmp_path, weekcast)

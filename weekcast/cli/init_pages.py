@@ -96,7 +96,13 @@ def _steps(feed: WikimediaFeed) -> list[WikimediaFeed]:
 
 async def _choose(request: Request, feeds: FeedSettings, language: str, contact: str) -> RelatedPages:
     url = request.wiki_url or API_URL
-    async with HttpClient(contact, per_minute=feeds.wikimedia_per_minute, attempts=3, timeout_seconds=15) as http:
+    async with HttpClient(
+        contact,
+        per_minute=feeds.wikimedia_per_minute,
+        attempts=3,
+        timeout_seconds=15,
+        retry_seconds=feeds.retry_seconds,
+    ) as http:
         if request.seed:
             return await seed_pages(http, language, request.seed, request.top, url)
         return await disease_pages(http, language, request.disease, request.top, url)

@@ -1,8 +1,8 @@
 """The commented settings file that `weekcast init` writes."""
 
+import re
 import tomllib
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import date
 
 import orjson
@@ -52,10 +52,8 @@ _KAFKA = """
 [kafka]
 """
 
-_CONTACT = """
-[feeds]
-# Wikimedia requires a way to reach you.
-"""
+_CONTACT = "# Wikimedia requires a way to reach you.\n"
+_FEEDS_TABLE = re.compile(r"^[ \t]*\[[ \t]*feeds[ \t]*\].*\n", re.MULTILINE)
 
 _FEED = """
 # Daily views of the pages in `page_file`, with their redirects. A page added there is backfilled.
@@ -80,9 +78,9 @@ def target_tables(name: str, delay: int, unit: str | None, sources: list[str] | 
 
 def with_feed(text: str, contact: str, feed: Values) -> str:
     """Settings with a Wikimedia feed added at their end, so that what the user wrote stays as it is."""
-    with suppress(tomllib.TOMLDecodeError):  # There is a `[feeds]` table already.
-        tomllib.loads(longer := text + _CONTACT + _lines({"contact": contact}))
-        text = longer
+    if "contact" not in tomllib.loads(text).get("feeds", {}):
+        text += "\n" if _FEEDS_TABLE.search(text + "\n") else "\n[feeds]\n"
+        text = _FEEDS_TABLE.sub(lambda table: table[0] + _CONTACT + _lines({"contact": contact}), text, count=1)
     return text + _FEED + _lines(feed)
 
 

@@ -150,7 +150,7 @@ class Nowcasts:
             # The newest week's later revisions are the current nowcasts, which may know newer figures.
             if new and (old is None or week < closed):
                 self._send(new, week, sent)
-            elif old and not new and week < closed:
+            elif old and not new and week != closed:
                 self._send(structs.replace(old, withdrawn=True), week, sent)
 
     def _revise_current(
@@ -161,13 +161,13 @@ class Nowcasts:
         over = known.week <= closed
         known = Figures(known.week[over], known.issued[over], known.value[over])
         if not len(known.week):
-            for nowcast in state.current:
-                self._send(structs.replace(nowcast, withdrawn=True), history.calendar.parse(nowcast.week), sent)
+            self._withdraw(state.current, sent)
             state.current = []
             return
         running, newest = self._histories.running(history.target, closed + 1) or (None, 0.0)
         as_of = max(history.calendar.end(closed), float(known.issued[-1]))
         intensity = self.intensity(series)
+        earlier = state.current
         state.current = [
             self._send(
                 _nowcast(history, intensity, one, closed, max(as_of, newest) if one.horizon > 0 else as_of),
@@ -176,6 +176,12 @@ class Nowcasts:
             )
             for one in forecaster.current(replace(history, figures=known), closed, running)
         ]
+        # Time goes back when the figures that moved it are withdrawn, and takes the nowcasts of that time with it.
+        self._withdraw([one for one in earlier if history.calendar.parse(one.week) - one.horizon > closed], sent)
+
+    def _withdraw(self, nowcasts: list[Nowcast], sent: list[Nowcast]) -> None:
+        for nowcast in nowcasts:
+            self._send(structs.replace(nowcast, withdrawn=True), self._settings.calendar.parse(nowcast.week), sent)
 
     def _send(self, nowcast: Nowcast, week: int, sent: list[Nowcast]) -> Nowcast:
         """Number the nowcast, and add it to `sent` unless it says what the last revision said."""

@@ -1,0 +1,134 @@
+"""`weekcast import` into a deployment."""
+
+import csv
+from itertools import accumulate
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.pipeline import NOW, Pipeline
+from tests.team import SETTINGS, THIS_WEEK, figures, label
+from weekcast.connectors.importing.changes import compare
+from weekcast.connectors.importing.journal import Entry, undoing
+from weekcast.schemas.events import Official
+from weekcast.schemas.times import DAY_SECONDS
+from weekcast.schemas.weeks import Calendar
+
+NEWEST = THIS_WEEK - 3
+
+
+@pytest.fixture
+def team(team):
+    team.config.write_text(SETTINGS)
+    team.take(figures())
+    return team
+
+
+def rows(result):
+    return [tuple(row) for row in csv.reader(result.stdout.splitlines())][1:]
+
+
+def test_only_new_and_revised_rows_are_added_and_a_dry_run_only_lists_them(team):
+    old, before = figures(), team.outcome()
+    new = figures(2) | {NEWEST: old[NEWEST] + 0.25}
+    del new[NEWEST - 9]
+    assert rows(team.take(new, "--dry-run")) == [
+        ("revised", "flu", "IT", label(NEWEST), str(old[NEWEST]), f"{new[NEWEST]:g}", ""),
+        ("new", "flu", "IT", label(NEWEST + 1), "", str(new[NEWEST + 1]), ""),
+        ("vanished", "flu", "IT", label(NEWEST - 9), str(old[NEWEST - 9]), "", ""),
+    ]
+    assert team.outcome() == before
+    assert "1 new, 1 revised" in team.take(new).stderr
+    assert team.held() == pytest.approx(old | new)
+    assert "nothing to import" in team.take(new).stderr
+    assert [row[3:] for row in rows(team.run("import", "--journal"))] == [
+        (str(len(old)), "0", "0", "counted"),
+        ("1", "1", "0", "counted"),
+    ]
+
+
+def test_issued_dates_the_changes_and_a_revision_stands_whatever_the_date(team):
+    day, old = Calendar.ISO.first_day(THIS_WEEK - 1), figures()
+    new = figures(2) | {NEWEST: 2 * old[NEWEST], NEWEST - 5: 2 * old[NEWEST - 5]}
+    team.take(new, "--issued", day)
+    assert team.held() == pytest.approx(new)
+    dated = [(week, one.issued) for week, one in team.deployment.board().figures.issues(("flu", "IT")) if one.dated]
+    assert dated == [(week, Calendar.ISO.start(THIS_WEEK - 1) + 1) for week in (NEWEST - 5, NEWEST + 1)]
+    assert "nothing to import" in team.take(new, "--issued", day).stderr
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({week: 100 * rate for week, rate in figures(2).items()}, "about 100 times"),
+        (figures() | {NEWEST + 1: 100 * figures()[NEWEST]}, "jump in scale"),
+        (dict(zip(figures(), accumulate(figures().values()), strict=True)), "cumulative"),
+        (figures(30), "cut short"),
+    ],
+)
+def test_a_file_that_looks_wrong_is_flagged_and_not_imported(team, values, cause):
+    assert cause in team.take(values, "--dry-run").stderr
+    assert cause in team.take(values, exit_code=1).stderr
+    assert team.held() == figures()
+
+
+def test_undo_restores_the_model_and_supersedes_what_the_import_caused(team):
+    before = team.outcome()
+    team.take(figures(2) | {week: 40 * figures(2)[week] for week in (NEWEST, NEWEST + 1)}, "--force")
+    caused = {alert["id"] for alert in team.outputs("alerts") if alert["week"] >= label(NEWEST)}
+    assert caused and team.outcome() != before
+    assert "Undid import 2" in team.run("import", "--undo").stderr
+    assert team.outcome() == before
+    assert caused <= {alert["supersedes"] for alert in team.outputs("alerts")}
+    standing = {(one["week"], one["horizon"]): one for one in team.outputs("nowcasts")}
+    for nowcast in team.deployment.board().nowcasts.current():
+        assert standing[nowcast.week, nowcast.horizon]["estimate"] == nowcast.estimate
+    assert not [one for one in standing.values() if one["estimate"] > 20 and not one["withdrawn"]]
+    assert "undone already" in team.run("import", "--undo", 2, exit_code=1).stderr
+
+
+def test_an_import_that_a_later_one_revised_is_undone_after_it(team):
+    team.take({NEWEST: 1.1 * figures()[NEWEST]})
+    assert "undo that first" in team.run("import", "--undo", 1, exit_code=1).stderr
+    team.run("import", "--undo")
+    team.run("import", "--undo")
+    assert not team.deployment.board().figures.series()
+    assert "no import to undo" in team.run("import", "--undo", exit_code=1).stderr
+
+
+def test_a_table_keeps_its_own_target_and_a_row_of_the_future_stops_the_file(team):
+    team.take(f"week,target,value\n{label(NEWEST)},rsv,3\n")
+    assert team.deployment.board().figures.series() == [("flu", "IT"), ("rsv", "IT")]
+    assert "ahead" in team.take(figures(2) | {THIS_WEEK + 3: 1}, exit_code=1).stderr
+    assert team.held() == figures()
+
+
+_FILE = st.dictionaries(
+    st.tuples(st.integers(1, 4), st.sampled_from([None, 1, 2, 4])), st.integers(1, 3), min_size=1, max_size=6
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(_FILE, st.sampled_from([None, 1, 3])), min_size=2, max_size=4))
+def test_undoing_imports_in_turn_gives_back_each_earlier_set_of_issues(files):
+    calendar, pipeline, done = Calendar.ISO, Pipeline(), []
+    book, last = pipeline.board.figures, calendar.week_of(NOW)
+
+    def day(days_ago):
+        return None if days_ago is None else NOW // DAY_SECONDS * DAY_SECONDS - (days_ago - 1) * DAY_SECONDS
+
+    def send(events):
+        pipeline.append(events)
+        pipeline.read(0, 100)
+        pipeline.report(0)
+        pipeline.now += 60
+
+    for values, issued in files:
+        events = [Official("flu", "IT", label(last - ago), value, day(at)) for (ago, at), value in values.items()]
+        changes = [change for one in compare(events, book, calendar, day(issued)) for change in one.changes]
+        done.append((book.issues(("flu", "IT")), Entry(pipeline.now, "file", changes)))
+        send([change.event() for change in changes])
+    for before, entry in reversed(done):
+        send(undoing(entry, book, calendar))
+        assert book.issues(("flu", "IT")) == before
