@@ -2,10 +2,11 @@
 
 import time
 from functools import cache
+from itertools import zip_longest
 
 from msgspec import structs
 
-from tests.kafka_broker import DEADLINE_SECONDS
+from tools.processes import DEADLINE_SECONDS
 from weekcast.engine.simulation import simulate
 from weekcast.schemas.events import Delete, Pageview, Post
 
@@ -50,7 +51,9 @@ def assert_converges(cluster, expected):
     while True:
         try:
             board = cluster.board()
-            assert result(board) == expected, cluster.logs()
+            for found, wanted in zip(result(board), expected, strict=True):
+                differing = [pair for pair in zip_longest(found, wanted) if pair[0] != pair[1]]
+                assert not differing, f"{differing[0]!s:.600}\n{cluster.logs()}"
             assert_outputs_are_sound(cluster.outputs("nowcasts"), board)
             return
         except AssertionError:

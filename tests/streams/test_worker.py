@@ -7,8 +7,8 @@ import orjson
 import pytest
 from kafka import KafkaAdminClient, KafkaProducer
 
-from tests.kafka_broker import wait_for
 from tests.streams.seasons import assert_converges, flat, season
+from tools.processes import wait_for
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Official, Pageview, Post
 
@@ -27,6 +27,7 @@ def test_commands_give_the_result_of_an_embedded_run(cluster, undisturbed, weekc
     sent = weekcast("send", path, *cluster.flags)
     assert "line 1: broken JSON" in sent.stderr
     assert f"Sent {len(flat(season())):,} events" in sent.stderr
+    worker.ready()
     assert_converges(cluster, undisturbed())
 
     current = [orjson.loads(encode(nowcast)) for nowcast in cluster.board().nowcasts.current()]

@@ -1,6 +1,7 @@
 """The Faust application, with what weekcast does not want of it taken out."""
 
 import errno
+import logging
 import socket
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -17,6 +18,8 @@ _QUEUED_BATCHES = 4
 
 class App(faust.App):
     """Keeps nothing on disk and serves none of Faust's own views, of which `/table/` shows state to anyone."""
+
+    logger = logging.getLogger("faust")
 
     def __init__(self, name: str, web: WebSettings | None, **options: Any) -> None:
         if web:

@@ -7,6 +7,7 @@ The offset to read from is set by `read_from`, never by the group's committed of
 drop fetched events in a rebalance, so each slice says where it starts and its taker checks for gaps.
 """
 
+import logging
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,6 +27,8 @@ _WAIT_SECONDS = 0.25
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
+    logger = logging.getLogger("faust")
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.wanted: dict[TP, int | None] = {}
@@ -87,6 +90,7 @@ def _batch(topic: str, records: list[Any]) -> Batch:
 class BatchConsumer(driver.Consumer):
     """Tables' changelogs pass through as usual. Every other topic must be declared with `acks=False`."""
 
+    logger = logging.getLogger("faust")
     _thread: _Thread
 
     def read_from(self, tp: TP, offset: int | None) -> None:

@@ -21,7 +21,7 @@ from weekcast.streams.nowcasting import Nowcasting
 from weekcast.streams.pipeline import Pipeline
 from weekcast.streams.repeats import Repeats
 from weekcast.streams.roles import Role, Slice
-from weekcast.web.views import Status
+from weekcast.web.status import Status
 
 _CADENCE = Cadence(report_seconds=0.5, heartbeat_seconds=60.0, checkpoint_seconds=0.0)
 """A file is not read again after a crash as a topic is, so no report may run ahead of its checkpoint."""
@@ -85,9 +85,9 @@ class EmbeddedPipeline(Pipeline):
 
         chunks, board = folder.chunks(BOARD), load_board(self.settings)
         board.load(chunks)
-        self._show(chunks)
+        self.board.load(chunks)
         self._queued = int(chunks.get(POSITION, 0))
-        self._nowcasting = Nowcasting(board, FolderStore(folder, BOARD), 1, _CADENCE, self._queued, self._show)
+        self._nowcasting = Nowcasting(board, FolderStore(folder, BOARD), 1, _CADENCE, self._queued, self.board.load)
         self.hold(self._held)
 
         app = _App("weekcast", self.settings.web if self._serve else None, loop=asyncio.get_running_loop())

@@ -115,7 +115,7 @@ class Nowcasting:
         return news
 
     async def _update(self, position: int, revise: bool) -> None:
-        started = time.monotonic()
+        started, closed = time.monotonic(), self._board.timeline.closed
         outputs = await asyncio.to_thread(self._board.update, revise)
         messages = [
             Message(NOWCASTS if isinstance(output, Nowcast) else ALERTS, encode(output), output.id.encode())
@@ -123,6 +123,8 @@ class Nowcasting:
         ]
         await self._store_changes(position, messages)
         self._pacing.note_update(started, time.monotonic(), revise)
+        if not revise and self._board.timeline.closed != closed:
+            self._pacing.note_news(started)  # The current nowcasts have yet to move on to the new week.
 
     async def _store_changes(self, position: int, messages: list[Message]) -> None:
         changes = await asyncio.to_thread(self._board.changes)

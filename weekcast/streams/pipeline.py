@@ -13,14 +13,13 @@ from faust import ChannelT, StreamT
 from weekcast.connectors.engines import load_board, load_text_tools
 from weekcast.connectors.store import EVENTS, PARTIALS
 from weekcast.engine.board import Board
-from weekcast.engine.chunks import Chunks
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Tick
-from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
 from weekcast.streams.app import App
 from weekcast.streams.roles import Role, Slice
-from weekcast.web.views import Status, add_views
+from weekcast.web.status import Status
+from weekcast.web.views import add_views
 
 TICK_SECONDS = 60.0
 _STEP_SECONDS = 0.2
@@ -38,7 +37,6 @@ class Pipeline(ABC):
         self.board: Board = load_board(settings, partitions)
         """A copy of the stored board, to read on the event loop."""
         self._load_tools = cache(lambda: load_text_tools(settings))
-        self._changed = asyncio.Event()
         self._stopping = asyncio.Event()
         self._failure: BaseException | None = None
         self._tasks: set[asyncio.Task[object]] = set()
@@ -104,21 +102,6 @@ class Pipeline(ABC):
             task.cancel()
             stopping.cancel()
 
-    async def changed(self) -> None:
-        """Wait until `board` changes."""
-        await self._changed.wait()
-
-    async def alerts(self) -> AsyncIterator[Alert]:
-        """Every stored alert, and then each new one once it is stored."""
-        seen: set[str] = set()
-        while True:
-            changed = self._changed
-            for alert in self.board.alerts.all():
-                if alert.id not in seen:
-                    seen.add(alert.id)
-                    yield alert
-            await changed.wait()
-
     @abstractmethod
     async def _open(self, stack: AsyncExitStack) -> None:
         """Take hold of the state, and call `_build`."""
@@ -154,12 +137,6 @@ class Pipeline(ABC):
         if app.conf.web_enabled:
             app.remove_stock_views()
             add_views(app, self)
-
-    def _show(self, changes: Chunks) -> None:
-        """Bring `board` up to date with what was stored."""
-        self.board.load(changes)
-        changed, self._changed = self._changed, asyncio.Event()
-        changed.set()
 
     async def _take(self, topic: str, piece: Slice) -> None:
         if role := self._roles(topic).get(piece.partition):

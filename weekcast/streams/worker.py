@@ -32,7 +32,7 @@ from weekcast.streams.pipeline import Pipeline
 from weekcast.streams.rejections import RejectingOnce
 from weekcast.streams.roles import Role
 from weekcast.streams.seat import Seat
-from weekcast.web.views import Status
+from weekcast.web.status import Status
 
 _PUBLISH_SECONDS = 2.0
 _SILENT_SECONDS = 15.0
@@ -56,6 +56,7 @@ class Worker(Pipeline):
     async def run(self) -> None:
         """Work until SIGTERM or SIGINT, and then hand the partitions back with a checkpoint."""
         loop = asyncio.get_running_loop()
+        loop.set_exception_handler(_report_unless_from_kafka)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(self.stop))
         async with self.running():
@@ -80,13 +81,13 @@ class Worker(Pipeline):
         try:
             self._secret = await shared_secret(kafka)
             self._board_reader = await stack.enter_async_context(reading_state(kafka, BOARD))
-            self._show(await self._board_reader.state())
+            self.board.load(await self._board_reader.state())
         except (KafkaError, TimeoutError) as error:
             raise WeekcastError(f"Kafka at {kafka.brokers}: cannot read the deployment's state: {error!r}") from None
 
         app = App(kafka.prefix, self.settings.web, loop=asyncio.get_running_loop(), **_faust_options(kafka))
         app.transport.Consumer = BatchConsumer  # type: ignore[misc]
-        changelog = app.topic(kafka.topic(MARKS), partitions=self._partitions, acks=False, allow_empty=True)
+        changelog = app.topic(kafka.topic(MARKS), key_serializer="json", acks=False)
         self._marks = app.Table("marks", partitions=self._partitions, changelog_topic=changelog)
         events, partials = (app.topic(kafka.topic(n), value_serializer="raw", acks=False) for n in (EVENTS, PARTIALS))
         self._build(app, events, partials)
@@ -159,13 +160,19 @@ class Worker(Pipeline):
 
     async def _follow_board(self) -> None:
         while True:
-            self._show(await self._board_reader.next_changes())
+            self.board.load(await self._board_reader.next_changes())
 
     async def _publish_offsets(self) -> None:
         offsets = {tp: seat.role.stored_position for tp, (seat, _) in self._seats.items() if seat.role}
         if offsets and not self.app.rebalancing:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._consumer.publish_offsets(offsets), self._kafka.session_seconds)
+
+
+def _report_unless_from_kafka(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A failed producer fails every pending send, and its seat has logged the first."""
+    if not isinstance(context.get("exception"), KafkaError):
+        loop.default_exception_handler(context)
 
 
 def _faust_options(kafka: KafkaSettings) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""weekcast beside textbook Faust and Quix Streams, on one Apache Kafka node."""
