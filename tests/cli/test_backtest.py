@@ -172,6 +172,11 @@ def test_bad_options_are_named(run, options, problem):
     assert problem in run(*options, exit_code=1)[0].stderr
 
 
+def test_a_mistyped_year_is_refused_at_once(weekcast):
+    result = weekcast("backtest", "--official", "-", input="week,value\n2013-W01,1\n3013-W02,2\n", exit_code=1)
+    assert "3013" in result.stderr
+
+
 def test_it_will_not_write_over_its_input(run, tmp_path):
     assert "would be overwritten" in run("--report", tmp_path / "official.csv", exit_code=1)[0].stderr
 

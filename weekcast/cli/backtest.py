@@ -76,7 +76,7 @@ def _run(settings: Settings, options: dict[str, Any]) -> "Backtest":
     from weekcast.engine.backtest import Plan, backtest
 
     calendar, region = settings.calendar, options["region"] and normal_region(options["region"])
-    weeks = {
+    weeks: dict[str, Any] = {
         name: _week(settings, name, options[name])
         for name in ("train_from", "train_until", "score_from", "score_until")
     }

@@ -19,6 +19,7 @@ from weekcast.models.scoring import Scores, score
 from weekcast.schemas.errors import WeekcastError
 
 MODEL, WITHOUT_SIGNALS, PERSISTENCE = "model", "without signals", "persistence"
+MOST_WEEKS = 8_000
 _STRIDE_WEEKS = 52
 
 
@@ -125,6 +126,9 @@ def _weeks(history: History, plan: Plan, figures: Mapping[int, float]) -> range:
         )
     first, last = (filled[0], filled[-1]) if filled else (reported[0], reported[-1] + (history.target.delay or 0))
     weeks = range(max(first, reported[0]), last + 1)
+    if last - reported[0] > MOST_WEEKS:
+        span = _span(history, (reported[0], last))
+        raise WeekcastError(f"the weeks {span} are over the limit of {MOST_WEEKS:,}: is a year mistyped?")
     for name, low, high in (("train", plan.train_from, plan.train_until), ("score", plan.score_from, plan.score_until)):
         if not any(_bound(low, -inf) <= week <= _bound(high, inf) for week in figures):
             raise WeekcastError(f"no official figure is in the weeks to {name} on: they run {_span(history, reported)}")

@@ -161,7 +161,8 @@ class Nowcaster(base.Regressor):
 def _delegate(regressor: base.Regressor, week: Floats, scale: LogScale) -> tuple[float, Floats]:
     """As `Nowcaster._ridges`, with slopes measured by leaving each term out."""
     design = designs(week, scale)[0]
-    terms, slopes = dict(enumerate(design.terms[0].tolist())), []
+    terms: dict[Any, float] = dict(enumerate(design.terms[0].tolist()))
+    slopes = []
     change = float(regressor.predict_one(terms) or 0.0)
     for key, term in list(terms.items())[-len(design.signal_factors) :]:
         slopes.append(term and (change - float(regressor.predict_one(terms | {key: 0.0}) or 0.0)) / term)

@@ -69,12 +69,12 @@ class RiverLearner:
             return None
         overdue = past.week - anchor - self._usual_gap(past)
         trust = float(np.interp(overdue, _OVERDUE_WEEKS, (1, 0)))
-        stale, usual = (), 0.0
+        stale, usual = [], 0.0
         if trust < 1:
             usual = _earlier_years(past, anchor)
-            stale = (f"The newest official figure is {past.week - anchor} weeks old: this leans on earlier years.",)
+            stale = [f"The newest official figure is {past.week - anchor} weeks old: this leans on earlier years."]
             if trust == 0:
-                return Point(usual, notes=stale)
+                return Point(usual, notes=tuple(stale))
         signals, sources = self._signals(past, past.week, anchor)
         value, effects = self.nowcaster.explain_one(signals | figure_features(past, past.week, anchor))
         if overdue < 0 and (older := newest_week(past.figures, anchor + overdue)) is not None:

@@ -24,7 +24,8 @@ class Ridge:
     @classmethod
     def fit(cls, features: Floats, changes: Floats, weights: Floats, penalty: float) -> "Ridge":
         weighted = features.T * weights
-        coefficients = np.linalg.solve(weighted @ features + penalty * np.eye(len(weighted)), weighted @ changes)
+        gram = weighted @ features + penalty * np.eye(len(weighted))
+        coefficients = np.asarray(np.linalg.solve(gram, weighted @ changes), np.float64)
         return cls(coefficients, changes - features @ coefficients, weights)
 
     @property
@@ -45,6 +46,6 @@ class Ridge:
 
 
 def week_weights(levels: Floats, half_life: float) -> Floats:
-    """For weeks oldest first. High ones count more, since an error in logarithms costs more there, and old ones less."""
+    """For weeks oldest first. High ones count more, as an error in logarithms costs more there, and old ones less."""
     weights, ages = np.exp(_LEVEL_POWER * levels), np.arange(len(levels), 0, -1)
     return np.clip(weights * (len(weights) / weights.sum()) * 0.5 ** (ages / half_life), 1e-6, _HEAVIEST)

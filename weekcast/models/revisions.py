@@ -13,6 +13,8 @@ _RELEASES = 52
 _MEMORY = 0.96
 _LEAST_RELEASES = 3
 _SLOPE_PENALTY = 1.0
+_LATER_RELEASES = 8
+"""Figures still moving at the last ages are taken to go on so for this many more."""
 
 
 class Revisions:
@@ -58,7 +60,8 @@ class Revisions:
         for age in range(AGES):
             levels[: age + 1] += usual[age] + slopes[age] * (levels[: age + 1] - centre[age])
             variance[: age + 1] = variance[: age + 1] * (1 + slopes[age]) ** 2 + variances[age]
-        figures, errors = scale.figure(levels).tolist(), np.sqrt(variance * 2 / np.pi)
+        variance += _LATER_RELEASES * variances[-4:].mean()
+        figures, errors = scale.figure(levels).tolist(), np.sqrt(variance * 2 / np.pi) + 1e-9
         unsettled = np.flatnonzero(~np.isnan(levels) & (errors + np.abs(levels - scale.level(self._published)) > 0.005))
         return {self._newest - age: (figures[age], float(errors[age])) for age in unsettled.tolist()}
 

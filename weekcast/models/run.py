@@ -24,8 +24,8 @@ _LEAST_EFFECT = 0.001
 """A driver is named if it moves the estimate by more than this share."""
 _HINDSIGHT = 0.6
 """The model's error for an earlier week, now that the figures around it have filled up, against its error then."""
-_INDEPENDENCE = 0.75
-"""The errors of an early figure and of the model go together somewhat, so the two gain less than if they did not."""
+_DEPENDENCE = 1.2
+"""Successive revisions and the model's error go together somewhat, which widens their joint error by this."""
 _RUNNING_SHARE = 0.6
 """Even a whole week's signals share its estimate with the outlook."""
 _CARRIED = 0.9 ** np.arange(len(HORIZONS))
@@ -95,8 +95,8 @@ class Run:
 
     def _receive(self, history: History, issued: Mapping[int, float], release: int) -> None:
         changed = set(self._held)
-        for definition, weeks in groupby(sorted(issued), key=self._periods.definition):
-            figures = {week: issued[week] for week in weeks}
+        for definition, part in groupby(sorted(issued), key=self._periods.definition):
+            figures = {week: issued[week] for week in part}
             if definition > self._reports.definition:
                 self._redefine(definition, figures)
                 changed.update(self._reports.figures)
@@ -168,7 +168,7 @@ class Run:
         value = float(scale.figure(share * scale.level(point.value) + (1 - share) * scale.level(figure)))
         note = "The official figure is still being revised: this estimates its final value."
         point = replace(_weighed(point, share), value=value, notes=(note,))
-        return point, replace(spread, mean_error=error * math.sqrt(1 - _INDEPENDENCE * share))
+        return point, replace(spread, mean_error=_DEPENDENCE / math.hypot(1 / error, 1 / spread.mean_error))
 
     def _ahead(self, history: History, now: Point, running: Running | None) -> list[Estimate]:
         scale = self._reports.scale
