@@ -9,10 +9,10 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from http.client import HTTPConnection
-from itertools import count
+from itertools import count, cycle, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +29,8 @@ from weekcast.streams.session import run_events
 ISO = Calendar.ISO
 WEEKS = range(ISO.week(2015, 32), ISO.week(2025, 32))
 REGIONS = list(FIPS.values())[:50]
-PAGES, SEARCHES, POSTS, ROUNDS = 200, 5, 200, 25
+PAGES, SEARCHES, POSTS, ROUNDS = 200, 5, 200, 10
+BUSY_SECONDS, PAUSE_SECONDS = 90, 0.05
 TEXTS = ("I have a fever and a cough today", "The train is late again", "Making soup for the family", "What a match")
 PATHS = (
     "/?region={region}",
@@ -77,6 +78,7 @@ def keep_busy(worker: Process) -> None:
 
 
 def milliseconds(worker: Process, path: str) -> float:
+    time.sleep(PAUSE_SECONDS)
     start = time.perf_counter()
     with closing(HTTPConnection("127.0.0.1", worker.port)) as connection:
         connection.request("GET", path)
@@ -86,20 +88,22 @@ def milliseconds(worker: Process, path: str) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def rounds(worker: Process, regions: list[str]) -> np.ndarray:
+def rounds(worker: Process, regions: Iterable[str]) -> np.ndarray:
     return np.array([[milliseconds(worker, path.format(region=region)) for path in PATHS] for region in regions])
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         run_events(Settings(), Path(folder), history())
+        outputs = Path(folder) / "nowcasts.jsonl"
         worker = Process(Path(folder), "run", "-", "--out", folder, "--serve", stdin=subprocess.PIPE)
         try:
             worker.ready()
             idle, before = rounds(worker, REGIONS[:ROUNDS]), worker.get("/health")["records"]
             threading.Thread(target=keep_busy, args=(worker,), daemon=True).start()
-            time.sleep(10)
-            busy = rounds(worker, REGIONS[-ROUNDS:])
+            sent, end = outputs.stat().st_size, time.monotonic() + BUSY_SECONDS
+            busy = rounds(worker, takewhile(lambda _: time.monotonic() < end, cycle(REGIONS)))
+            revised = outputs.read_bytes()[sent:].count(b"\n")
             counted = worker.wait_until(lambda: worker.get("/health")["records"] - before)
         finally:
             worker.kill()
@@ -107,7 +111,8 @@ def main() -> None:
     for path, calm, loaded in zip(PATHS, idle.T, busy.T, strict=True):
         medians = f"{calm[0]:8.0f}{np.median(calm):8.0f}{np.median(loaded):8.0f}"
         print(f"{path:44}{medians}{np.percentile(loaded, 95):10.0f}{loaded.max():10.0f}")
-    print(f"At least {counted:,} posts were counted meanwhile.")
+    print(f"{busy.size:,} requests while busy, {(busy > 200).sum()} of them over 200 ms.")
+    print(f"Meanwhile {counted:,} events were counted and {revised:,} nowcasts revised.")
 
 
 if __name__ == "__main__":

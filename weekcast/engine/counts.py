@@ -114,8 +114,8 @@ class Counts:
             for region, counts in tally.counts.items():
                 _add(own, region, counts)
         if source == POST and own:
-            for profile, authors in self.profiles.week(week).items():
-                _add(own, profile.region, {concept + ILL: float(authors) for concept in profile.ill})
+            for region, authors in self.profiles.ill(week).items():
+                _add(own, region, {concept + ILL: float(count) for concept, count in authors.items()})
         if own.keys() == {UNPLACED}:
             return own | {ALL: own[UNPLACED]}
         sums: ByRegion = {}

@@ -14,6 +14,8 @@ _AUTHORS_OF_A_SHORT_TEXT = 3
 
 _Row = tuple[int, int, Report | None]
 """The hash of a post's id, the offset that the row is from, and its report."""
+_Authors = dict[str, dict[str, int]]
+"""By region, then concept."""
 
 
 class Profile(Struct, array_like=True, frozen=True, order=True, gc=False):
@@ -31,6 +33,7 @@ class Profiles:
     def __init__(self) -> None:
         self._pages: Shelf[tuple[int, int], list[_Row]] = Shelf("reports", tuple[int, int], list[_Row])
         self._folded: Shelf[int, list[tuple[Profile, int]]] = Shelf("profiles", int, list[tuple[Profile, int]])
+        self._ill: Shelf[int, _Authors] = Shelf("ill", int, _Authors)
         self._rows: dict[int, dict[int, _Row]] = defaultdict(dict)
         self._last_page: dict[int, int] = {}
         self._cache: dict[int, Counter[Profile]] = {}
@@ -43,6 +46,15 @@ class Profiles:
             self._cache[week] = Counter(dict(sorted(found.items())))
         return self._cache[week]
 
+    def ill(self, week: int) -> _Authors:
+        """How many authors reported each concept. It is stored, to spare readers a busy week's reports."""
+        if week not in self._ill:
+            found: dict[str, Counter[str]] = defaultdict(Counter)
+            for profile, authors in self.week(week).items():
+                found[profile.region].update(dict.fromkeys(profile.ill, authors))
+            self._ill.put(week, {region: dict(counts) for region, counts in found.items()})
+        return self._ill[week]
+
     def add(self, week: int, offset: int, reports: dict[int, Report | None]) -> None:
         rows = self._rows[week]
         for key, report in reports.items():
@@ -54,6 +66,7 @@ class Profiles:
                 self._pages.setdefault((week, page), []).append(rows[key])
                 self._pages.touch((week, page))
         self._cache.pop(week, None)
+        self._ill.pop(week, None)
 
     def fold(self, week: int) -> None:
         """Drop the week's hashes."""
@@ -64,7 +77,9 @@ class Profiles:
             del self._rows[week]
 
     def changes(self) -> dict[str, bytes | None]:
-        return self._pages.changes() | self._folded.changes()
+        for week in self._rows:
+            self.ill(week)
+        return self._pages.changes() | self._folded.changes() | self._ill.changes()
 
     def load(self, chunks: Chunks) -> set[int]:
         """Take in stored changes, and return the weeks they touch."""
@@ -79,7 +94,8 @@ class Profiles:
                 self._last_page[week] = page
         for week in weeks:
             self._cache.pop(week, None)
-        return weeks
+            self._ill.pop(week, None)
+        return weeks | set(self._ill.load(chunks))
 
 
 def _profiles(reports: Iterable[Report]) -> Iterable[Profile]:

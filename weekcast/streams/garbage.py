@@ -1,0 +1,34 @@
+"""Keep the pauses of Python's garbage collector short.
+
+A full collection goes through every object, with all threads stopped: half a second on ten years of state, which is
+long-lived and has no cycles. So what survives one is left out of the next ones. It is still freed when its last
+reference goes, and a cycle in it is found by the complete collection made every 15 minutes.
+"""
+
+import gc
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_FULL = 2
+_COMPLETE_EVERY_SECONDS = 900.0
+
+
+@contextmanager
+def short_collections() -> Iterator[None]:
+    completed_at = time.monotonic()
+
+    def on_collection(phase: str, info: dict[str, int]) -> None:
+        nonlocal completed_at
+        if info["generation"] == _FULL and phase == "stop":
+            gc.freeze()
+        elif info["generation"] == _FULL and time.monotonic() - completed_at > _COMPLETE_EVERY_SECONDS:
+            gc.unfreeze()
+            completed_at = time.monotonic()
+
+    gc.callbacks.append(on_collection)
+    try:
+        yield
+    finally:
+        gc.callbacks.remove(on_collection)
+        gc.unfreeze()
