@@ -27,7 +27,7 @@ SYNDROMES = [
 def run(seed):
     random = np.random.default_rng(seed)
     world = World(
-        posts=int(random.choice([3_000, 6_000, 12_000])),
+        posts=int(random.choice([2_000, 4_000, 10_000])),
         regions=STATES[: random.choice([1, 3, 14])],
         language=LANGUAGES[seed % len(LANGUAGES)],
         seasons=float(random.choice([0, 0.5, 1])),
@@ -55,6 +55,14 @@ def run(seed):
     return found
 
 
+def run_large(seed):
+    """25 authors in one week of 100,000 posts, after only two weeks of history."""
+    world, pipeline = World(100_000, STATES, LANGUAGES[seed % len(LANGUAGES)], seasons=1, seed=seed), Pipeline()
+    syndrome = SYNDROMES[seed % len(SYNDROMES)]
+    pipeline.send(world.weeks(range(3)) + world.reports(2, 25, syndrome, region=STATES[0]))
+    print(f"Planted {syndrome} among 100,000 posts:", [alert.id for alert in pipeline.alerts], flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worlds", type=int, default=15)
@@ -62,6 +70,8 @@ def main():
     arguments = parser.parse_args()
     total = sum(map(run, range(arguments.seed, arguments.seed + arguments.worlds)), Counter())
     print(f"In {arguments.worlds} simulated worlds: {dict(total)}")
+    for seed in range(arguments.seed, arguments.seed + len(SYNDROMES)):
+        run_large(seed)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def read_diagnoses(path: Path, calendar: Calendar) -> tuple[dict[tuple[str, floa
     month, day = table.find("month"), table.find("date", "day", "time")
     times: list[float | None] = []
     if day is not None:
-        times = [moment and moment.timestamp() for moment in table.dates(day)]
+        times = [moment.timestamp() if moment else None for moment in table.dates(day)]
     elif month is not None:
         months = map(_MONTH.fullmatch, table.texts(month))
         times = [one and datetime(int(one[1]), int(one[2]), 1, tzinfo=UTC).timestamp() for one in months]

@@ -9,9 +9,9 @@ import numpy as np
 from weekcast.engine.counts import Counts
 from weekcast.engine.figures import FigureBook
 from weekcast.engine.geography import Geography
-from weekcast.engine.outages import collapsed_weeks
+from weekcast.engine.outages import Volumes, source_collapses
 from weekcast.engine.panels import Panel, Panels
-from weekcast.engine.partials import NEWS, PAGEVIEW, POST, UNPLACED
+from weekcast.engine.partials import NEWS, PAGEVIEW, POST, SIGNAL, UNPLACED
 from weekcast.models.contract import Column, History, Running, plain_name
 from weekcast.schemas.regions import ALL, normal_region
 from weekcast.schemas.settings import Settings, Target
@@ -31,6 +31,7 @@ class Histories:
         self._settings, self._geography, self._counts, self._figures = settings, geography, counts, figures
         self._name_lists = {path: {plain_name(name) for name in names} for path, names in name_lists.items()}
         self.panels = Panels(counts)
+        self._volumes = Volumes(counts)
 
     def feeds(self, source: str, target: Target) -> bool:
         """Whether the target's model is given this source."""
@@ -53,8 +54,8 @@ class Histories:
             if panel.coverage.flags.owndata:
                 coverage = panel.coverage[:weeks, kept]
                 block /= np.where(coverage < _LEAST_COVERAGE, np.nan, coverage)
-            if source in (POST, NEWS):
-                down = collapsed_weeks({week: size for week, (size, _) in self._counts.activity[source].items()})
+            if not source.startswith(SIGNAL):  # A ready-made signal may truly fall to nothing.
+                down = source_collapses(source, self._volumes.of(source))
                 block[[week - panel.first_week for week in down if week <= last_week]] = np.nan
             at += len(kept)
         figures = self._figures.as_issued((target.name, target.region or ALL))

@@ -70,6 +70,14 @@ def test_a_rise_everywhere_is_one_alert_and_an_unrelated_one_is_another():
     ]
 
 
+@pytest.mark.parametrize(("later", "alerts"), [(60, 1), (400, 2)])
+def test_a_related_symptom_joins_an_episode_unless_it_dwarfs_it(later, alerts):
+    world = World()
+    rises = [post for number in (8, 9) for post in world.reports(number, 60, ["cough"])]
+    rises += world.reports(9, later, ["fever"])
+    assert len(after_quiet_weeks(world).send(world.weeks((8, 9)) + rises)) == alerts
+
+
 def test_the_running_week_alerts_once_under_the_id_of_the_closed_week():
     world = World(regions=("GB",), seed=1)
     history, week = world.weeks(range(8)), world.week(8) + world.reports(8, 150, ["fever"])

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.events import signal, tick, view
@@ -51,10 +52,13 @@ def test_a_collapse_is_one_outage_and_its_end_no_outbreak(weeks):
     events = [view(at(n), 4_000 * factor, "week") for n, factor in enumerate(factors)]
     for n, factor in enumerate(factors):
         events += World(posts=round(1_500 * factor), seed=n).week(n)
-    assert summary(Pipeline().send(events)) == [
+    pipeline = Pipeline()
+    assert summary(pipeline.send(events)) == [
         ("feed_outage", label(8), ["pageview/it.wikipedia"]),
         ("feed_outage", label(8), ["post"]),
     ]
+    history = pipeline.board.histories.history(pipeline.settings.target("ili", "all"), FIRST_WEEK + 8)
+    assert np.isnan(history.values).all(axis=1).tolist() == [False] * 8 + [True]
 
 
 def test_a_file_that_ends_midweek_is_no_outage_even_if_its_week_is_closed():

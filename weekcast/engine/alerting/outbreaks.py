@@ -21,6 +21,7 @@ from weekcast.schemas.settings import Settings
 
 _NAMED_SIGNALS, _LISTED_SERIES = 5, 20
 _ESCALATION = 2.0
+"""A later rise that is this many times anything in a run is an event of its own."""
 _MEMORY_WEEKS, _WEEKS_PER_ALERT = 104, 26
 
 
@@ -92,6 +93,8 @@ class OutbreakWatch:
             return False
         lead, other = _concept(run.lead.signal), _concept(rise.signal)
         if source == POST:
+            if run.first < week and rise.excess > _ESCALATION * max(one.excess for one in run.strongest.values()):
+                return False
             return same_illness(lead, other) or self._same_authors(lead, other, rise, week)
         if source == NEWS:
             return same_illness(lead, other) or run.first == week

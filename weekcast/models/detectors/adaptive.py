@@ -2,13 +2,14 @@
 
 1. Past outbreaks and dips are trimmed, so that they shift no baseline.
 2. The rate per exposure over the last 4, 13 and 52 weeks gives three baselines. Each has a seasonal twin, corrected by
-   how far it was off at this time of past years.
-3. The six are weighted by how well they predicted the last four years.
-4. The count is scored under a negative binomial, whose variance comes from the errors of past weeks. So is its
+   how far it was off at this time of past years. A seventh follows the recent trend.
+3. They are weighted by how well they predicted the last four years.
+4. The count is scored as an overdispersed count, whose variance comes from the errors of past weeks. So is its
    sum with the week before, since an outbreak seldom fits in one week.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weekcast.models.contract import Floats
 from weekcast.models.detectors.contract import Scores, Weekly
@@ -17,18 +18,22 @@ from weekcast.models.detectors.windows import lagged, median_before, sum_before,
 
 _BASELINE_WEEKS = (4, 13, 52)
 _LEAST_WEEKS = 3
-_MEDIAN_WEEKS = 7
+_TREND_POWER = 0.5
+"""Carries the change between the two shorter baselines on to the present week."""
 _SEASON_YEARS, _SEASON_REACH = 5, 5
-_ERROR_WEEKS = 208
-_ERROR_REACH, _SEASON_TRUST = 8, 0.8
+_SHARPNESS = 1.0
+
+_MEDIAN_WEEKS = 7
+_TRIM_SPREADS, _TRIM_ERRORS = 3.0, 3.5
 _COMPARABLE = 5.0
-_TRIM_SPREADS = 3.0
-_TRIM_ERRORS = 3.5
+
+_ERROR_WEEKS = 208
+_ERROR_REACH, _SEASON_TRUST = 8, 0.6
 _PRIOR_WEEKS, _PRIOR_VARIATION = 2.0, 0.17
 """A new series is taken to vary by this share from week to week, as if that had been seen for this many weeks."""
 _PRIOR_FREEDOM, _LEAST_LEARNED = 6.0, 0.5
-_SHARPNESS = 0.5
 _MOST_FROM_LAST_WEEK = 1.0
+"""How much the week before may add to a score, so that the week after an outbreak is no alarm."""
 
 
 def adaptive(series: Weekly, first: int) -> Scores:
@@ -53,7 +58,7 @@ def adaptive(series: Weekly, first: int) -> Scores:
     return Scores(expected[first:], student_to_normal(z, (weeks[first:] + _PRIOR_FREEDOM) / learned**2))
 
 
-def _unit(counts: Floats, seen: Floats) -> Floats:
+def _unit(counts: Floats, seen: NDArray[np.bool_]) -> Floats:
     """What one case adds: 1 for counts. A rate's smallest step shows if it has been zero, and is otherwise slight."""
     fractional = np.logical_or.accumulate(counts != np.rint(counts), axis=0)
     if not fractional.any():
@@ -92,7 +97,8 @@ def _baselines(counts: Floats, trimmed: Floats, exposure: Floats, unit: Floats) 
     known = np.isfinite(plain[0])
     came = sum_in_season(np.where(known, counts, 0.0), _SEASON_YEARS, _SEASON_REACH) + 2 * unit
     foreseen = [sum_in_season(np.where(known, one, 0.0), _SEASON_YEARS, _SEASON_REACH) + 2 * unit for one in plain]
-    return plain + [one * came / then for one, then in zip(plain, foreseen, strict=True)]
+    trending = plain[0] * (plain[0] / plain[1]) ** _TREND_POWER
+    return [trending, *plain] + [one * came / then for one, then in zip(plain, foreseen, strict=True)]
 
 
 def _blend(baselines: list[Floats], counts: Floats, unit: Floats) -> Floats:

@@ -107,7 +107,7 @@ def _regress(counts: Floats, design: Floats, weights: Floats, present: Floats) -
     for _ in range(_ITERATIONS):
         weighted = design.T * (weights * fitted)[:, None, :]
         information = weighted @ design
-        covariance = np.linalg.inv(information + ridge * (1 + information))
+        covariance: Floats = np.linalg.inv(information + ridge * (1 + information)).astype(float)
         working = np.log(fitted) + counts / fitted - 1
         coefficients = (covariance @ (weighted @ working[..., None]))[..., 0]
         fitted, before = np.exp(np.clip(coefficients @ design.T, -30, 50)), fitted
