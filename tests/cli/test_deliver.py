@@ -154,7 +154,8 @@ def test_a_test_message_and_unusable_destinations(weekcast, desk):
     hook = Webhook()
     with hook.serve() as url:
         weekcast("deliver", "--webhook", url, "--test")
-        assert "holds no weekcast state" in weekcast("deliver", "--webhook", url, "--state", "typo", exit_code=1).stderr
+        mistyped = weekcast("deliver", "--webhook", url, "--state", desk.state / "typo", "--once", exit_code=1)
+    assert "holds no weekcast state" in mistyped.stderr
     assert hook.taken[0]["evidence"] == {"test": True}
     for tables, cause in (
         ([table("webhook", "SECRET")], "not a web address"),

@@ -88,6 +88,19 @@ def test_undo_restores_the_model_and_supersedes_what_the_import_caused(team):
     assert "undone already" in team.run("import", "--undo", 2, exit_code=1).stderr
 
 
+@pytest.mark.parametrize("week", [NEWEST - 40, NEWEST - 1])
+def test_a_wrong_figure_once_corrected_gives_the_nowcasts_of_the_right_file(team, week):
+    def estimates():
+        return [(one.week, one.quantiles) for one in team.deployment.board().nowcasts.current()]
+
+    right = estimates()
+    team.config.write_text(SETTINGS.replace('"state"', '"mistaken"'))
+    team.take(figures() | {week: 10 * figures()[week]})
+    assert estimates() != right
+    team.take(figures())
+    assert estimates() == right
+
+
 def test_an_import_that_a_later_one_revised_is_undone_after_it(team):
     team.take({NEWEST: 1.1 * figures()[NEWEST]})
     assert "undo that first" in team.run("import", "--undo", 1, exit_code=1).stderr

@@ -4,7 +4,7 @@ from tests.servers.receivers import closed_port
 from tests.team import PAGES, RATES, THIS_WEEK, figures, init_flags, label, wikimedia
 from weekcast.connectors.tables import read_names
 
-FAST = 'state = "state"\n[feeds]\nwikimedia_per_minute = 1e6\nretry_seconds = 0.001\n'
+FAST = "[feeds]\nwikimedia_per_minute = 1e6\nretry_seconds = 0.001\n"
 ALONE = "from the official figures alone"
 OFFLINE = ("--disease", "flu", "--region", "IT", "--offline")
 

@@ -65,6 +65,7 @@ def command(
         click.echo(f"Sent a test to {', '.join(asyncio.run(send_test(settings)))}.", err=True)
         return
     with interrupted_by_sigterm(), suppress(KeyboardInterrupt):
-        deployment.board()  # A mistyped folder or prefix would otherwise be followed for ever, in silence.
+        if not deployment.board(or_empty=not once).timeline.progress:
+            click.echo(f"Nothing has run on {deployment} yet: check that name, or start the pipeline.", err=True)
         sent = asyncio.run(deliver(replace(deployment, settings=settings), once))
         click.echo(f"Delivered {sent:,} alert{'s' * (sent != 1)}.", err=True)

@@ -69,17 +69,16 @@ def draft_settings(request: Request) -> Draft:
     spoken = [code.lower().removesuffix(".org").removesuffix(".wikipedia") for code in request.languages] or usual
     region = found[0].region if request.region else None
     options = ImportOptions(calendar, request.target, name, region=region, column=request.column, days=request.days)
-    if not text:
-        kafka = {"brokers": request.broker, "prefix": request.prefix} if request.broker or request.prefix else None
-        text = settings_draft.opening(calendar, kafka)
-    if existing.targets:
-        _check_same(request, existing, name, region)
-    else:
+    kafka = {"brokers": request.broker, "prefix": request.prefix} if request.broker or request.prefix else None
+    text = settings_draft.with_deployment(text, calendar, kafka)
+    if not existing.targets:
         sources = [POST, NEWS, SIGNAL + "*", *(f"{PAGEVIEW}{code}.wikipedia" for code in spoken)]
         delay = existing.delay if request.delay is None else request.delay
         rule = {"target": name, "region": region, "column": request.column, "days": request.days}
         text += settings_draft.target_tables(name, delay, request.unit, sources if request.languages else None, rule)
-    return Draft(text, parse_settings(text, request.config), options, spoken)
+    settings = parse_settings(text, request.config)
+    _check_same(request, settings, name, region)
+    return Draft(text, settings, options, spoken)
 
 
 def _read_series(request: Request, fixed: Calendar | None) -> tuple[Calendar, list[OfficialSeries]]:
@@ -118,6 +117,8 @@ def _check_same(request: Request, settings: Settings, name: str, region: str | N
             "use `weekcast import`, or start in another folder"
         )
     target = settings.target(name, region or "")
-    for flag, given, kept in (("delay", request.delay, target.delay), ("unit", request.unit, target.unit)):
-        if given not in (None, kept):
+    kept: dict[str, object] = {"delay": target.delay, "unit": target.unit}
+    kept |= {} if settings.state else {"broker": settings.kafka.brokers, "prefix": settings.kafka.prefix}
+    for flag in ("delay", "unit", "broker", "prefix"):
+        if getattr(request, flag) not in (None, kept.get(flag)):
             raise WeekcastError(f"{request.config} exists, and has another {flag}: change it there, not with --{flag}")

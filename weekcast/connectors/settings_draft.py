@@ -63,10 +63,12 @@ _FEED = """
 Values = Mapping[str, str | date | list[str] | None]
 
 
-def opening(calendar: Calendar, kafka: Values | None) -> str:
-    """The start of a file for a deployment in a folder, or with `kafka` for one on Kafka."""
-    top = _TOP.format(calendar=calendar, importer="import --watch" if kafka else "run")
-    return top + _KAFKA + _lines(kafka) if kafka else _FOLDERS + top
+def with_deployment(text: str, calendar: Calendar, kafka: Values | None) -> str:
+    """Settings that say where the deployment is: as they did, or else in a folder, or with `kafka` on Kafka."""
+    if tomllib.loads(text).keys() & {"state", "kafka"}:
+        return text
+    text = text or _TOP.format(calendar=calendar, importer="import --watch" if kafka else "run")
+    return text + _KAFKA + _lines(kafka) if kafka else _FOLDERS + text
 
 
 def target_tables(name: str, delay: int, unit: str | None, sources: list[str] | None, rule: Values) -> str:

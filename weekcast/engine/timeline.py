@@ -43,6 +43,11 @@ class Timeline:
         """No closing is waiting for a partition."""
         return not self._waiting
 
+    @property
+    def is_current(self) -> bool:
+        """As `settled`, for a reader's copy: every week that the events close has been closed."""
+        return self._by_events()[1] == self.closed
+
     def newest(self, source: str) -> float | None:
         """When the source's newest event starts, leaving out any that is far ahead and unconfirmed."""
         clock = self.clock

@@ -140,8 +140,8 @@ def wait_until(deployment: Deployment, is_counted: Callable[[Board], bool], seco
     deadline = time.monotonic() + (seconds if isinstance(deployment, KafkaDeployment) else 0)
     while True:
         board = deployment.board(or_empty=True)
-        is_late = time.monotonic() >= deadline
-        if ((counted := is_counted(board)) and board.nowcasts.are_current) or is_late:
+        counted = is_counted(board)
+        if time.monotonic() >= deadline or (counted and board.timeline.is_current and board.nowcasts.are_current):
             return counted
         time.sleep(_POLL_SECONDS)
 

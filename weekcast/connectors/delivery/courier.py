@@ -17,7 +17,7 @@ from weekcast.connectors.notes import Notes
 from weekcast.engine.geography import Geography
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert
-from weekcast.schemas.regions import ALL, normal_region
+from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.delivery import Destination
 from weekcast.schemas.times import WEEK_SECONDS
@@ -115,8 +115,7 @@ class Courier:
         self._unnoted = {}
 
     def _wants(self, alert: Alert) -> bool:
-        everywhere = not self._regions or alert.region == ALL
-        is_near = everywhere or not self._regions.isdisjoint(self._geography.containing(alert.region))
+        is_near = not self._regions or any(self._geography.nested(alert.region, one) for one in self._regions)
         return is_near and (not self._kinds or alert.kind in self._kinds)
 
     def _is_history(self, alert: Alert, now: float) -> bool:

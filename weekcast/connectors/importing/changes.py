@@ -43,6 +43,8 @@ class SeriesChanges:
     """Revisions that could not take the date that was asked for: the figure they revise counts as published later."""
     outdated: int = 0
     """Changes that a later issue in the deployment overrides."""
+    is_earlier_issue: bool = False
+    """The file is dated, and before the newest dated figure held."""
 
     @property
     def is_whole(self) -> bool:
@@ -68,6 +70,9 @@ def compare(
     for series in sorted(rows.keys() | _left_out(rows, book)):
         issues = issues_by_week(book, series)
         found.append(result := SeriesChanges(series, {week: its[-1].value for week, its in issues.items()}))
+        dates = [row.issued or issued or inf for its_rows in rows[series].values() for row in its_rows]
+        newest = max((one.issued for its in issues.values() for one in its if one.dated), default=-inf)
+        result.is_earlier_issue = max(dates, default=inf) < newest - 1  # See `Calendar.dated_issue`.
         for week, its_rows in sorted(rows[series].items()):
             _compare_week(result, week, its_rows, issues.get(week, []), calendar, issued)
     return found

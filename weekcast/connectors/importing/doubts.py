@@ -22,10 +22,9 @@ def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
     calendar, name = settings.calendar, "{} in {}".format(*found.series)
     changed = {calendar.parse(change.week) for change in found.changes}
     redefined = [calendar.parse(label) for label in settings.target(*found.series).definition_changes]
-    has_own_dates = any(change.issued is not None for change in found.changes)
     if changed and (_are_sums_of_held(found) or _look_like_totals({week: found.given[week] for week in changed})):
         yield f"{name}: the figures look like cumulative counts; weekcast needs each week's own"
-    elif (ratio := _scale(found)) and not found.outdated and not 1 / _RESCALED < ratio < _RESCALED:
+    elif (ratio := _scale(found)) and not 1 / _RESCALED < ratio < _RESCALED:
         yield f"{name}: a jump in scale: the figures are about {ratio:.3g} times those held for the same weeks"
     elif jump := _jump(found, changed, redefined):
         (first, old), (second, new) = jump
@@ -33,7 +32,7 @@ def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
             f"{name}: a jump in scale: from {old:g} in {calendar.label(first)} to {new:g} in {calendar.label(second)}, "
             "far beyond any earlier step"
         )
-    if found.is_whole and max(found.given) < max(found.held) and not has_own_dates:
+    if found.is_whole and max(found.given) < max(found.held) and not found.is_earlier_issue:
         yield (
             f"{name}: the file stops at {calendar.label(max(found.given))}, before the newest figure held, "
             f"{calendar.label(max(found.held))}: it may be cut short, or an older file"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache
+from math import inf, nextafter
 
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Tick
@@ -36,7 +37,7 @@ def _known_at(settings: Settings) -> Callable[[Event], float]:
             case Official(issued=None):
                 return calendar.end(calendar.parse(event.week) + delay(event.target, event.region))
             case Official(issued=float(time)) | News(time=time):
-                return time
+                return nextafter(time, inf)  # What is dated midnight was not known by the end of the day before.
             case Pageview():
                 return event.time + _PERIOD_SECONDS[event.period]
         raise TypeError(f"a file is not imported as {type(event).__name__} events")

@@ -19,7 +19,7 @@ class Destination(Section, frozen=True):
     kinds: tuple[AlertKind, ...] = ()
     """Only these kinds of alert. Empty is all."""
     regions: tuple[str, ...] = ()
-    """Only alerts about these regions, their parts or everywhere. Empty is all."""
+    """Only alerts about these regions, their parts, or what they are part of. Empty is all."""
 
     def __post_init__(self) -> None:
         if bool(self.url) == bool(self.url_env):
