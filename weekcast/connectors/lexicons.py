@@ -1,9 +1,9 @@
 """Read and extend users' lexicon files: tables with the columns term, concept, type, language and match."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from weekcast.connectors.files import write_whole
 from weekcast.connectors.tables import read_table
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import BadValue
@@ -58,9 +58,4 @@ def save_terms(path: Path, terms: Sequence[Term]) -> None:
     for term in terms:
         values = dict(zip(order, term_row(term), strict=True))
         rows.append([values.get(column, "") for column in range(len(header))])
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        draft.write_text(csv_text(header, rows), "utf-8")
-        draft.replace(path)
+    write_whole(path, csv_text(header, rows).encode())

@@ -1,6 +1,6 @@
 """Whether a post reports that its author, or someone close, is ill: logistic regression on words and cues.
 
-Most features see a mention only as "a symptom" or "a disease", and a word only as its cue, so that what was learned
+Most features see a mention only as "an illness", and many see a word only as its cue, so that what was learned
 on English tweets about flu carries over to other illnesses and languages. `training/illness_reports.py` trains it.
 """
 
@@ -22,7 +22,7 @@ _DRUG, _SYMPTOM = TYPES.index("drug"), TYPES.index("symptom")
 _ILLNESS, _OTHER_MENTION = 16, 17
 """Keys that stand for the words of a mention."""
 _LINK, _A_SYMPTOM, _A_DISEASE, _A_DRUG, _A_NEGATED = (1 << len(Cue) + bit for bit in range(5))
-_BITS = np.arange(len(Cue) + 5)
+_BITS = len(Cue) + 5
 _DOUBT = (Cue.FEAR | Cue.AFFIRMATION | Cue.VACCINE).value
 _GRAMMAR = (Cue.BRIDGE | Cue.ALTERNATIVE | Cue.COMPARISON).value
 _NEAR_WORDS = 4
@@ -46,7 +46,8 @@ def asserted(analysis: Analysis) -> np.ndarray:
     """Per mention, whether it could be an illness that someone has: not a drug, "no flu" or "flu shot"."""
     words = analysis.words
     following = words.after(np.where(words.marks & BREAK, 0, analysis.cues))[analysis.mentions.stops - 1]
-    return ~analysis.negated & (analysis.types != _DRUG) & (following & Cue.VACCINE.value == 0)
+    vaccine = (analysis.types != _SYMPTOM) & (following & Cue.VACCINE.value != 0)
+    return ~analysis.negated & (analysis.types != _DRUG) & ~vaccine
 
 
 def reported(weights: Weights, analysis: Analysis) -> np.ndarray:
@@ -98,7 +99,8 @@ def features(analysis: Analysis) -> Features:
     # up what is peculiar to them.
     flu = np.isin(mentions.concepts, [analysis.lexicon.numbers[name] for name in ("influenza", "avian influenza")])
     about_flu = np.bincount(mentions.texts, flu, len(present))[:, None] > 0
-    shared = np.column_stack(((present[:, :, None] >> _BITS & 1).reshape(len(present), -1), np.ones(len(present))))
+    bits = np.unpackbits(present.astype("<i8")[:, :, None].view(np.uint8), axis=2, count=_BITS, bitorder="little")
+    shared = np.column_stack((bits.reshape(len(present), -1), np.ones(len(present), np.uint8)))
     flags = np.column_stack((shared * about_flu, shared))
     return Features(feature_keys(templates), np.diff(words.bounds) ** -0.5, flags)
 
