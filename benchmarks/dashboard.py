@@ -72,7 +72,7 @@ def history() -> Iterator[list[Event]]:
 def keep_busy(worker: Process) -> None:
     with suppress(BrokenPipeError), worker.process.stdin as pipe:
         for batch in count(1):
-            correction = Pageview(ISO.start(WEEKS[0]), "en.wikipedia", "Page_0", batch, "week")
+            correction = Pageview(ISO.start(WEEKS[25]), "en.wikipedia", "Page_0", 1000 * (1 + batch % 7), "week")
             events = [correction, *posts(WEEKS[-1], range(batch * 2000, (batch + 1) * 2000))]
             pipe.write(b"".join(encode(event) + b"\n" for event in events))
 

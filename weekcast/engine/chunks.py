@@ -50,18 +50,21 @@ class Shelf(dict[K, V], Generic[K, V]):
 
     def load(self, chunks: Chunks) -> list[K]:
         """Take in this shelf's share of `chunks`, and return the keys that were in it."""
-        keys = []
-        for name, chunk in chunks.items():
-            if name.startswith(self._prefix):
-                keys.append(key := self._keys.decode(name.removeprefix(self._prefix)))
-                if chunk is None:
-                    self.pop(key, None)
-                    continue
-                try:
-                    self[key] = self._values.decode(chunk)
-                except msgspec.DecodeError as error:
-                    raise WeekcastError(f"the stored state is damaged, in {name}: {error}") from None
-        return keys
+        keys = self.keys_in(chunks)
+        for name, key in keys.items():
+            if (chunk := chunks[name]) is None:
+                self.pop(key, None)
+                continue
+            try:
+                self[key] = self._values.decode(chunk)
+            except msgspec.DecodeError as error:
+                raise WeekcastError(f"the stored state is damaged, in {name}: {error}") from None
+        return list(keys.values())
+
+    def keys_in(self, chunks: Chunks) -> dict[str, K]:
+        """The key of each chunk that belongs to this shelf."""
+        names = (name for name in chunks if name.startswith(self._prefix))
+        return {name: self._keys.decode(name.removeprefix(self._prefix)) for name in names}
 
 
 class Layout(msgspec.Struct, frozen=True):

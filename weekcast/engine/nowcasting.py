@@ -47,6 +47,8 @@ class Nowcasts:
         self._pages: Shelf[tuple[str, str, int], dict[int, _Week]] = Shelf(
             "track", tuple[str, str, int], dict[int, _Week]
         )
+        self._unread: dict[Series, dict[str, bytes | None]] = {}
+        """Pages are decoded when their series is needed: all at once, a correction would hold up a reader's views."""
         self._forecasters: dict[tuple[Series, bool], Forecaster] = {}
         self._intensities: dict[Series, Intensity] = {}
         self._refreshed: set[Series] = set()
@@ -58,6 +60,7 @@ class Nowcasts:
 
     def track(self, series: Series) -> list[Nowcast]:
         """Each closed week's horizon 0, from the figures issued by that week's end: the track record."""
+        self._read_pages(series)
         pages = sorted(key for key in self._pages if key[:2] == series)
         return [one.closing for page in pages for _, one in sorted(self._pages[page].items()) if one.closing]
 
@@ -113,9 +116,15 @@ class Nowcasts:
 
     def load(self, chunks: Chunks) -> None:
         self._states.load(chunks)
-        self._pages.load(chunks)
+        for name, (target, region, _) in self._pages.keys_in(chunks).items():
+            self._unread.setdefault((target, region), {})[name] = chunks[name]
+
+    def _read_pages(self, series: Series) -> None:
+        self._pages.load(self._unread.get(series, {}))
+        self._unread.pop(series, None)
 
     def _update(self, series: Series, state: _State, closed: int, revise: bool, sent: list[Nowcast]) -> None:
+        self._read_pages(series)
         target = self._settings.target(*series)
         history = self._histories.history(target, closed)
         digest = self._settings_digest(series)

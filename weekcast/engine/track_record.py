@@ -2,6 +2,7 @@
 
 from math import inf, nan
 
+import numpy as np
 from msgspec import Struct
 
 from weekcast.engine.board import Board
@@ -44,10 +45,11 @@ def track_record(board: Board, series: Series, as_of: float = inf) -> TrackRecor
             break
         if week not in truth or periods.excluded(week) or calendar.end(week) > as_of:
             continue
-        known = figures.known(calendar.end(week))
-        if known and week not in known:
+        known = figures.week[figures.issued <= calendar.end(week)]
+        if len(known) and week not in known:
+            newest = figures.value[np.flatnonzero(known == known.max())[-1]]
             own.insert(0, as_estimate(calendar, nowcast))
-            repeated.insert(0, Estimate(week, 0, known[max(known)], (nan,) * len(QUANTILE_LEVELS)))
+            repeated.insert(0, Estimate(week, 0, newest, (nan,) * len(QUANTILE_LEVELS)))
     if not own:
         return None
     scores, persistence = (score(estimates, truth, dict.fromkeys(truth, "")) for estimates in (own, repeated))

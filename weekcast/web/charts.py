@@ -232,7 +232,10 @@ class _Plot:
         return [run for run in runs if run]
 
     def _join(self, points: Iterable[tuple[float, ...]]) -> str:
-        return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in points)
+        """A long line has a thousand points, so this spells out `x` and `y`."""
+        left, bottom, x_low, y_low = self.left, self.bottom, self.x_axis.low, self.y_axis.low
+        across, up = (self.right - left) / (self.x_axis.high - x_low), (bottom - self.top) / (self.y_axis.high - y_low)
+        return " ".join(f"{left + (x - x_low) * across:.1f},{bottom - (y - y_low) * up:.1f}" for x, y in points)
 
     def _outline(self, run: list[tuple[float, ...]]) -> str:
         if len(run) == 1:
