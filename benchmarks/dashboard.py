@@ -2,7 +2,7 @@
 
     python -m benchmarks.dashboard
 
-The load is posts as fast as they are taken, and a correction to ten-year-old views, which makes every model start over.
+The load is a correction to ten-year-old views, which makes every model start over, and then a flood of posts.
 """
 
 import subprocess
@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from http.client import HTTPConnection
 from itertools import count, cycle, takewhile
 from pathlib import Path
@@ -29,8 +29,8 @@ from weekcast.streams.session import run_events
 ISO = Calendar.ISO
 WEEKS = range(ISO.week(2015, 32), ISO.week(2025, 32))
 REGIONS = list(FIPS.values())[:50]
-PAGES, SEARCHES, POSTS, ROUNDS = 200, 5, 200, 10
-BUSY_SECONDS, PAUSE_SECONDS = 90, 0.05
+PAGES, SEARCHES, POSTS = 200, 5, 200
+FLOOD_SECONDS, PAUSE_SECONDS = 30, 0.05
 TEXTS = ("I have a fever and a cough today", "The train is late again", "Making soup for the family", "What a match")
 PATHS = (
     "/?region={region}",
@@ -69,12 +69,15 @@ def history() -> Iterator[list[Event]]:
         yield events
 
 
-def keep_busy(worker: Process) -> None:
-    with suppress(BrokenPipeError), worker.process.stdin as pipe:
-        for batch in count(1):
-            correction = Pageview(ISO.start(WEEKS[25]), "en.wikipedia", "Page_0", 1000 * (1 + batch % 7), "week")
-            events = [correction, *posts(WEEKS[-1], range(batch * 2000, (batch + 1) * 2000))]
-            pipe.write(b"".join(encode(event) + b"\n" for event in events))
+def send(worker: Process, events: list[Event]) -> None:
+    worker.process.stdin.write(b"".join(encode(event) + b"\n" for event in events))
+    worker.process.stdin.flush()
+
+
+def flood(worker: Process) -> None:
+    end = time.monotonic() + FLOOD_SECONDS
+    for batch in takewhile(lambda _: time.monotonic() < end, count(1)):
+        send(worker, posts(WEEKS[-1], range(batch * 2000, (batch + 1) * 2000)))
 
 
 def milliseconds(worker: Process, path: str) -> float:
@@ -92,27 +95,35 @@ def rounds(worker: Process, regions: Iterable[str]) -> np.ndarray:
     return np.array([[milliseconds(worker, path.format(region=region)) for path in PATHS] for region in regions])
 
 
+def measure(worker: Process) -> dict[str, np.ndarray]:
+    def oldest_nowcasts() -> object:
+        return worker.get(f"/track?region={REGIONS[0]}&to=2016-W30")
+
+    worker.ready()
+    first = rounds(worker, REGIONS[:1])
+    idle = rounds(worker, REGIONS[1:10])
+    records, before = worker.get("/health")["records"], oldest_nowcasts()
+    send(worker, [Pageview(ISO.start(WEEKS[25]), "en.wikipedia", f"Page_{n}", 9000, "week") for n in range(50)])
+    rerunning = rounds(worker, takewhile(lambda _: oldest_nowcasts() == before, cycle(REGIONS)))
+    (sender := threading.Thread(target=flood, args=(worker,))).start()
+    counting = rounds(worker, takewhile(lambda _: sender.is_alive(), cycle(REGIONS)))
+    print(f"{worker.get('/health')['records'] - records:,} events were counted in about {FLOOD_SECONDS} s.")
+    return {"first": first, "idle": idle, "rerunning": rerunning, "counting": counting}
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         run_events(Settings(), Path(folder), history())
-        outputs = Path(folder) / "nowcasts.jsonl"
         worker = Process(Path(folder), "run", "-", "--out", folder, "--serve", stdin=subprocess.PIPE)
         try:
-            worker.ready()
-            idle, before = rounds(worker, REGIONS[:ROUNDS]), worker.get("/health")["records"]
-            threading.Thread(target=keep_busy, args=(worker,), daemon=True).start()
-            sent, end = outputs.stat().st_size, time.monotonic() + BUSY_SECONDS
-            busy = rounds(worker, takewhile(lambda _: time.monotonic() < end, cycle(REGIONS)))
-            revised = outputs.read_bytes()[sent:].count(b"\n")
-            counted = worker.wait_until(lambda: worker.get("/health")["records"] - before)
+            phases = measure(worker)
         finally:
             worker.kill()
-    print(f"{'ms':44}{'first':>8}{'idle':>8}{'busy':>8}{'busy 95%':>10}{'busy max':>10}")
-    for path, calm, loaded in zip(PATHS, idle.T, busy.T, strict=True):
-        medians = f"{calm[0]:8.0f}{np.median(calm):8.0f}{np.median(loaded):8.0f}"
-        print(f"{path:44}{medians}{np.percentile(loaded, 95):10.0f}{loaded.max():10.0f}")
-    print(f"{busy.size:,} requests while busy, {(busy > 200).sum()} of them over 200 ms.")
-    print(f"Meanwhile {counted:,} events were counted and {revised:,} nowcasts revised.")
+    print(f"{'median / longest, ms':44}", *(f"{name:>12}" for name in phases))
+    for at, path in enumerate(PATHS):
+        print(f"{path:44}", *(f"{np.median(ms[:, at]):6.0f} /{ms[:, at].max():4.0f}" for ms in phases.values()))
+    busy = np.concatenate([phases["rerunning"], phases["counting"]])
+    print(f"{(busy > 200).sum()} of {busy.size:,} answers under load took over 200 ms.")
 
 
 if __name__ == "__main__":

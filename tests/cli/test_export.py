@@ -24,7 +24,7 @@ def admissions(last="2025-W10"):
     return [
         official(MMWR.label(week), round(size * (2 + math.cos(week / 8.3) + math.sin(week**2) / 9)), region=region)
         for week in range(MMWR.parse("2023-W20"), MMWR.parse(last) + 1)
-        for region, size in {"US": 5000, "US-AL": 90, "US-PR": 4}.items()
+        for region, size in {"US": 5000, "US-AL": 90, "US-PR": 4, "New York City": 70}.items()
     ]
 
 
@@ -91,8 +91,9 @@ def test_hubverse_output_obeys_flusights_own_files(weekcast, states, shared_data
     [
         (("--model-id", "../team-x"), "TEAM-MODEL"),
         (("--hub-target", "wk inc flu prop ed visits"), "a share from 0 to 1"),
+        (("--hub-target", HOSPITAL, "--region", "new york city"), "no location for New York City"),
         (("--as-of", "2015-02-11"), "no figure had been issued"),
-        (("--target", "flu"), "there is ili in US, ili in US-AL"),
+        (("--target", "flu"), "ili in US, ili in US-AL"),
     ],
 )
 def test_mistakes_are_named_and_nothing_is_written(weekcast, states, tmp_path, flags, cause):

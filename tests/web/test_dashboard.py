@@ -1,5 +1,6 @@
 """The dashboard in its various states, without a browser."""
 
+import math
 import re
 from html import unescape
 from types import SimpleNamespace
@@ -8,7 +9,9 @@ import pytest
 
 from tests.events import official, post, signal, tick, view
 from tests.pipeline import NOW, Pipeline
+from tests.seasons import MARKUP
 from weekcast.engine.partials import Partial, Progress, Tally
+from weekcast.schemas.weeks import Calendar
 from weekcast.web.dashboard import dashboard
 from weekcast.web.status import Status
 
@@ -54,6 +57,18 @@ def test_a_live_deployment_ages_by_the_wall_clock():
     pipeline = after([view(day - n * 86_400, 5, "day") for n in range(1, 30)])
     assert "it.wikipedia 44 hours old up to date" in shown(pipeline)
     assert "it.wikipedia 5 days old late" in shown(pipeline, now=NOW + 4 * 86_400)
+
+
+def test_markup_in_drivers_and_alerts_is_escaped():
+    rates = [2 + 9 * math.exp(-(((n - 20) % 52 - 26) ** 2) / 30) + math.sin(n**2) / 3 for n in range(150)]
+    labels = [Calendar.ISO.label(2600 + n) for n in range(150)]
+    events = [signal(week, 10 * rate, f"a:{MARKUP}") for week, rate in zip(labels, rates, strict=True)]
+    events += [official(week, rate, region=MARKUP) for week, rate in zip(labels[:-3], rates, strict=False)]
+    source = SimpleNamespace(board=after(events).board, status=lambda: Status(True, [0], True))
+    sections = {part[:6]: part for part in dashboard(source, {}, NOW).split('<section id="')}
+    for name in ("driver", "alerts"):
+        assert "&lt;img" in sections[name]
+    assert not any("<img" in part for part in sections.values())
 
 
 def test_topics_are_listed_apart_from_signals():

@@ -58,6 +58,12 @@ def command(
     moment = None if as_of is None else read_as_of(as_of, calendar)
     if table == "hubverse":
         estimates = _estimates(board, selection, moment)
+        if foreign := hubverse.foreign_regions(estimates, hub_target):
+            estimates = [(series, one) for series, one in estimates if series[1] not in foreign]
+            problem = f"FluSight has no location for {', '.join(sorted(foreign))}"
+            if not estimates:
+                raise WeekcastError(problem)
+            click.echo(f"Left out: {problem}.", err=True)
         listing = Listing(hubverse.COLUMNS, hubverse.hub_rows(calendar, estimates, hub_target))
         if model_id:
             out = hubverse.hub_path(out or Path(), model_id, hubverse.reference_date(calendar, estimates[0][1]))

@@ -21,10 +21,17 @@ COLUMNS = (
 )  # fmt: skip
 
 _LOCATIONS = {region: number for number, region in FIPS.items()}
-_COUNT_TARGET, _SHARE_TARGET = "wk inc flu hosp", "wk inc flu prop ed visits"
+_FLUSIGHT_REGIONS = {"US", *_LOCATIONS} - {"US-AS", "US-GU", "US-MP", "US-VI"}
+_COUNT_TARGET, _SHARE_TARGET = _FLUSIGHT_TARGETS = "wk inc flu hosp", "wk inc flu prop ed visits"
 _MODEL_ID = re.compile(r"\w{1,14}-\w{1,14}", re.ASCII)
 
 Estimates = Sequence[tuple[Series, Estimate]]
+
+
+def foreign_regions(estimates: Estimates, hub_target: str | None) -> set[str]:
+    """The regions for which FluSight would refuse a whole file of one of its own targets."""
+    theirs = {region for (target, region), _ in estimates if (hub_target or target) in _FLUSIGHT_TARGETS}
+    return theirs - _FLUSIGHT_REGIONS
 
 
 def hub_rows(calendar: Calendar, estimates: Estimates, hub_target: str | None) -> Iterator[tuple[object, ...]]:
@@ -34,6 +41,8 @@ def hub_rows(calendar: Calendar, estimates: Estimates, hub_target: str | None) -
     for (target, region), one in estimates:
         if one.horizon >= 0:
             name, location = hub_target or target, _LOCATIONS.get(region, region)
+            if name in _FLUSIGHT_TARGETS and calendar is not Calendar.MMWR:
+                raise WeekcastError(f"{name!r} is counted in MMWR weeks, and this deployment has ISO weeks")
             task = (reference_date(calendar, one), location, one.horizon - 1, name, last_day(calendar, one.week))
             for level, value in zip(QUANTILE_LEVELS, _values(name, one), strict=True):
                 yield *task, "quantile", level, value

@@ -1,7 +1,7 @@
 """The numbers of the weekly report. They are all that its page and its CSV are made from, so they can be kept."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from msgspec import Struct, structs
@@ -153,7 +153,7 @@ def bulletin_rows(bulletin: Bulletin) -> Iterator[tuple[object, ...]]:
         yield *place, None if week is None else bulletin.calendar.label(week), *map(cells.get, COLUMNS[6:])
 
 
-def _entries(bulletin: Bulletin) -> Iterator[tuple[str, str, int | None, dict[str, object]]]:
+def _entries(bulletin: Bulletin) -> Iterator[tuple[str, str, int | None, Mapping[str, object]]]:
     week = bulletin.week
 
     def amount(value: float, **more: object) -> dict[str, object]:
