@@ -65,8 +65,8 @@ def run_large(seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=15)
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--worlds", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=200)
     arguments = parser.parse_args()
     total = sum(map(run, range(arguments.seed, arguments.seed + arguments.worlds)), Counter())
     print(f"In {arguments.worlds} simulated worlds: {dict(total)}")

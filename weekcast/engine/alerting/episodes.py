@@ -60,7 +60,7 @@ def amount(value: float) -> str:
 
 def rounded(value: float) -> float:
     """For the evidence."""
-    return int(value) if value.is_integer() else float(f"{value:.4g}")
+    return int(value) if value == int(value) else float(f"{value:.4g}")
 
 
 def listed(names: Sequence[str]) -> str:
