@@ -24,10 +24,6 @@ class Change(Struct, frozen=True):
     signals: float
     """How the signals moved this week."""
 
-    @property
-    def total(self) -> float:
-        return self.revisions + self.trend + self.new_figures + self.signals
-
 
 class Published(NamedTuple):
     """What a report on the week before said."""

@@ -1,0 +1,61 @@
+"""Whatever a board holds, every view of it can be made, and a report can be kept."""
+
+import re
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.events import official, signal, tick, view
+from tests.pipeline import NOW, Pipeline
+from weekcast.engine.bulletin import Bulletin, bulletin_rows, make_bulletin
+from weekcast.engine.listings import LISTINGS
+from weekcast.schemas.settings import Settings, Target
+from weekcast.schemas.weeks import Calendar
+from weekcast.web import api
+from weekcast.web.bulletin_page import bulletin_page
+from weekcast.web.dashboard import dashboard
+from weekcast.web.metrics import metrics_text
+from weekcast.web.status import Status
+
+ISO, SERIES = Calendar.ISO, ("ili", "IT")
+weeks = st.integers(ISO.parse("2020-W40"), ISO.parse("2021-W08")) | st.integers(2600, 2760)
+values = st.sampled_from([0, 1e-7, 0.5, 3, 40_000, 1e15])
+events = st.one_of(
+    st.builds(lambda w, v, late: official(ISO.label(w), v, ISO.start(w + late)), weeks, values, st.integers(0, 20)),
+    st.builds(lambda w, v: official(ISO.label(w), v), weeks, values | st.none()),
+    st.builds(lambda w, v: signal(ISO.label(w), v), weeks, values),
+    st.builds(lambda w, v: view(ISO.start(w), v, "day"), weeks, values),
+    st.builds(lambda w: tick(ISO.start(w)), weeks),
+)
+targets = st.sampled_from(
+    [
+        Target("ili"),
+        Target("ili", delay=0, threshold=2, season_start=1),
+        Target("ili", levels=(1, 2, 3), exclude=(("2020-W01", "2020-W53"),), definition_changes=("2021-W03",)),
+    ]
+)
+
+
+@given(st.lists(events, min_size=5, max_size=40), targets, weeks)
+def test_views_and_reports(events, target, week):
+    pipeline = Pipeline(Settings(targets=(target,)))
+    pipeline.send(events)
+    board = pipeline.board
+    source = SimpleNamespace(board=board, status=lambda: Status(True, [0], True))
+    pages = [dashboard(source, {"weeks": span}, NOW) for span in ("26", "all")]
+    pages += [metrics_text(source, NOW).decode(), *(api.table_csv(board, table, {}) for table in LISTINGS)]
+
+    as_of = ISO.end(week + 30)
+    if SERIES in board.figures.series() and min(board.figures.as_issued(SERIES).known(as_of), default=9999) <= min(
+        board.timeline.closed, week + 30
+    ):
+        report = make_bulletin(board, SERIES, as_of)
+        assert msgspec.json.decode(msgspec.json.encode(report), type=Bulletin) == report
+        if change := report.change:
+            parts = msgspec.structs.astuple(change)
+            assert sum(parts) == pytest.approx(report.headline.value, abs=1e-9 * max(map(abs, parts)) + 1e-11)
+        pages += [bulletin_page(report), repr(list(bulletin_rows(report)))]
+    assert not any(re.search(r"\b(nan|inf)\b", page) for page in pages)
