@@ -1,4 +1,4 @@
-"""Simulated posts: words drawn by their frequency in eleven languages, and a complaint in one post of twenty."""
+"""Simulated posts: words drawn by their frequency in ten languages or random kana, and a complaint in one post of twenty."""
 
 import json
 import lzma
@@ -68,8 +68,9 @@ def simulate_posts(count: int, truth: Counter[str]) -> Iterator[dict[str, object
 def _words() -> dict[str, tuple[list[str], list[float]]]:
     """Each language's words, without the complaints' terms, and their cumulative frequencies."""
     languages, found = json.loads(lzma.decompress(WORDS_FILE.read_bytes()))["languages"], {}
-    for lang in _SHARES:
+    for lang in _SHARES.keys() - {"ja"}:
         bands = sorted(languages[lang]["bands"].items(), reverse=True)
         pairs = [(word, 10 ** float(zipf)) for zipf, band in bands for word in band.split() if word not in _CONCEPTS]
         found[lang] = ([word for word, _ in pairs], list(accumulate(weight for _, weight in pairs)))
-    return found
+    kana = [chr(first) + chr(second) for first in range(0x3041, 0x3094) for second in range(0x3041, 0x3094)]
+    return found | {"ja": (kana, list(range(1, len(kana) + 1)))}

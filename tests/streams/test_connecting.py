@@ -67,7 +67,7 @@ def test_a_wrong_password_or_an_unknown_authority_is_named(cluster, broker, logi
 
     cluster.configure(brokers=broker.addresses["SASL_SSL"], sasl_mechanism="SCRAM-SHA-256", tls=True, connect_seconds=3)
     assert "certificate" in refusal()
-    cluster.configure(ca_file=broker.certificate, connect_seconds=20)
+    cluster.configure(ca_file=broker.certificate, connect_seconds=5)
     monkeypatch.setenv("WEEKCAST_KAFKA_PASSWORD", "not-the-password")
     message = refusal()
     assert "Authentication" in message

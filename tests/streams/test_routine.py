@@ -12,6 +12,7 @@ from tests.servers.receivers import Webhook
 from tests.servers.threaded import serve
 from tests.team import SETTINGS, THIS_WEEK, figures, init_flags, label, wikimedia
 from tools.processes import WEEKCAST, Process, wait_for
+from weekcast.connectors.kafka.notes import KafkaNotes
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Official, Signal, Tick
 from weekcast.schemas.weeks import Calendar
@@ -41,6 +42,12 @@ def background(*arguments):
     assert process.returncode == 0
 
 
+def dashboard(process):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(f"http://127.0.0.1:{process.port}/", timeout=10) as reply:
+        return reply.read().decode()
+
+
 def fever_alerts(hook):
     return [alert for alert in hook.taken if alert["kind"] == "outbreak" and "fever:ill" in alert["signals"]]
 
@@ -55,7 +62,7 @@ def test_one_process_runs_feeds_inbox_delivery_and_dashboard_and_takes_imports(t
         try:
             run.wait_until(lambda: fever_alerts(hook) and (team.folder / "inbox/official.csv.imported.txt").exists())
             run.wait_until(lambda: "cut.csv" in run.log)
-            assert run.get("/nowcasts") and team.held() == figures()
+            assert "50 authors reported fever" in dashboard(run) and team.held() == figures()
             before = team.outcome()
             team.take(WRONG, "--force")
             assert team.held() == WRONG
@@ -124,21 +131,13 @@ def test_posts_go_from_jetstream_through_kafka_and_the_worker_to_a_webhook_and_t
         feed = ("feed", "bluesky", "--kafka", "--url", urls.v2, "--cursors", cluster.folder / "cursors", *cluster.flags)
         with background(*feed), background("deliver", "--webhook", url, *cluster.flags):
             [alert] = worker.wait_until(lambda: fever_alerts(hook))
-            wait_for(lambda: len(cluster_notes(cluster)) == len(hook.taken))
+            wait_for(lambda: len(KafkaNotes(cluster.settings).read("delivered/")) == len(hook.taken))
         delivered = hook.ids
         weekcast("deliver", "--webhook", url, "--once", *cluster.flags)
     assert hook.ids == delivered
     assert (alert["week"], alert["evidence"]["observed"]) == (label(THIS_WEEK - 1), 50)
     assert len(jetstream.queries) == 2 and list((cluster.folder / "cursors").glob("kafka-*/*.json"))
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(f"http://127.0.0.1:{worker.port}/", timeout=10) as reply:
-        assert alert["message"] in reply.read().decode()
-
-
-def cluster_notes(cluster):
-    from weekcast.connectors.kafka.notes import KafkaNotes
-
-    return KafkaNotes(cluster.settings).read("delivered/")
+    worker.wait_until(lambda: "50 authors reported fever" in dashboard(worker))
 
 
 @pytest.mark.kafka

@@ -5,10 +5,11 @@ import os
 from contextlib import closing
 
 import pytest
+from aiokafka.errors import KafkaConnectionError
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 from kafka.admin import ConfigResource
 
-from tools.processes import wait_for
+from tools.processes import DEADLINE_SECONDS, wait_for
 from weekcast.connectors.kafka.outputs import tail_records
 from weekcast.connectors.kafka.state_log import reading_state
 from weekcast.connectors.kafka.store import ClaimLost, KafkaStore, shared_secret
@@ -47,6 +48,10 @@ def with_stores(cluster, scenario):
     return asyncio.run(run())
 
 
+async def refuse(*arguments):
+    raise KafkaConnectionError
+
+
 def sent(cluster):
     return [record for records in tail_records("nowcasts", cluster.settings, False, False) for record in records]
 
@@ -72,7 +77,7 @@ def test_a_replaced_writer_can_neither_store_nor_send(cluster):
 def test_an_output_that_was_stored_but_not_sent_is_sent_by_the_next_writer(cluster):
     async def scenario(claim):
         store, _ = await claim()
-        await store._plain.stop()
+        store._plain.send = refuse
         with pytest.raises(ClaimLost):
             await store.commit({"a": b"1"}, [Message("nowcasts", b"output", b"id")])
         assert (await claim())[1] == (await claim())[1] == {"a": b"1"}
@@ -84,7 +89,7 @@ def test_an_output_that_was_stored_but_not_sent_is_sent_by_the_next_writer(clust
 def test_no_checkpoint_is_stored_if_its_messages_were_not_delivered(cluster):
     async def scenario(claim):
         store, _ = await claim()
-        await store._plain.stop()
+        store._plain.send = refuse
         with pytest.raises(ClaimLost):
             await store.commit({"a": b"1"}, [Message(REJECTED, b"{}")])
         assert (await claim())[1] == {}
@@ -111,7 +116,9 @@ def test_large_state_survives_compaction_and_what_was_deleted_does_not(cluster, 
         await store.commit({"shrunk": shrunk, "gone": None}, [])
         soon = {"min.compaction.lag.ms": "0", "max.compaction.lag.ms": "100"}
         admin.alter_configs([ConfigResource("topic", topic, soon)])
-        await asyncio.to_thread(wait_for, lambda: b"author hashes" not in values())
+        async with asyncio.timeout(DEADLINE_SECONDS):
+            while b"author hashes" in await asyncio.to_thread(values):
+                await store.commit({"empty": b""}, [])  # Only a write ends the segment, which is then compacted.
         expected = {"large": large, "shrunk": shrunk, "empty": b""}
         async with reading_state(cluster.settings.kafka, BOARD) as reader:
             assert await reader.state() == (await claim())[1] == expected

@@ -32,7 +32,8 @@ def logging_to_stderr(as_json: bool, verbose: bool) -> Iterator[None]:
     handler.setFormatter(_Json() if as_json else _Text())
     logging.getLogger("weekcast").setLevel(logging.INFO)
     for name in _LIBRARIES:
-        logging.getLogger(name).setLevel(logging.INFO if verbose else logging.CRITICAL)
+        logging.getLogger(name).setLevel(logging.INFO if verbose else logging.WARNING)
+    handler.addFilter(lambda record: verbose or record.name.partition(".")[0] not in _LIBRARIES)
     logging.root.addHandler(handler)
     try:
         yield

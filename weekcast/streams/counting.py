@@ -8,7 +8,7 @@ from weekcast.connectors.pieces import numbered_pieces
 from weekcast.connectors.store import EVENTS, PARTIALS, POSITION, REJECTED, Message, Store
 from weekcast.engine.counter import Counter
 from weekcast.schemas.codec import encode
-from weekcast.streams.roles import Slice
+from weekcast.streams.roles import Slice, StateLock
 
 _IDLE_CHECKPOINT_SECONDS = 600.0
 """Ids are forgotten by the clock, so even an idle partition's state changes."""
@@ -33,7 +33,7 @@ class Counting:
     def __init__(self, counter: Counter, store: Store, cadence: Cadence, position: int = 0) -> None:
         self._counter, self._store, self._cadence = counter, store, cadence
         self.position = self.stored_position = position
-        self._lock = asyncio.Lock()
+        self._lock = StateLock()
         self._messages: list[Message] = []
         self._pending_bytes = 0
         self._notes: dict[str, bytes | None] = {}

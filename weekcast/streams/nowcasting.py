@@ -14,7 +14,7 @@ from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.times import WEEK_SECONDS
 from weekcast.streams.counting import Cadence
 from weekcast.streams.pacing import Pacing
-from weekcast.streams.roles import Slice
+from weekcast.streams.roles import Slice, StateLock
 
 _INBOX_BYTES = 32_000_000
 _BEHIND_SECONDS = 10.0
@@ -39,7 +39,7 @@ class Nowcasting:
         self.position = self.stored_position = position
         self.held = False
         """No update is made for now, because more input is known to be coming."""
-        self._lock = asyncio.Lock()
+        self._lock = StateLock()
         self._joiner = Joiner()
         self._inbox: list[bytes] = []
         self._inbox_bytes = 0

@@ -147,14 +147,17 @@ class Pipeline(ABC):
             await self.deliver([encode(Tick(int(time.time())))])
 
     async def _each(self, steps: Iterable[Callable[[], Awaitable[None]]]) -> None:
-        """Faust would restart a failed agent on state that is half changed, so errors stop everything instead."""
+        """A step is never cancelled half way."""
         for step in list(steps):
-            if self._failure:
-                return
-            try:
+            await asyncio.shield(self._attempt(step))
+
+    async def _attempt(self, step: Callable[[], Awaitable[None]]) -> None:
+        """Faust would restart a failed agent on state that is half changed, so an error stops everything instead."""
+        try:
+            if not self._failure:
                 await step()
-            except Exception as error:
-                self.fail(error)
+        except Exception as error:
+            self.fail(error)
 
     async def _flush(self) -> None:
         await self._each(role.flush for topic in (EVENTS, PARTIALS) for role in self._roles(topic).values())

@@ -24,6 +24,24 @@ class Slice:
     receipt: "asyncio.Future[Fed] | None" = None
 
 
+class StateLock:
+    """Guards a role's state. An error leaves that ahead of its store, so whoever waited for it gets the error too."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._error: BaseException | None = None
+
+    async def __aenter__(self) -> None:
+        await self._lock.acquire()
+        if self._error:
+            self._lock.release()
+            raise self._error
+
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._error = error
+        self._lock.release()
+
+
 class Role(Protocol):
     """The work on one partition: of the events, or of the partial counts."""
 

@@ -1,6 +1,8 @@
 """Where and as whom every client connects, and what to say when that fails."""
 
+import logging
 import os
+import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,18 +53,32 @@ def sync_options(kafka: KafkaSettings) -> dict[str, Any]:
     return client_options(kafka) | {"bootstrap_timeout_ms": int(kafka.connect_seconds * 1000)}
 
 
+class _Refusals(logging.Handler):
+    """kafka-python raises a timeout for a wrong password or an untrusted certificate, and only logs the cause."""
+
+    last: object = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        causes = (one for one in record.args or () if isinstance(one, Exception))
+        self.last = next((one for one in causes if re.search("Authentication|SSL", repr(one))), self.last)
+
+
 @contextmanager
 def explained(kafka: KafkaSettings) -> Iterator[None]:
     """Turn kafka-python's errors into a message that names the address."""
+    network_log = logging.getLogger("kafka.net")
+    network_log.addHandler(refusals := _Refusals())
     try:
         yield
     except (KafkaConnectionError, KafkaTimeoutError):
-        raise WeekcastError(
-            f"no answer from Kafka at {kafka.brokers}: check that it is running, and --broker and the TLS and SASL "
-            "settings"
-        ) from None
+        if refusals.last:
+            raise WeekcastError(f"Kafka at {kafka.brokers}: {refusals.last}") from None
+        advice = "check that it is running, and --broker and the TLS and SASL settings"
+        raise WeekcastError(f"no answer from Kafka at {kafka.brokers}: {advice}") from None
     except (KafkaError, ssl.SSLError) as error:
         raise WeekcastError(f"Kafka at {kafka.brokers}: {error}") from None
+    finally:
+        network_log.removeHandler(refusals)
 
 
 def _tls_context(kafka: KafkaSettings) -> ssl.SSLContext | None:
