@@ -88,6 +88,12 @@ def test_trends_weeks_start_on_sunday_and_below_one_is_not_zero(imported, calend
     assert (events[0].week, events[0].region, events[0].name, events[0].source) == (first, "US", "flu", "google-trends")
 
 
+def test_a_figure_dated_the_next_day_was_not_known_the_day_before(imported):
+    cases = "week,value,issued\n2024-W02,1,2024-01-25\n2024-W03,2,2024-01-26\n"
+    events = imported(cases, "--target", "flu", "--region", "IT", "--as-of", "2024-01-25")
+    assert [event["type"] for event in events] == ["official", "tick"]
+
+
 def test_until_keeps_what_was_known_then_in_the_order_it_came(imported, tmp_path):
     (tmp_path / "trends.csv").write_text(TRENDS)
     events = imported(ILINET, tmp_path / "trends.csv", "--until", "2015-01-17")

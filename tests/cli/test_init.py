@@ -64,6 +64,16 @@ def test_a_disease_may_be_named_in_a_language_that_is_not_the_regions(team):
     assert "Febbre in FR" in result.stdout and "2 signals" in result.stdout
 
 
+def test_the_disease_picks_its_target_and_later_files_need_no_flags(team):
+    rows = [f"{label(week)},{name},{rate},9" for week, rate in figures().items() for name in ("Flu", "rsv")]
+    official = team.save("\n".join(["week,target,rate,doctors", *rows]))
+    assert "Flu in IT" in team.run("init", official, *OFFLINE, "--column", "rate").stdout
+    assert team.deployment.board().figures.series() == [("Flu", "IT")]
+    assert "1 new" in team.take(f"week,rate,doctors\n{label(THIS_WEEK - 2)},{RATES[THIS_WEEK - 2]},9\n").stderr
+    trends = "Category: All categories\n\nWeek,flu: (France)\n2024-01-07,50\n2024-01-14,40\n"
+    assert "2 signal" in team.take(trends).stderr
+
+
 def test_a_file_that_cannot_be_used_leaves_nothing_behind(team):
     totals = {week: number + 1 for number, week in enumerate(figures())}
     assert "cumulative" in team.run("init", team.save(totals), *OFFLINE, exit_code=1).stderr

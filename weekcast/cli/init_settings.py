@@ -7,10 +7,10 @@ from pathlib import Path
 from weekcast.connectors import settings_draft
 from weekcast.connectors.files import read_text
 from weekcast.connectors.importing import ImportOptions
-from weekcast.connectors.tables.choice import in_region
+from weekcast.connectors.tables.choice import in_region, with_name
 from weekcast.connectors.tables.days import Days
 from weekcast.connectors.tables.layout import read_table
-from weekcast.connectors.tables.official import choose_official, official_in
+from weekcast.connectors.tables.official import official_in
 from weekcast.connectors.tables.publishers import HEADINGS
 from weekcast.connectors.tables.series import OfficialSeries
 from weekcast.connectors.tables.week_column import OtherCalendar
@@ -64,11 +64,14 @@ def draft_settings(request: Request) -> Draft:
     text = read_text(request.config) if request.config.exists() else ""
     existing = parse_settings(text, request.config)
     calendar, found = _read_series(request, existing.calendar if text else None)
-    name, regions = found[0].target or request.disease.strip(), {series.region or "" for series in found}
+    name, regions = (
+        found[0].target or request.target or request.disease.strip(),
+        {series.region or "" for series in found},
+    )
     usual = _languages(regions, existing)
     spoken = [code.lower().removesuffix(".org").removesuffix(".wikipedia") for code in request.languages] or usual
     region = found[0].region if request.region else None
-    options = ImportOptions(calendar, request.target, name, region=region, column=request.column, days=request.days)
+    options = ImportOptions(calendar, name, region=region, column=request.column, days=request.days)
     kafka = {"brokers": request.broker, "prefix": request.prefix} if request.broker or request.prefix else None
     text = settings_draft.with_deployment(text, calendar, kafka)
     if not existing.targets:
@@ -94,9 +97,11 @@ def _read_series(request: Request, fixed: Calendar | None) -> tuple[Calendar, li
             raise
         calendar = error.calendar
         found = official_in(table, calendar, request.column, request.days)
-    found = in_region(choose_official(found, table.source, request.target, None), table.source, request.region)
-    if len(targets := sorted({str(series.target) for series in found})) > 1:
-        raise WeekcastError(f"{table.source}: it has several targets; choose with --target: {', '.join(targets)}")
+    targets = [series.target for series in found]
+    if any(targets) and (request.target or len(set(targets)) > 1):
+        refusal = f"{table.source}: choose with --target: it has no target"
+        found = with_name(found, targets, request.target or request.disease, refusal)
+    found = in_region(found, table.source, request.region)
     if found[0].region is None:
         raise WeekcastError(f"{table.source}: it names no region: give --region, such as --region IT")
     return calendar, found

@@ -83,7 +83,7 @@ def _series_findings(board: Board, series: Series, now: float) -> Iterator[Findi
         yield Finding("warning", "history", "no signal feeds it, so it is forecast from its figures alone", advice)
     elif shared < _LEAST_SHARED_WEEKS:
         advice = "Backfill the signals, such as by a Wikimedia feed's `since`, or import figures for their weeks."
-        yield Finding("warning", "history", f"only {shared} weeks have both signals and a figure", advice)
+        yield Finding("warning", "history", f"too few weeks have both signals and a figure: {shared}", advice)
 
 
 def _source_findings(board: Board, now: float) -> Iterator[Finding]:

@@ -33,7 +33,7 @@ _RETRY_SECONDS = 60.0
 _TAKEN = "inbox/1/"
 _IGNORED = re.compile(r"^[.~]|(~|\.(tmp|part|partial|filepart|crdownload|download)|\.(imported|refused)\.txt)$", re.I)
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-_EVENTS = re.compile(rb'(\xef\xbb\xbf)?\s*\[?\s*\{(?!.{0,1000}?"(items|body)"\s*:)', re.DOTALL)
+_EVENTS = re.compile(rb'(\xef\xbb\xbf)?\s*\[?\s*\{(?!.{0,1000}?"(items|body)"\s*:\s*[\[{])', re.DOTALL)
 """JSON, other than a saved reply of the pageviews API."""
 _log = logging.getLogger(__name__)
 
@@ -134,7 +134,7 @@ class Inbox:
                 raise WeekcastError(f"{path}, line {last_line}: it is cut short, so the file may be half written")
         asyncio.run(self._send_events(path))
         skipped = f"; {len(bad):,} bad ones skipped, such as line {bad[0].line}: {bad[0].reason}" if bad else ""
-        return f"{path}: {usable:,} records{skipped}"
+        return f"{path}: {usable:,} record{'s' * (usable > 1)}{skipped}"
 
     async def _send_events(self, path: Path) -> None:
         """What was sent of it before, when it was shorter or had another name, is left out."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from weekcast.connectors.tables.days import Days
+from weekcast.schemas.settings.imports import ImportRule
 from weekcast.schemas.weeks import Calendar
 
 
@@ -11,8 +12,6 @@ class ImportOptions:
     calendar: Calendar
     target: str | None = None
     """Makes a plain table official figures. It names a file's only target, or picks one of several."""
-    usual_target: str | None = None
-    """Makes a plain table official figures, of this target unless it names its own."""
     source: str | None = None
     """Makes a plain table signals, and names where they come from."""
     region: str | None = None
@@ -27,6 +26,8 @@ class ImportOptions:
     """The Wikimedia projects to keep, such as `de.wikipedia`; empty for all."""
     pages: frozenset[str] = frozenset()
     """The pages to keep, with underscores; empty for all."""
+    rule: ImportRule = ImportRule()  # noqa: RUF009
+    """For a table, what the above leave unsaid. Its target is only for a table that names none."""
 
     def wants(self, project: str, page: str) -> bool:
         return (not self.projects or project in self.projects) and (not self.pages or page in self.pages)

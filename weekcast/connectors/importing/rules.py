@@ -17,13 +17,14 @@ def with_rule(options: ImportOptions, path: Path, settings: Settings) -> ImportO
         and (not options.source or options.source == rule.source)
         and (not options.target or (rule.target in (None, options.target) and not rule.source))
     ]
-    if not rules:
-        return options
-    rule = max(rules, key=lambda rule: len(rule.files))
+    return replace(options, rule=max(rules, key=lambda rule: len(rule.files), default=options.rule))
+
+
+def following_rule(options: ImportOptions) -> ImportOptions:
+    rule = options.rule
     return replace(
         options,
-        usual_target=rule.target,
-        source=rule.source,
+        source=options.source or rule.source,
         region=options.region or rule.region,
         column=options.column or rule.column,
         days=options.days or rule.days,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from weekcast.connectors.importing.options import ImportOptions
+from weekcast.connectors.importing.rules import following_rule
 from weekcast.connectors.tables import columns
 from weekcast.connectors.tables.choice import in_region
 from weekcast.connectors.tables.layout import parse_table
@@ -26,6 +27,8 @@ _SURELY_SIGNALS = 4
 
 def table_events(text: str, source: str, options: ImportOptions) -> list[Event]:
     table = parse_table(text, source, HEADINGS)
+    if not (is_trends(table) and options.rule.target):  # A rule for official figures says nothing of these.
+        options = following_rule(options)
     if _is_official(table, options):
         found = official_in(table, options.calendar, options.column, options.days)
         chosen = choose_official(found, source, options.target, options.region)
@@ -41,7 +44,7 @@ def _is_official(table: Table, options: ImportOptions) -> bool:
         return False
     if options.target and options.source:
         raise WeekcastError(f"{table.source}: --target makes it official figures and --source signals: give only one")
-    if options.target or options.usual_target or options.source:
+    if options.target or options.rule.target or options.source:
         return not options.source
     when = read_weeks(table, options.calendar)
     if columns.label_column(when, *columns.TARGET) is not None:
@@ -53,7 +56,7 @@ def _is_official(table: Table, options: ImportOptions) -> bool:
 
 
 def _official_events(series: OfficialSeries, source: str, options: ImportOptions) -> Iterator[Official]:
-    target = series.target or options.usual_target
+    target = series.target or options.rule.target
     if target is None or series.region is None:
         flag = "--target, such as --target flu" if target is None else "--region, such as --region IT"
         raise WeekcastError(f"{source}: the table does not say what its figures are of: give {flag}")

@@ -6,7 +6,7 @@ from weekcast.schemas.settings.base import Section
 
 
 class ImportRule(Section, frozen=True):
-    """An `[[imports]]` table: the flags of `weekcast import` for some files, which the inbox uses too."""
+    """An `[[imports]]` table: the flags of `weekcast import` for some tables, which the inbox uses too."""
 
     files: str = "*"
     """A pattern for the file's name, in any letter case. Of several that match, the longest applies."""
