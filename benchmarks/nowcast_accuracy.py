@@ -1,4 +1,4 @@
-"""The default model's accuracy on the eight evaluation cases, and on US states that played no part in its design.
+"""The default model's accuracy on the eight evaluation cases, and on US states' flu and Lyme disease figures.
 
 python benchmarks/nowcast_accuracy.py $DATA
 """
@@ -17,6 +17,7 @@ from weekcast.schemas.settings import Target
 from weekcast.schemas.weeks import Calendar
 
 DESIGN_STATES = {f"US-{code}" for code in ("AZ", "CA", "GA", "ID", "IL", "MT", "OH", "TX", "VA", "VT")}
+"""Their flu figures helped to choose the model's settings, so they are left out."""
 
 
 def row(*cells: object) -> None:
@@ -63,14 +64,29 @@ def states(data: Path) -> None:
             target = Target("ili", series.region, delay=2)
             history = read_history(calendar, target, series.figures, data / "series/search-us/signals.csv")
             results.append(backtest(history, plan=plan))
-    scores = [result.scores for result in results]
-    ratios = sorted(one[MODEL].rmse / one[PERSISTENCE].rmse for one in scores)
-    row("States", "RMSE ÷ persistence", "Worst", "Above 1", "RMSE ÷ without signals", "In 50%", "In 90%")
-    summary = gain(scores, PERSISTENCE), f"{ratios[-1]:.2f}", sum(ratio > 1 for ratio in ratios)
-    row(len(scores), *summary, gain(scores, WITHOUT_SIGNALS), *coverage([one[MODEL] for one in scores]))
+    summarise("ILI", [result.scores for result in results])
+
+
+def first_year(data: Path) -> None:
+    """Lyme disease counts of 2015, two weeks late, with no signal and no earlier figure."""
+    calendar, scores = Calendar.MMWR, []
+    for series in read_official_series(data / "formats/official/nndss-lyme-2015.csv", calendar):
+        cases = sum(figure.value for figure in series.figures)
+        if series.target == "lyme" and str(series.region).startswith("US-") and cases > 50:
+            scores.append(backtest(read_history(calendar, Target("lyme", delay=2), series.figures, None)).scores)
+    summarise("Lyme, first year", scores)
+
+
+def summarise(name: str, scores: list[dict[str, Scores]]) -> None:
+    ratios = [one[MODEL].rmse / one[PERSISTENCE].rmse for one in scores]
+    alone = gain(scores, WITHOUT_SIGNALS) if WITHOUT_SIGNALS in scores[0] else ""
+    summary = gain(scores, PERSISTENCE), f"{max(ratios):.2f}", sum(ratio > 1 for ratio in ratios), alone
+    row(name, len(scores), *summary, *coverage([one[MODEL] for one in scores]))
 
 
 if __name__ == "__main__":
     cases(Path(sys.argv[1]))
     print()
+    row("Series", "States", "RMSE ÷ persistence", "Worst", "Above 1", "RMSE ÷ without signals", "In 50%", "In 90%")
     states(Path(sys.argv[1]))
+    first_year(Path(sys.argv[1]))

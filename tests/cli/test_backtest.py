@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from river import linear_model
+from river import linear_model, preprocessing
 
 from tests.histories import FIRST, ISO, epidemics, history_of, views
 from tests.pipeline import Pipeline
@@ -123,6 +123,11 @@ def test_a_river_regressor_by_name_equals_the_object(run):
     _, rows = run("--model", "river.linear_model.BayesianLinearRegression", "--set", "alpha=0.5")
     result = backtest(history_of(CURVE, VIEWS), linear_model.BayesianLinearRegression(alpha=0.5))
     assert [float(row["estimate"]) for row in rows] == pytest.approx([e.estimate for e in result.nowcasts[MODEL]])
+
+
+def test_a_river_pipeline_is_a_model_too():
+    pipeline = preprocessing.StandardScaler() | linear_model.BayesianLinearRegression()
+    assert backtest(history_of(CURVE, VIEWS), pipeline).signal_gain > 0
 
 
 def test_without_signals_it_uses_the_figures_alone(run, weekcast, tmp_path):

@@ -110,6 +110,12 @@ def test_an_outbreak_beyond_all_experience_is_not_talked_down():
         assert estimate.estimate > 0.8 * figures[estimate.week - FIRST - 2]
 
 
+def test_a_batch_of_late_cases_in_the_first_months_does_not_run_away():
+    figures = np.r_[np.random.default_rng(0).poisson(12.0, 16), 700, 705, 710, 15, 20, 30]
+    estimates = nowcasts(history_of(figures), range(FIRST + 16, FIRST + 24))
+    assert max(estimate.estimate for estimate in estimates) < 1.5 * 710
+
+
 def test_with_little_history_the_intervals_are_wide():
     (estimate,) = nowcasts(history_of([10.2, 10.1, 10.3]), [FIRST + 4])
     assert estimate.estimate == 10.3

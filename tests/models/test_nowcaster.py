@@ -7,7 +7,7 @@ from river import checks, linear_model
 from weekcast.models.nowcaster import Nowcaster
 
 
-def taught(weeks=60, **parameters):
+def taught(weeks=150, **parameters):
     """The figure moves exactly as `searches` does."""
     random, model = np.random.default_rng(0), Nowcaster(**parameters)
     for move, noise in random.normal(0, 0.3, (weeks, 2)):

@@ -82,7 +82,7 @@ def backtest(
     figures = {week: figure for week, figure in final.items() if not periods.excluded(week)}
     start = season_start(calendar, history.target, figures)
     seasons = {week: season_of(calendar, start, week) for week in {*weeks, *final}}
-    given = river_forecaster(model) if isinstance(model, base.Regressor) else model or make_forecaster(history.target)
+    given = _forecaster(history, model)
 
     def trained() -> Replay:
         return _under_plan(given, history, plan, figures, seasons, weeks)
@@ -111,6 +111,12 @@ def backtest(
         horizons=_by_horizon(estimates, flat, figures, seasons) if plan.horizons else {},
         details="\n\n".join(filter(None, (evaluation, run.learner.details()))),
     )
+
+
+def _forecaster(history: History, model: Replay | base.Regressor | None) -> Replay:
+    if model is None:
+        return make_forecaster(history.target)
+    return model if isinstance(model, Replay) else river_forecaster(model)
 
 
 def _weeks(history: History, plan: Plan, figures: Mapping[int, float]) -> range:

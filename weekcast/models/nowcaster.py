@@ -19,6 +19,8 @@ VOLUME = "volume"
 _MOST_WEEKS = 400
 _LEAST_WEEKS = 8
 _LARGEST_CHANGE = 2.0
+_LEARNING_WEEKS = 30
+_USUAL_LEVERAGE = 0.4
 _PREFERENCE = 4
 """Each regression's weight is its squared error to the power of minus this."""
 
@@ -140,11 +142,14 @@ class Nowcaster(base.Regressor):
         from_far = far.terms[-1] @ second.coefficients - lead[-1]
         slopes = (1 - share) * near.signal_slopes(first.coefficients) + share * far.signal_slopes(second.coefficients)
         change = float((1 - share) * from_near + share * from_far)
+        # With few weeks learned, or none like this one, the newest figure is the safer guess.
+        confidence = 1 - math.exp(-len(changes) / _LEARNING_WEEKS)
+        confidence /= 1 + max(first.leverage(near.terms[-1]) - _USUAL_LEVERAGE, 0.0)
         # High figures have always fallen back, but that says little about an outbreak beyond all experience.
-        latest, previous, earlier, _ = scale.level(week[0, LAGS])
-        ceiling = near.start[:-_LEAST_WEEKS].max()
-        familiar = math.exp(-3 * (previous - ceiling)) if change < 0 and ceiling < earlier < previous < latest else 1.0
-        return familiar * change, familiar * slopes
+        (latest, previous, earlier, _), ceiling = scale.level(week[0, LAGS]), near.start[:-_LEAST_WEEKS].max()
+        if change < 0 and ceiling < earlier < previous < latest:
+            confidence *= math.exp(-3 * (previous - ceiling))
+        return confidence * change, confidence * slopes
 
     def _lags(self, x: dict[Any, Any]) -> Floats:
         """The three newest figures and the baseline. A missing one repeats the one before."""

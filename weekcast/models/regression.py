@@ -20,17 +20,22 @@ class Ridge:
     coefficients: Floats
     residuals: Floats
     weights: Floats
+    gram: Floats
 
     @classmethod
     def fit(cls, features: Floats, changes: Floats, weights: Floats, penalty: float) -> "Ridge":
         weighted = features.T * weights
         gram = weighted @ features + penalty * np.eye(len(weighted))
         coefficients = np.asarray(np.linalg.solve(gram, weighted @ changes), np.float64)
-        return cls(coefficients, changes - features @ coefficients, weights)
+        return cls(coefficients, changes - features @ coefficients, weights, gram)
 
     @property
     def squared_error(self) -> float:
         return float(self.weights @ self.residuals**2) + 1e-9
+
+    def leverage(self, features: Floats) -> float:
+        """Near zero for a week like those fitted, and above one where a prediction would be extrapolation."""
+        return float(features @ np.linalg.solve(self.gram, features))
 
     def correction(self, offsets: Floats) -> float:
         """What the ridge missed in similar situations: a Gaussian process on its residuals in the nearest weeks.
