@@ -135,7 +135,7 @@ class Nowcasts:
             first = min(first, state.stale_from)
         self._close(series, history, first, closed, sent)
         if first == _EVER:
-            state.stale_from = None
+            state.stale_from = closed + 1  # Only the current nowcasts are still to be made.
         state.closed = closed
         self._refreshed.discard(series)
         if revise:

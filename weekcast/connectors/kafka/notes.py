@@ -22,7 +22,7 @@ class KafkaNotes:
     def read(self, prefix: str) -> dict[str, bytes]:
         if NOTES not in existing_topics(self._kafka):
             return {}
-        notes, options = {}, sync_options(self._kafka) | {"auto_offset_reset": "earliest"}
+        notes, options = {}, sync_options(self._kafka) | {"auto_offset_reset": "earliest", "enable_auto_commit": False}
         with explained(self._kafka), closing(KafkaConsumer(**options)) as consumer:
             consumer.assign([self._partition])
             end = consumer.end_offsets([self._partition])[self._partition]
