@@ -9,9 +9,9 @@ from collections import Counter
 from pathlib import Path
 
 import click
-import orjson
+import msgspec
 
-from benchmarks.throughput.ours import Deployment, peak_megabytes, seconds_until_ready
+from benchmarks.throughput.ours import Deployment, megabytes, seconds_until_ready
 from benchmarks.throughput.posts import VOCABULARY, simulate_posts
 from tools.kafka import Broker
 from tools.processes import WEEKCAST
@@ -52,7 +52,7 @@ def check(name: str, counts: dict[str, int], truth: Counter[str]) -> None:
 
 def simulated(count: int) -> tuple[list[bytes], Counter[str]]:
     truth = Counter[str]()
-    return list(map(orjson.dumps, simulate_posts(count, truth))), truth
+    return list(map(msgspec.json.encode, simulate_posts(count, truth))), truth
 
 
 @click.command()
@@ -77,7 +77,8 @@ def main(posts: int) -> None:
         with one.workers() as (worker,):
             note("weekcast", one.rate([worker]))
             check("weekcast", one.counts(worker), truth)
-            note("worker_megabytes", peak_megabytes(worker))
+            note("worker_megabytes", megabytes(worker))
+            worker.stop()
         note("quix", run_peer(python, "quix", one, truth, folder))
         note("textbook", run_peer(python, "textbook", small, few_truth, folder))
         note("times_quix", figures["weekcast"] / figures["quix"])

@@ -6,9 +6,9 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import click
-import orjson
+import msgspec
 
-from benchmarks.throughput.ours import Deployment, megabytes, peak_megabytes
+from benchmarks.throughput.ours import Deployment, megabytes
 from benchmarks.throughput.posts import simulate_posts
 from tools.kafka import Broker
 
@@ -17,7 +17,7 @@ from tools.kafka import Broker
 @click.option("--messages", default=10_000_000, show_default=True)
 @click.option("--distinct", default=500_000, show_default=True, help="The others are repeats, which add no state.")
 def main(messages: int, distinct: int) -> None:
-    records = map(orjson.dumps, simulate_posts(distinct, Counter()))
+    records = map(msgspec.json.encode, simulate_posts(distinct, Counter()))
     with tempfile.TemporaryDirectory() as name, Broker(Path(name) / "kafka") as broker:
         deployment, shown = Deployment(broker.address, "backlog", Path(name)), 0
         deployment.load(islice(cycle(records), messages) if distinct < messages else records)
@@ -26,7 +26,6 @@ def main(messages: int, distinct: int) -> None:
                 if done * 10 // messages > shown:
                     shown = done * 10 // messages
                     click.echo(f"{done:,} messages: {megabytes(worker):.0f} MB")
-            click.echo(f"peak: {peak_megabytes(worker):.0f} MB")
 
 
 if __name__ == "__main__":

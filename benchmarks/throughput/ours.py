@@ -1,10 +1,8 @@
 """Measurements of weekcast, through its commands and views."""
 
 import asyncio
-import os
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -113,11 +111,8 @@ def seconds_until_ready(worker: Process) -> float:
 
 
 def megabytes(worker: Process) -> float:
-    """Its resident memory now."""
+    """The most memory that it has had resident. Only Linux keeps that; elsewhere, what it has now."""
+    status = Path(f"/proc/{worker.process.pid}/status")
+    if status.exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(worker.process.pid)])) / 1024
-
-
-def peak_megabytes(worker: Process) -> float:
-    """This stops the worker cleanly."""
-    worker.process.terminate()
-    return os.wait4(worker.process.pid, 0)[2].ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)

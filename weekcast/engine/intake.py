@@ -87,6 +87,8 @@ class Intake:
     def _forward(self, result: Sorted) -> None:
         here = self._partition
         homes = home_partitions([event_key(arrived[0]).encode() for arrived in result.events], self._partitions)
+        if set(homes) == {here} and Delete not in {type(arrived[0]) for arrived in result.events}:
+            return
         kept, leaving = [], defaultdict(list)
         previous, place = -1, 0
         for arrived, home in zip(result.events, homes, strict=True):

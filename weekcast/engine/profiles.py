@@ -9,6 +9,7 @@ from msgspec import Struct
 from weekcast.engine.chunks import Chunks, Shelf
 from weekcast.engine.partials import Report
 
+_REPORTS = "reports"
 _PAGE_ROWS = 1_024
 _AUTHORS_OF_A_SHORT_TEXT = 3
 
@@ -31,7 +32,7 @@ class Profiles:
     """Keeps reports, with their hashes, until their week's ids are forgotten, and only profiles from then on."""
 
     def __init__(self) -> None:
-        self._pages: Shelf[tuple[int, int], list[_Row]] = Shelf("reports", tuple[int, int], list[_Row])
+        self._pages: Shelf[tuple[int, int], list[_Row]] = Shelf(_REPORTS, tuple[int, int], list[_Row])
         self._folded: Shelf[int, list[tuple[Profile, int]]] = Shelf("profiles", int, list[tuple[Profile, int]])
         self._ill: Shelf[int, _Authors] = Shelf("ill", int, _Authors)
         self._rows: dict[int, dict[int, _Row]] = defaultdict(dict)
@@ -96,6 +97,11 @@ class Profiles:
             self._cache.pop(week, None)
             self._ill.pop(week, None)
         return weeks | set(self._ill.load(chunks))
+
+
+def without_reports(chunks: Chunks) -> Chunks:
+    """Enough of a board's state for its counts and outputs. Only detectors read the reports, its largest part."""
+    return {name: chunk for name, chunk in chunks.items() if not name.startswith(f"{_REPORTS}/")}
 
 
 def _profiles(reports: Iterable[Report]) -> Iterable[Profile]:

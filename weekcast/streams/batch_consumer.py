@@ -9,11 +9,13 @@ drop fetched events in a rebalance, so each slice says where it starts and its t
 
 import logging
 import time
+from collections import OrderedDict
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.consumer.fetcher import FetchResult
 from aiokafka.errors import KafkaError
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
@@ -26,6 +28,19 @@ _LOG_APPEND_TIME = 1
 _WAIT_SECONDS = 0.25
 
 
+class _Fetched(OrderedDict[TopicPartition, Any]):
+    """aiokafka's buffer of responses. Those for slices keep their records as parsed, saving an object for each."""
+
+    def __init__(self, changelogs: set[str]) -> None:
+        super().__init__()
+        self._changelogs = changelogs
+
+    def __setitem__(self, place: TopicPartition, response: Any) -> None:
+        if isinstance(response, FetchResult) and place.topic not in self._changelogs:
+            response._partition_records._consumer_record = lambda place, record: record
+        super().__setitem__(place, response)
+
+
 class _Thread(driver.AIOKafkaConsumerThread):
     logger = logging.getLogger("faust")
 
@@ -36,6 +51,10 @@ class _Thread(driver.AIOKafkaConsumerThread):
         self.answered_at: dict[TP, float] = {}
         self._cursors: dict[TP, int | None] = {}
         self._assignment: object = None
+
+    async def on_start(self) -> None:
+        await super().on_start()
+        self._ensure_consumer()._fetcher._records = _Fetched(self.app.tables.changelog_topics)
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         consumer = super()._create_worker_consumer(transport)

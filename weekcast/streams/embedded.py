@@ -5,8 +5,9 @@ import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
+from typing import Any
 
-from faust.app import BootStrategy
+import faust.app
 
 from weekcast.connectors.engines import load_board
 from weekcast.connectors.folder import BOARD, COUNTER, Folder, FolderStore
@@ -28,7 +29,7 @@ _CADENCE = Cadence(report_seconds=0.5, heartbeat_seconds=60.0, checkpoint_second
 
 
 class _App(App):
-    class BootStrategy(BootStrategy):
+    class BootStrategy(faust.app.BootStrategy):
         enable_kafka = False
 
 
@@ -85,13 +86,14 @@ class EmbeddedPipeline(Pipeline):
 
         chunks, board = folder.chunks(BOARD), load_board(self.settings)
         board.load(chunks)
-        self.board.load(chunks)
+        self._show(chunks)
         self._queued = int(chunks.get(POSITION, 0))
-        self._nowcasting = Nowcasting(board, FolderStore(folder, BOARD), 1, _CADENCE, self._queued, self.board.load)
+        self._nowcasting = Nowcasting(board, FolderStore(folder, BOARD), 1, _CADENCE, self._queued, self._show)
         self.hold(self._held)
 
         app = _App("weekcast", self.settings.web if self._serve else None, loop=asyncio.get_running_loop())
-        self._events, self._partials = app.channel(), app.channel()
+        self._events: Any = app.channel()  # Faust types `put` for events, and takes plain values too.
+        self._partials: Any = app.channel()
         self._build(app, self._events, self._partials)
 
     async def _begin(self) -> None:

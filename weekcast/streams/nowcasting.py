@@ -62,9 +62,9 @@ class Nowcasting:
     async def step(self) -> None:
         async with self._lock:
             position = await self._apply_inbox()
-            now = time.monotonic()
-            revise = self._pacing.wants_revision(now, self._is_behind())
-            if not self.held and (revise or self._pacing.wants_update(now, self._board.timeline.settled)):
+            now, backlog = time.monotonic(), self._is_behind()
+            revise = self._pacing.wants_revision(now, backlog)
+            if not self.held and (revise or self._pacing.wants_update(now, self._board.timeline.settled, backlog)):
                 await self._update(position, revise)
 
     async def flush(self) -> None:
@@ -101,7 +101,8 @@ class Nowcasting:
         """Return the offset to go on from, if the board is stored as it is now."""
         records, self._inbox, self._inbox_bytes = self._inbox, [], 0
         position = self._joiner.oldest_offset(self.position)
-        if records and await asyncio.to_thread(self._apply, records):
+        has_news = await asyncio.to_thread(self._apply, records) if records else False
+        if has_news:
             self._pacing.note_news(time.monotonic())
         return position
 

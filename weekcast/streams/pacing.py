@@ -8,6 +8,7 @@ REVISE_SECONDS = 60.0
 """Under traffic that never pauses, late events and new figures wait at most about this long."""
 _BACKLOG_REVISE_SECONDS = 600.0
 _IDLE_SECONDS = 10.0
+"""Between updates when there is no news, or during a backlog."""
 _REST = 4.0
 """An update is followed by a rest this many times as long, so that models leave most of a core to counting."""
 
@@ -41,8 +42,8 @@ class Pacing:
             return now - self._unrevised_since >= _BACKLOG_REVISE_SECONDS
         return now - self._news_at >= QUIET_SECONDS or now - self._unrevised_since >= REVISE_SECONDS
 
-    def wants_update(self, now: float, settled: bool) -> bool:
-        due = self._has_news or not settled or now - self._updated_at >= _IDLE_SECONDS
+    def wants_update(self, now: float, settled: bool, backlog: bool) -> bool:
+        due = ((self._has_news or not settled) and not backlog) or now - self._updated_at >= _IDLE_SECONDS
         return due and now >= self._update_after
 
     def note_update(self, started: float, ended: float, revised: bool) -> None:

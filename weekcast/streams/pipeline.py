@@ -1,11 +1,11 @@
 """The agents, timers and views. An embedded run and a Kafka worker differ only in channels and stores."""
 
 import asyncio
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import cache
 from typing import Any, Self, TypeVar
 
 from faust import ChannelT, StreamT
@@ -13,16 +13,22 @@ from faust import ChannelT, StreamT
 from weekcast.connectors.engines import load_board, load_text_tools
 from weekcast.connectors.store import EVENTS, PARTIALS
 from weekcast.engine.board import Board
+from weekcast.engine.chunks import Chunks
+from weekcast.engine.profiles import without_reports
+from weekcast.engine.texts import TextTools
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Tick
 from weekcast.schemas.settings import Settings
 from weekcast.streams.app import App
+from weekcast.streams.garbage import short_collections
 from weekcast.streams.roles import Role, Slice
 from weekcast.web.status import Status
 from weekcast.web.views import add_views
 
 TICK_SECONDS = 60.0
 _STEP_SECONDS = 0.2
+_PARTITIONS_AT_ONCE = 2
+"""Half of counting is in compiled kernels, which let the other half of another batch run meanwhile."""
 
 T = TypeVar("T")
 
@@ -36,7 +42,8 @@ class Pipeline(ABC):
         self.settings = settings
         self.board: Board = load_board(settings, partitions)
         """A copy of the stored board, to read on the event loop."""
-        self._load_tools = cache(lambda: load_text_tools(settings))
+        self._tools: TextTools | None = None
+        self._loading_tools = threading.Lock()
         self._stopping = asyncio.Event()
         self._failure: BaseException | None = None
         self._tasks: set[asyncio.Task[object]] = set()
@@ -63,6 +70,7 @@ class Pipeline(ABC):
     async def running(self) -> AsyncIterator[Self]:
         """Start, and at the end store what is pending and stop. The first error of any part is raised here."""
         async with AsyncExitStack() as stack:
+            stack.enter_context(short_collections())
             await self._open(stack)
             stack.push_async_callback(self.app.stop)
             await self.guard(self.app.start())
@@ -121,7 +129,7 @@ class Pipeline(ABC):
     def _build(self, app: App, events: ChannelT, partials: ChannelT) -> None:
         self.app, app.on_crash = app, self.fail
 
-        @app.agent(events, name="count")
+        @app.agent(events, name="count", concurrency=_PARTITIONS_AT_ONCE)
         async def count(stream: StreamT[Slice]) -> None:
             async for piece in stream:
                 await self._take(EVENTS, piece)
@@ -137,6 +145,14 @@ class Pipeline(ABC):
         if app.conf.web_enabled:
             app.remove_stock_views()
             add_views(app, self)
+
+    def _show(self, changes: Chunks) -> None:
+        self.board.load(without_reports(changes))
+
+    def _load_tools(self) -> TextTools:
+        with self._loading_tools:
+            self._tools = self._tools or load_text_tools(self.settings)
+            return self._tools
 
     async def _take(self, topic: str, piece: Slice) -> None:
         if role := self._roles(topic).get(piece.partition):

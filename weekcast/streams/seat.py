@@ -33,6 +33,7 @@ class Seat(Generic[R]):
         self._name = f"partition {tp.partition} of {tp.topic}"
         self.role: R | None = None
         self._lost = asyncio.Event()
+        self._in_turn = asyncio.Lock()
 
     async def keep(self, new_store: Callable[[], KafkaStore], new_role: Callable[[KafkaStore, Chunks, int], R]) -> None:
         """Hold the state until cancelled."""
@@ -50,7 +51,7 @@ class Seat(Generic[R]):
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def take(self, piece: Slice) -> None:
-        async with self._using() as role:
+        async with self._in_turn, self._using() as role:
             if role and await self._follows(role, piece):
                 await role.take(piece)
 

@@ -49,7 +49,7 @@ class Worker(Pipeline):
         super().__init__(settings, self._partitions)
         self._kafka, self._accept_loss = settings.kafka, accept_loss
         self._cadence = Cadence(0.2, 1.0, settings.kafka.checkpoint_seconds)
-        self._seats: dict[TP, tuple[Seat[Any], asyncio.Task[None]]] = {}
+        self._seats: dict[TP, tuple[Seat[Any], asyncio.Task[object]]] = {}
         self._joined = False
         self._deliver: Deliver | None = None
 
@@ -72,8 +72,11 @@ class Worker(Pipeline):
         seats, now = [seat for seat, _ in self._seats.values()], time.time()
         reading = all(seat.role and now - self._consumer.answered_at(seat.tp) < _SILENT_SECONDS for seat in seats)
         ready = self._joined and reading and not (self.app.rebalancing or self._stopping.is_set())
-        counting = [seat for seat in seats if ready and seat.role and seat.tp.topic == self._kafka.topic(EVENTS)]
-        lag = {str(s.tp.partition): max(0, (self._consumer.highwater(s.tp) or 0) - s.role.position) for s in counting}
+        lag = {
+            str(seat.tp.partition): max(0, (self._consumer.highwater(seat.tp) or 0) - seat.role.position)
+            for seat in seats
+            if ready and isinstance(seat.role, Counting)
+        }
         return Status(ready, sorted(self._roles(EVENTS)), self.leads, lag)
 
     async def _open(self, stack: AsyncExitStack) -> None:
@@ -81,7 +84,7 @@ class Worker(Pipeline):
         try:
             self._secret = await shared_secret(kafka)
             self._board_reader = await stack.enter_async_context(reading_state(kafka, BOARD))
-            self.board.load(await self._board_reader.state())
+            self._show(await self._board_reader.state())
         except (KafkaError, TimeoutError) as error:
             raise WeekcastError(f"Kafka at {kafka.brokers}: cannot read the deployment's state: {error!r}") from None
 
@@ -122,17 +125,17 @@ class Worker(Pipeline):
         flushing = self.attach(super()._flush())
         await asyncio.wait([flushing], timeout=min(_STOP_SECONDS, self._kafka.session_seconds / 2))
 
-    async def _on_revoked(self, app: App, revoked: set[TP], **signal: Any) -> None:
+    async def _on_revoked(self, *signal: Any, **details: Any) -> None:
         """Seats are kept for now: most come back to this worker, and fencing shows if another had them meanwhile."""
         await self._flush()
 
-    async def _on_assigned(self, app: App, assigned: set[TP], **signal: Any) -> None:
-        for tp in self._seats.keys() - assigned:
+    async def _on_assigned(self, *signal: Any, **details: Any) -> None:
+        for tp in self._seats.keys() - self._consumer.assignment():
             seat, keeper = self._seats.pop(tp)
             seat.role = None
             keeper.cancel()
 
-    async def _on_rebalanced(self, app: App, **signal: Any) -> None:
+    async def _on_rebalanced(self, *signal: Any, **details: Any) -> None:
         """Faust has recovered the table."""
         kafka = self._kafka
         for tp in sorted(self._consumer.assignment() - self._seats.keys()):
@@ -160,7 +163,7 @@ class Worker(Pipeline):
 
     async def _follow_board(self) -> None:
         while True:
-            self.board.load(await self._board_reader.next_changes())
+            self._show(await self._board_reader.next_changes())
 
     async def _publish_offsets(self) -> None:
         offsets = {tp: seat.role.stored_position for tp, (seat, _) in self._seats.items() if seat.role}

@@ -7,13 +7,13 @@ no `group_by`.
 import os
 
 import pycld2
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, MatchKind
 from quixstreams import Application, message_context
 from quixstreams.models import Deserializer
 from shared import BROKER, POSTS, TERMS, TOPIC, Meter, country_of, week_of
 
 terms = list(TERMS)
-automaton, meter, latest = AhoCorasick(terms), Meter(), {}
+automaton, meter, latest = AhoCorasick(terms, MatchKind.LeftmostLongest), Meter(), {}
 
 
 class OneKey(Deserializer):

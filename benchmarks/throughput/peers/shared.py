@@ -42,4 +42,6 @@ class Meter:
         for key, count in counts.items():
             _, week, _, signal = key.split("|")
             totals[f"{week} {signal}"] += count
-        print(json.dumps({"rate": rate, "counts": totals}), flush=True)
+        print(
+            json.dumps({"rate": rate, "counts": totals}), file=sys.__stdout__, flush=True
+        )  # Faust redirects the other.
