@@ -67,7 +67,7 @@ class Deployment:
 
     def counts(self, worker: Process) -> dict[str, int]:
         worker.wait_until(lambda: (worker.get("/health") or {}).get("records") == self.size)
-        return {f"{row['week']} {row['signal']}": row["count"] for row in worker.get("/counts?source=post")}
+        return {f"{row['week']} {row['signal']}": row["count"] for row in worker.get("/counts?source=post&region=all")}
 
     def delay_seconds(self) -> float:
         """The median time from sending a new official figure to reading the nowcast that it revises."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from weekcast.engine.chunks import Chunks, Shelf
 from weekcast.engine.routing import Forwarded, event_key, home_partitions, is_envelope, pack, unpack
-from weekcast.schemas.codec import PartlyUsable, decode
+from weekcast.schemas.codec import PartlyUsable, decode, decode_plain_posts
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Delete, Event, Tick
 from weekcast.schemas.outputs import Rejected
@@ -54,7 +54,11 @@ class Intake:
         """Records before `next_offset` have been counted already, and are skipped."""
         result, calendar = Sorted(), self._calendar
         events, forwarded_here = result.events, []
-        for record, position, arrival in zip(batch.records, batch.positions, batch.arrivals, strict=True):
+        is_new = bool(batch.records) and batch.positions[0] >= next_offset
+        if plain := is_new and decode_plain_posts(batch.records, min(batch.arrivals)):
+            events += zip(plain, batch.positions, batch.arrivals, strict=True)
+        one_by_one = () if plain else zip(batch.records, batch.positions, batch.arrivals, strict=True)
+        for record, position, arrival in one_by_one:
             if position < next_offset:
                 continue
             try:

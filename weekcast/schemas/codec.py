@@ -1,5 +1,6 @@
 """JSON to validated events and back. This is the only place where events are checked."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -40,6 +41,30 @@ def decode(record: bytes, calendar: Calendar, arrival: float) -> list[Event]:
     except orjson.JSONDecodeError as error:
         raise BadValue(f"broken JSON: {error.msg} at character {error.pos + 1}") from None
     return to_events(fields, calendar, arrival)
+
+
+def decode_plain_posts(records: Sequence[bytes], arrival: float) -> list[Post | Delete] | None:
+    """What `decode` gives for each, but faster, if all are good posts or deletes that need only their time read."""
+    if max(map(len, records), default=0) > limits.RECORD_BYTES:
+        return None
+    parsed = []
+    try:
+        for fields in map(orjson.loads, records):
+            if (
+                fields["type"] == "post"
+                and "region" not in fields
+                and "edited" not in fields
+                and "issued" not in fields
+            ):
+                fields["time"] = seconds = parse_time(fields["time"])
+                if seconds > arrival + limits.SECONDS_AHEAD:
+                    return None
+            elif fields["type"] != "delete" or not fields.keys().isdisjoint(_TIME_FIELDS):
+                return None
+            parsed.append(fields)
+        return msgspec.convert(parsed, list[Post | Delete])
+    except (ValueError, LookupError, TypeError, msgspec.ValidationError):
+        return None
 
 
 def to_events(fields: Any, calendar: Calendar, arrival: float) -> list[Event]:
