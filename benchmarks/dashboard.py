@@ -30,7 +30,7 @@ ISO = Calendar.ISO
 WEEKS = range(ISO.week(2015, 32), ISO.week(2025, 32))
 REGIONS = list(FIPS.values())[:50]
 PAGES, SEARCHES, POSTS = 200, 5, 200
-FLOOD_SECONDS, PAUSE_SECONDS = 30, 0.05
+PATIENCE_SECONDS, FLOOD_SECONDS, PAUSE_SECONDS = 300, 30, 0.05
 TEXTS = ("I have a fever and a cough today", "The train is late again", "Making soup for the family", "What a match")
 PATHS = (
     "/?region={region}",
@@ -49,7 +49,13 @@ PATHS = (
 
 def posts(week: int, numbers: range) -> list[Event]:
     return [
-        Post(f"{week}-{n}", ISO.start(week) + n % 600_000, f"{TEXTS[n % 4]} {n}", f"a{n}", region=REGIONS[n // 4 % 50])
+        Post(
+            f"{week}-{n}",
+            ISO.start(week) + n % 600_000,
+            f"{TEXTS[n % 4]} {n}",
+            f"a{n}",
+            region=REGIONS[n // 4 % len(REGIONS)],
+        )
         for n in numbers
     ]
 
@@ -95,20 +101,28 @@ def rounds(worker: Process, regions: Iterable[str]) -> np.ndarray:
     return np.array([[milliseconds(worker, path.format(region=region)) for path in PATHS] for region in regions])
 
 
-def measure(worker: Process) -> dict[str, np.ndarray]:
-    def oldest_nowcasts() -> object:
-        return worker.get(f"/track?region={REGIONS[0]}&to=2016-W30")
+def until_revised(worker: Process) -> Iterator[str]:
+    """Correct an early week, and give regions in turn, with a post each, until the oldest nowcasts have changed."""
+    oldest, end = f"/track?region={REGIONS[0]}&to=2016-W30", time.monotonic() + PATIENCE_SECONDS
+    before = worker.get(oldest)
+    send(worker, [Pageview(ISO.start(WEEKS[25]), "en.wikipedia", f"Page_{n}", 9000, "week") for n in range(50)])
+    for n, region in enumerate(cycle(REGIONS), start=POSTS):
+        if worker.get(oldest) != before:
+            return
+        assert time.monotonic() < end, "the correction revised nothing"
+        send(worker, posts(WEEKS[-1], range(n, n + 1)))
+        yield region
 
+
+def measure(worker: Process) -> dict[str, np.ndarray]:
     worker.ready()
     first = rounds(worker, REGIONS[:1])
-    idle = rounds(worker, REGIONS[1:10])
-    records, before = worker.get("/health")["records"], oldest_nowcasts()
-    send(worker, [Pageview(ISO.start(WEEKS[25]), "en.wikipedia", f"Page_{n}", 9000, "week") for n in range(50)])
-    rerunning = rounds(worker, takewhile(lambda _: oldest_nowcasts() == before, cycle(REGIONS)))
+    rerunning = rounds(worker, until_revised(worker))
+    records = worker.get("/health")["records"]
     (sender := threading.Thread(target=flood, args=(worker,))).start()
     counting = rounds(worker, takewhile(lambda _: sender.is_alive(), cycle(REGIONS)))
     print(f"{worker.get('/health')['records'] - records:,} events were counted in about {FLOOD_SECONDS} s.")
-    return {"first": first, "idle": idle, "rerunning": rerunning, "counting": counting}
+    return {"first": first, "rerunning": rerunning, "counting": counting}
 
 
 def main() -> None:

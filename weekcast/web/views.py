@@ -15,9 +15,7 @@ from weekcast.schemas.errors import BadValue
 from weekcast.web import api, metrics
 from weekcast.web.access import Access
 from weekcast.web.dashboard import dashboard
-from weekcast.web.status import Source, Status
-
-__all__ = ["Status", "add_views"]
+from weekcast.web.status import Source
 
 _HEADERS = {
     "Cache-Control": "no-store",
