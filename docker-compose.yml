@@ -41,12 +41,12 @@ services:
     ports:
       - 127.0.0.1:6066:6066
     environment:
-      WEEKCAST_TOKEN: ${WEEKCAST_TOKEN:-}
+      WEEKCAST_WEB_TOKEN: ${WEEKCAST_WEB_TOKEN:-}
     # A published port cannot reach the container's loopback, so the views need a token. If none is given, nobody has it.
     entrypoint: [sh, -c]
     command:
       - >-
-        WEEKCAST_TOKEN=$${WEEKCAST_TOKEN:-$$(python -c 'import secrets; print(secrets.token_hex())')}
+        WEEKCAST_WEB_TOKEN=$${WEEKCAST_WEB_TOKEN:-$$(python -c 'import secrets; print(secrets.token_hex())')}
         exec weekcast worker --broker kafka:19092 --host 0.0.0.0 --port 6066
 
   demo:
