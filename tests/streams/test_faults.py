@@ -31,8 +31,7 @@ def test_kill_at_random_moments(cluster, undisturbed):
     for part in early:
         worker = cluster.worker()
         cluster.produce(part[:300])
-        records = (worker.ready() and worker.get("/health"))["records"]
-        worker.wait_until(lambda worker=worker, records=records: worker.get("/health")["records"] > records or records)
+        worker.wait_until(lambda worker=worker: worker.ready() and not any(worker.ready()["lag"].values()))
         cluster.produce(part[300:])
         time.sleep(pause.uniform(0, 1.5))
         worker.kill()
@@ -87,12 +86,15 @@ def test_a_frozen_worker_that_wakes(cluster, undisturbed):
 
 
 def test_a_broker_restart(cluster, broker, undisturbed):
-    worker, (a, b, c) = cluster.worker(), parts(3)
+    stays, leaves, (a, b, c) = cluster.worker(), cluster.worker(), parts(3)
     cluster.produce(a)
-    worker.ready()
+    shared_by(stays, leaves)
     cluster.produce(b)
     broker.stop()
-    broker.start()
+    try:
+        leaves.stop()
+    finally:
+        broker.start()
     cluster.produce(c)
     assert_converges(cluster, undisturbed())
-    worker.ready()
+    shared_by(stays)

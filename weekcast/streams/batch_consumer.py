@@ -1,7 +1,7 @@
 """A Faust consumer that hands on each fetch of a partition as one event, a `Slice`.
 
-Faust spends 70 µs on an event, far more than counting a post takes. Every use of private parts of Faust's and
-aiokafka's consumers is in this file.
+Faust spends 70 µs on an event, far more than counting a post takes. The private hooks of Faust and aiokafka
+that this takes are all in this file.
 
 The offset to read from is set by `read_from`, never by the group's committed offsets, which only show lag. Faust may
 drop fetched events in a rebalance, so each slice says where it starts and its taker checks for gaps.
@@ -21,6 +21,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
+from weekcast.connectors.kafka.state_log import stop_consumer
 from weekcast.engine.intake import Batch
 from weekcast.streams.roles import Slice
 
@@ -55,6 +56,11 @@ class _Thread(driver.AIOKafkaConsumerThread):
     async def on_start(self) -> None:
         await super().on_start()
         self._ensure_consumer()._fetcher._records = _Fetched(self.app.tables.changelog_topics)
+
+    async def on_thread_stop(self) -> None:
+        if self._consumer is not None:
+            await stop_consumer(self._consumer)
+        await super().on_thread_stop()
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         consumer = super()._create_worker_consumer(transport)

@@ -69,7 +69,8 @@ class Nowcasting:
 
     async def flush(self) -> None:
         async with self._lock:
-            await self._store_changes(await self._apply_inbox(), [])
+            position = await self._apply_inbox()
+            await self._commit(position, await asyncio.to_thread(self._board.changes), [])
 
     async def finish(self) -> None:
         """Bring every output up to date, at the end of the input."""
@@ -116,20 +117,23 @@ class Nowcasting:
         return news
 
     async def _update(self, position: int, revise: bool) -> None:
+        def update() -> tuple[list[Message], Chunks, float]:
+            started = time.thread_time()
+            messages = [
+                Message(NOWCASTS if isinstance(output, Nowcast) else ALERTS, encode(output), output.id.encode())
+                for output in self._board.update(revise)
+            ]
+            return messages, self._board.changes(), time.thread_time() - started
+
         started, closed = time.monotonic(), self._board.timeline.closed
-        outputs = await asyncio.to_thread(self._board.update, revise)
-        messages = [
-            Message(NOWCASTS if isinstance(output, Nowcast) else ALERTS, encode(output), output.id.encode())
-            for output in outputs
-        ]
-        await self._store_changes(position, messages)
-        self._pacing.note_update(started, time.monotonic(), revise)
+        messages, changes, cpu_seconds = await asyncio.to_thread(update)
+        await self._commit(position, changes, messages)
+        self._pacing.note_update(time.monotonic(), cpu_seconds, revise)
         if not revise and self._board.timeline.closed != closed:
             self._pacing.note_news(started)  # The current nowcasts have yet to move on to the new week.
 
-    async def _store_changes(self, position: int, messages: list[Message]) -> None:
-        changes = await asyncio.to_thread(self._board.changes)
+    async def _commit(self, position: int, changes: Chunks, messages: list[Message]) -> None:
         if changes or messages:
-            await self._store.commit(changes | {POSITION: b"%d" % position}, messages)
+            await self._store.commit({**changes, POSITION: b"%d" % position}, messages)
             self.stored_position = position
             self._on_stored(changes)

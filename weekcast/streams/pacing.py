@@ -46,9 +46,10 @@ class Pacing:
         due = ((self._has_news or not settled) and not backlog) or now - self._updated_at >= _IDLE_SECONDS
         return due and now >= self._update_after
 
-    def note_update(self, started: float, ended: float, revised: bool) -> None:
+    def note_update(self, ended: float, cpu_seconds: float, revised: bool) -> None:
+        """The cost is in CPU time, since waiting for a broker that is away is no reason to rest."""
         self._has_news, self._updated_at = False, ended
-        rested = ended + _REST * (ended - started)
+        rested = ended + _REST * cpu_seconds
         if revised:
             self._unrevised_since, self._revise_after = inf, rested
         else:

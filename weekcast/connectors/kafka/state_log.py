@@ -20,6 +20,7 @@ from weekcast.schemas.settings.kafka import KafkaSettings
 _SEAL = b"seal"
 _FORMAT = b"1"
 _STALLED_SECONDS = 90.0
+_STOP_SECONDS = 3.0
 
 
 class StateLog:
@@ -103,7 +104,13 @@ async def consuming(kafka: KafkaSettings, partition: TopicPartition) -> AsyncIte
         consumer.assign([partition])
         yield consumer
     finally:
-        await consumer.stop()
+        await stop_consumer(consumer)
+
+
+async def stop_consumer(consumer: AIOKafkaConsumer) -> None:
+    """While the broker is away, `stop` may wait long for it, or raise a cancellation that was meant for a fetch."""
+    await asyncio.gather(asyncio.wait_for(consumer.stop(), _STOP_SECONDS), return_exceptions=True)
+    await consumer._client.close()
 
 
 @asynccontextmanager
