@@ -6,8 +6,9 @@ from msgspec import structs
 
 from tests.events import official, post, signal, tick, view
 from tests.pipeline import Pipeline
+from weekcast.engine import nowcasting
 from weekcast.engine.simulation import TARGET, simulate
-from weekcast.schemas.events import Official, Pageview
+from weekcast.schemas.events import Official, Pageview, Signal
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
 
@@ -19,6 +20,10 @@ EVENTS = [event for week in WEEKS for event in week]
 
 def content(nowcasts):
     return [structs.replace(nowcast, id="", revision=0) for nowcast in nowcasts]
+
+
+def local_signal(week, region, value):
+    return Signal(source="calls", name="cough", week=week, region=region, value=value)
 
 
 def state(pipeline):
@@ -140,3 +145,22 @@ def test_missing_is_never_zero():
     found = history(posts)
     fever = [column.name for column in found.columns].index("fever")
     np.testing.assert_array_equal(found.values[:, fever], [1, np.nan, 0])
+
+
+def test_only_models_whose_inputs_changed_run_again_after_a_restart(monkeypatch):
+    pipeline, weeks = Pipeline(), [f"2024-W{number:02}" for number in range(1, 30)]
+    pipeline.send(
+        event
+        for number, week in enumerate(weeks)
+        for region in ("FR", "IT")
+        for event in (
+            Official(target="ili", region=region, week=week, value=5.0 + number),
+            local_signal(week, region, 1.0 + number),
+        )
+    )
+    made, make = [], nowcasting.make_forecaster
+    monkeypatch.setattr(nowcasting, "make_forecaster", lambda target: made.append(target.region) or make(target))
+    pipeline.restart()
+    assert (pipeline.send([]), made) == ([], [])
+    revised = pipeline.send([local_signal(weeks[20], "IT", 99.0)])
+    assert made == ["IT"] and {output.region for output in revised} == {"IT"}

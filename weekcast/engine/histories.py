@@ -19,6 +19,8 @@ from weekcast.schemas.times import WEEK_SECONDS
 
 NameLists = Mapping[Path, Collection[str]]
 """The content of each file that a target's `only` names."""
+SoFar = tuple[Running, float]
+"""An open week's signals, and when its newest event starts."""
 
 _LEAST_COVERAGE = 0.5
 _LEAST_ELAPSED = 0.05
@@ -61,8 +63,8 @@ class Histories:
         figures = self._figures.as_issued((target.name, target.region or ALL))
         return History(self._settings.calendar, target, figures, tuple(columns), first, values)
 
-    def running(self, target: Target, week: int) -> tuple[Running, float] | None:
-        """The open week so far, and when its newest event starts. None if nothing has come for it."""
+    def running(self, target: Target, week: int) -> SoFar | None:
+        """The open week so far. None if nothing has come for it."""
         values, elapsed, newest = [], [], []
         for source, _, panel, kept in self._inputs(target):
             counts, share = np.full(len(kept), np.nan), np.zeros(len(kept))

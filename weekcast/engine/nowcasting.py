@@ -1,6 +1,7 @@
 """Turn a model's estimates into numbered revisions, so that one id never has two contents."""
 
 from dataclasses import replace
+from importlib.metadata import version
 
 import msgspec
 from msgspec import Struct, structs
@@ -8,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from weekcast.engine.chunks import Chunks, Shelf
 from weekcast.engine.figures import FigureBook, Series
-from weekcast.engine.histories import Histories
+from weekcast.engine.histories import Histories, SoFar
 from weekcast.models.contract import Estimate, Figures, Forecaster, History
 from weekcast.models.intensity import Intensity
 from weekcast.models.registry import make_forecaster
@@ -17,6 +18,7 @@ from weekcast.schemas.outputs import QUANTILE_LEVELS, Nowcast, output_id
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.times import format_time
 
+_RELEASE = version("weekcast")
 _PAGE_WEEKS = 26
 _EVER = -(10**6)
 _LEVEL_NAMES = tuple(map(str, QUANTILE_LEVELS))
@@ -34,6 +36,8 @@ class _State(Struct):
     stale_from: int | None = _EVER
     """Inputs have changed for this week and later."""
     settings_digest: int = 0
+    inputs_digest: int = 0
+    """Of all that the nowcasts were made from, if they are up to date: the same inputs need no model run."""
     current: list[Nowcast] = []
     problem: str | None = None
 
@@ -130,18 +134,29 @@ class Nowcasts:
         digest = self._settings_digest(series)
         if state.settings_digest != digest:
             state.settings_digest, state.stale_from = digest, _EVER
+        self._refreshed.discard(series)
+        made_from, state.inputs_digest = state.inputs_digest, 0
+        if not revise:
+            self._close_weeks(series, state, history, closed, None, sent)
+            return
+        so_far = self._histories.running(target, closed + 1)
+        inputs = _inputs_digest(history, self._figures.as_corrected(series), so_far, closed, digest)
+        if inputs != made_from:
+            self._close_weeks(series, state, history, closed, state.stale_from, sent)
+            self._revise_current(series, state, history, so_far, closed, sent)
+        state.stale_from, state.inputs_digest = None, inputs
+        self._refreshed.add(series)
+
+    def _close_weeks(
+        self, series: Series, state: _State, history: History, closed: int, again_from: int | None, sent: list[Nowcast]
+    ) -> None:
         first = _EVER if state.closed is None else state.closed + 1
-        if revise and state.stale_from is not None:
-            first = min(first, state.stale_from)
+        if again_from is not None:
+            first = min(first, again_from)
         self._close(series, history, first, closed, sent)
         if first == _EVER:
             state.stale_from = closed + 1  # Only the current nowcasts are still to be made.
         state.closed = closed
-        self._refreshed.discard(series)
-        if revise:
-            self._revise_current(series, state, history, closed, sent)
-            state.stale_from = None
-            self._refreshed.add(series)
 
     def _close(self, series: Series, history: History, first: int, closed: int, sent: list[Nowcast]) -> None:
         calendar, issued = history.calendar, history.figures.issued
@@ -163,7 +178,7 @@ class Nowcasts:
                 self._send(structs.replace(old, withdrawn=True), week, sent)
 
     def _revise_current(
-        self, series: Series, state: _State, history: History, closed: int, sent: list[Nowcast]
+        self, series: Series, state: _State, history: History, so_far: SoFar | None, closed: int, sent: list[Nowcast]
     ) -> None:
         known = self._figures.as_corrected(series)
         forecaster = self._forecaster(series, history.target, corrected=known is not history.figures)
@@ -173,7 +188,7 @@ class Nowcasts:
             self._withdraw(state.current, sent)
             state.current = []
             return
-        running, newest = self._histories.running(history.target, closed + 1) or (None, 0.0)
+        running, newest = so_far or (None, 0.0)
         as_of = max(history.calendar.end(closed), float(known.issued[-1]))
         intensity = self.intensity(series)
         earlier = state.current
@@ -222,6 +237,14 @@ class Nowcasts:
         if (series, corrected) not in self._forecasters:
             self._forecasters[series, corrected] = make_forecaster(target)
         return self._forecasters[series, corrected]
+
+
+def _inputs_digest(history: History, corrected: Figures, so_far: SoFar | None, closed: int, settings: int) -> int:
+    arrays = [history.values, *vars(history.figures).values(), *vars(corrected).values()]
+    arrays += vars(so_far[0]).values() if so_far else ()
+    labels = (_RELEASE, settings, closed, history.first_week, history.columns, so_far and float(so_far[1]))
+    parts = [xxh3_64_intdigest(array.tobytes()) for array in arrays]
+    return xxh3_64_intdigest(msgspec.msgpack.encode((labels, parts)))
 
 
 def _unnumbered(nowcast: Nowcast) -> Nowcast:
