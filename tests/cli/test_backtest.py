@@ -191,3 +191,23 @@ def test_real_italian_data(weekcast, shared_data):
     lines = weekcast("backtest", *files, "--score-from", "2015-W42").stdout.splitlines()
     rmse = {line[8:23].strip(): float(line[23:].split()[1]) for line in lines if line.startswith("all")}
     assert rmse["model"] < rmse["without signals"] < rmse["persistence"] == 2.131
+
+
+def test_a_publishers_file_brings_its_calendar_and_a_named_region_its_settings(weekcast, tmp_path):
+    header = [
+        "REGION TYPE",
+        "REGION",
+        "YEAR",
+        "WEEK",
+        "% WEIGHTED ILI",
+        "%UNWEIGHTED ILI",
+        "ILITOTAL",
+        "TOTAL PATIENTS",
+    ]
+    figures = (["States", "Texas", 2014, week, "X", CURVE[week], 9, 900] for week in range(1, 54))
+    command = "backtest", "--official", write(tmp_path / "ILINet.csv", header, figures), "--region", "Texas"
+    assert "MMWR weeks" in weekcast(*command).stderr
+    (config := tmp_path / "s.toml").write_text(
+        'calendar = "mmwr"\n[[targets]]\nname = "ili"\nregion = "US-TX"\ndelay = 5'
+    )
+    assert weekcast(*command, "--config", config).stdout == weekcast(*command, "--config", config, "--delay", 5).stdout

@@ -99,3 +99,12 @@ def test_hubverse_output_obeys_flusights_own_files(weekcast, states, shared_data
 def test_mistakes_are_named_and_nothing_is_written(weekcast, states, tmp_path, flags, cause):
     assert cause in weekcast("export", "hubverse", "--state", states, "-o", tmp_path / "x", *flags, exit_code=1).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_region_may_be_given_by_name(weekcast, states, tmp_path):
+    for name, region in {"alabama": "US-AL", "United States": "US", "new york city": "New York City"}.items():
+        assert {row["region"] for row in rows(weekcast("export", "--state", states, "--region", name).stdout)} == {
+            region
+        }
+    flags = ("--state", states, "--region", "Puerto Rico", "--out", tmp_path, "--archive", tmp_path)
+    assert "US-PR" in weekcast("report", *flags).stdout

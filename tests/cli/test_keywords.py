@@ -1,9 +1,12 @@
 import json
 import random
+import sys
+from importlib.util import find_spec
 
 import pytest
 
 FLU = ["influenza", "h1n1", "h3n2", "h5n1"]
+needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="gensim has no release for this Python")
 
 
 def article(number, text, day):
@@ -23,6 +26,7 @@ def lines():
     return [*early, *(article(f"late {n}", text(["newflu"], themes[0][1]), 15) for n in range(20))]
 
 
+@needs_gensim
 def test_words_come_only_from_before_the_cut_off_in_any_order(weekcast, tmp_path, lines):
     (tmp_path / "all").write_text("".join(lines + lines[:9]))
     (tmp_path / "early").write_text("".join(lines[199::-1]))
@@ -42,6 +46,13 @@ def test_weekly_counts_of_the_settings_keywords(weekcast, tmp_path):
     assert (tmp_path / "counts.csv").read_text() == expected
 
 
+def test_without_gensim_the_message_says_what_to_do(weekcast, tmp_path, lines, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    (tmp_path / "news").write_text("".join(lines))
+    assert "use Python 3.11 to 3.13" in weekcast("keywords", tmp_path / "news", "--seed", "h1n1", exit_code=1).stderr
+
+
+@needs_gensim
 def test_mistakes_are_explained(weekcast, tmp_path, lines):
     (tmp_path / "news").write_text("".join(lines))
 

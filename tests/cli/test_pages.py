@@ -42,7 +42,7 @@ def test_pages_from_a_wiki_with_redirects(weekcast, monkeypatch):
     monkeypatch.delenv("WEEKCAST_CONTACT", raising=False)
     wiki = MediaWiki(it=Edition({"Influenza": ["Piressia"], "Febbre": ["Influenza"]}, {"Piressia": "Febbre"}))
     with serve(wiki) as address:
-        command = "pages", "--wiki", "it", "--seed", "Influenza", "--api-url", address + API_PATH, "--redirects"
+        command = "pages", "--wiki", "it", "--seed", "Influenza", "--wiki-url", address + API_PATH, "--redirects"
         assert "--contact" in weekcast(*command, exit_code=2).stderr
         printed = weekcast(*command, "--contact", "ops@example.org").stdout
     assert printed == "page,score\nFebbre,0.1353352832\nPiressia,0.1353352832\nInfluenza,0.1353352832\n"

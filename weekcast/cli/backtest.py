@@ -1,13 +1,14 @@
 """`weekcast backtest`."""
 
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec import structs
 
-from weekcast.cli.options import FILE, FILE_OR_STDIN, with_settings
+from weekcast.cli.options import FILE, FILE_OR_STDIN, in_files_calendar, with_settings
 from weekcast.cli.progress import progress
 from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.regions import ALL, normal_region
@@ -45,7 +46,7 @@ _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--score-from", metavar="WEEK", help="The first week to score and write. Earlier ones still train.")
 @click.option("--score-until", metavar="WEEK", help="The last week to score and write.")
 @click.option("--horizons", is_flag=True, help="Also estimate the unreported weeks before each week, and four after.")
-@click.option("--out", type=_OUTPUT, help="Write each estimate and its quantiles to this CSV file.")
+@click.option("--out", "-o", type=_OUTPUT, help="Write each estimate and its quantiles to this CSV file.")
 @click.option("--report", type=_OUTPUT, help="Write a one-file HTML report with charts.")
 @with_settings
 def command(settings: Settings, out: Path | None, report: Path | None, **options: Any) -> None:
@@ -59,7 +60,7 @@ def command(settings: Settings, out: Path | None, report: Path | None, **options
     from weekcast.schemas.csv_text import csv_text
 
     _check_outputs([out, report], [options[name] for name in ("signals", "official", "only")])
-    result = _run(settings, options)
+    result = in_files_calendar(partial(_run, options=options), settings, [options["signals"], options["official"]])
     if out:
         out.write_text(csv_text(ESTIMATE_COLUMNS, estimate_rows(result)), encoding="utf-8")
     if report:
@@ -73,9 +74,13 @@ def command(settings: Settings, out: Path | None, report: Path | None, **options
 def _run(settings: Settings, options: dict[str, Any]) -> "Backtest":
     from weekcast.connectors.history_files import read_history
     from weekcast.connectors.tables import read_official
+    from weekcast.connectors.tables.regions import region_among
     from weekcast.engine.backtest import Plan, backtest
 
     calendar, region = settings.calendar, options["region"] and normal_region(options["region"])
+    named = [normal_region(table.region) for table in settings.targets if table.region]
+    if region and named and (code := region_among(region, named)) in named:
+        region = code
     weeks: dict[str, Any] = {
         name: _week(settings, name, options[name])
         for name in ("train_from", "train_until", "score_from", "score_until")

@@ -26,7 +26,14 @@ _Row = tuple["Nowcast", float, float]
 
 
 @click.command("demo")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="Keep the state here.")
+@click.option(
+    "--out",
+    "--state",
+    "-o",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Keep the state here.",
+)
 @click.option("--events", "only_events", is_flag=True, help="Only print the simulated events, for `send -`.")
 def command(out: Path | None, only_events: bool) -> None:
     """Run the whole pipeline on simulated posts, pageviews, news and official figures, with no broker and no network.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from weekcast.cli.deployment import with_deployment
-from weekcast.cli.series_options import check_settings, read_as_of, with_progress, with_series
+from weekcast.cli.series_options import check_settings, read_as_of, select, with_progress, with_series
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
 
@@ -49,12 +49,12 @@ def command(
     counts    Weekly counts of every signal
     """
     from weekcast.connectors import hubverse
-    from weekcast.engine.listings import LISTINGS, Listing, Selection, estimate_listing
+    from weekcast.engine.listings import LISTINGS, Listing, estimate_listing
 
     if (hub_target or model_id) and table != "hubverse":
         raise click.UsageError("--hub-target and --model-id go with `export hubverse`")
     board = deployment.board()
-    calendar, selection = board.settings.calendar, Selection(target, region)
+    calendar, selection = board.settings.calendar, select(board, target, region)
     moment = None if as_of is None else read_as_of(as_of, calendar)
     if table == "hubverse":
         estimates = _estimates(board, selection, moment)

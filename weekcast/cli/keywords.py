@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -100,6 +101,8 @@ def _read_news(files: Sequence[Path], calendar: "Calendar") -> list["News"]:
 def _related(
     articles: list["News"], seeds: Sequence[str], unlike: Sequence[str], nearest: int, exclude: list[str]
 ) -> dict[str, float]:
+    if not find_spec("gensim"):
+        raise WeekcastError("word vectors need gensim, which has no release for Python 3.14: use Python 3.11 to 3.13")
     from weekcast.models.papers.related_words import EPOCHS, related_words
     from weekcast.text.reader import article_text
     from weekcast.text.topic_words import split_words

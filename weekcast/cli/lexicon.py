@@ -23,6 +23,7 @@ _TYPE = click.Choice(["symptom", "disease", "drug"], case_sensitive=False)
 _to_option = click.option(
     "--to",
     "--out",
+    "-o",
     "path",
     type=click.Path(dir_okay=False, path_type=Path),
     help="The lexicon file to create or extend.  [default: the last of [text] lexicons, else lexicon.csv]",

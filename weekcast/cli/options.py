@@ -1,11 +1,16 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from weekcast.schemas.settings import Settings
+
+T = TypeVar("T")
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -33,3 +38,19 @@ def calendar_was_given() -> bool:
     """Whether the user chose the running command's calendar, by flag or settings file."""
     given = click.get_current_context().params
     return bool(given["calendar"] or given["config"])
+
+
+def in_files_calendar(work: Callable[["Settings"], T], settings: "Settings", files: Iterable[Path | None]) -> T:
+    """Do work that starts by reading the files. If the user chose no calendar, a publisher's own is taken."""
+    from msgspec import structs
+
+    from weekcast.connectors.tables.week_column import OtherCalendar
+
+    try:
+        return work(settings)
+    except OtherCalendar as error:
+        if calendar_was_given() or Path("-") in files:
+            raise
+        calendar = error.calendar
+    click.echo(f"These are {calendar.name} weeks, as with --calendar {calendar}.", err=True)
+    return work(structs.replace(settings, calendar=calendar))

@@ -45,7 +45,7 @@ _TOP_FROM_API = 250
 @click.option("--redirects", is_flag=True, help="With --wiki: also print each page's redirects, with its score.")
 @click.option("--requests", type=int, default=1_000, show_default=True, help="With --wiki: the most requests to make.")
 @click.option("--contact", envvar="WEEKCAST_CONTACT", help="With --wiki: your mail or web address, for Wikimedia.")
-@click.option("--api-url", metavar="URL", help="With --wiki: another api.php. {language} stands for the edition.")
+@click.option("--wiki-url", metavar="URL", help="With --wiki: another api.php. {language} stands for the edition.")
 @with_settings
 def command(
     settings: "Settings",
@@ -61,7 +61,7 @@ def command(
     redirects: bool,
     requests: int,
     contact: str | None,
-    api_url: str | None,
+    wiki_url: str | None,
 ) -> None:
     """Choose Wikipedia pages related to a seed page, and print `page,score`, best first.
 
@@ -81,17 +81,17 @@ def command(
     how = Method(method, max_length, damping, depth)
     with progress("Reading links"):
         if links is not None:
-            if english or redirects or api_url:
-                raise click.UsageError("--english, --redirects and --api-url need --wiki")
+            if english or redirects or wiki_url:
+                raise click.UsageError("--english, --redirects and --wiki-url need --wiki")
             rows = list(islice(how.rank(read_links(links, partial(click.echo, err=True)), seed).items(), top))
         else:
             asked = {"language": wiki, "seed": seed, "english": english, "method": how, "requests": requests}
-            found = _from_wiki(contact or settings.feeds.contact, api_url, top=top or _TOP_FROM_API, **asked)
+            found = _from_wiki(contact or settings.feeds.contact, wiki_url, top=top or _TOP_FROM_API, **asked)
             rows = [(t, page.score) for page in found.pages for t in [page.title, *(page.redirects * redirects)]]
     click.echo(csv_text(["page", "score"], rows), nl=False)
 
 
-def _from_wiki(contact: str | None, api_url: str | None, **asked: Any) -> "RelatedPages":
+def _from_wiki(contact: str | None, wiki_url: str | None, **asked: Any) -> "RelatedPages":
     import asyncio
 
     from weekcast.connectors.http import HttpClient
@@ -100,12 +100,12 @@ def _from_wiki(contact: str | None, api_url: str | None, **asked: Any) -> "Relat
 
     if not contact:
         raise click.UsageError("Wikimedia requires a way to reach you: pass --contact with your mail or web address")
-    if asked["english"] and api_url and "{language}" not in api_url:
-        raise click.UsageError("--english reads two editions, so --api-url must hold {language}")
+    if asked["english"] and wiki_url and "{language}" not in wiki_url:
+        raise click.UsageError("--english reads two editions, so --wiki-url must hold {language}")
 
     async def find() -> "RelatedPages":
         async with HttpClient(contact, per_minute=REQUESTS_PER_MINUTE) as http:
-            return await related_pages(http, url=api_url or API_URL, **asked)
+            return await related_pages(http, url=wiki_url or API_URL, **asked)
 
     found = asyncio.run(find())
     caveat = "" if found.complete else "; the scores rest on the nearest pages only: raise --requests to read more"

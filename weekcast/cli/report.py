@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from weekcast.cli.deployment import with_deployment
-from weekcast.cli.series_options import check_settings, end_of_day, read_as_of, with_progress, with_series
+from weekcast.cli.series_options import check_settings, end_of_day, read_as_of, select, with_progress, with_series
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
 
@@ -54,13 +54,12 @@ def command(
     """
     from weekcast.connectors.report_archive import ReportArchive, series_file_name
     from weekcast.engine.bulletin import COLUMNS, bulletin_rows
-    from weekcast.engine.listings import Selection
     from weekcast.engine.retrospect import complete_week
     from weekcast.streams.deployment import FolderDeployment
     from weekcast.web.bulletin_page import bulletin_page
 
     board = deployment.board()
-    chosen = Selection(target, region).required_series(board)
+    chosen = select(board, target, region).required_series(board)
     one_file = out.suffix.lower() in (".html", ".htm")
     if out.suffix.lower() in (".pdf", ".csv"):
         raise click.BadParameter("name a folder or an .html file, which a browser prints as PDF", param_hint="--out")

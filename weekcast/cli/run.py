@@ -8,6 +8,7 @@ import click
 from weekcast.cli.deployment import folder_calendar
 from weekcast.cli.event_input import EventInput
 from weekcast.cli.options import FILE_OR_STDIN, with_settings
+from weekcast.cli.progress import progress
 from weekcast.cli.service import final_option, interrupted_by_sigterm, with_logs, with_web
 from weekcast.schemas.settings import Settings
 
@@ -17,7 +18,9 @@ from weekcast.schemas.settings import Settings
 @click.option(
     "--out",
     "--state",
+    "-o",
     type=click.Path(file_okay=False, path_type=Path),
+    envvar="WEEKCAST_STATE",
     metavar="DIR",
     help="The folder for the state and the outputs.  [default: `state` in the settings]",
 )
@@ -55,7 +58,8 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
             problems = [] if files or serve else routine.read_sources(session, deployment)
             for batches in source.files():
                 session.count(batches, source.account)
-            board = session.finish(final and source.is_whole)
+            with progress("Estimating"):
+                board = session.finish(final and source.is_whole)
             source.finish()
             closed = board.timeline.closed
             weeks = "No week has closed" if closed is None else f"Closed up to {board.settings.calendar.label(closed)}"

@@ -14,17 +14,29 @@ from weekcast.schemas.weeks import Calendar
 if TYPE_CHECKING:
     from weekcast.engine.board import Board
     from weekcast.engine.figures import Series
+    from weekcast.engine.listings import Selection
 
 
 def with_series(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add `--target`, `--region` and `--as-of`."""
     for option in (
         click.option("--as-of", metavar="DATE", help="Use what was known at the end of this day or week, in UTC."),
-        click.option("--region", help="Only this region."),
+        click.option("--region", help="Only this region, by code or name."),
         click.option("--target", help="Only this target."),
     ):
         command = option(command)
     return command
+
+
+def select(board: "Board", target: str | None, region: str | None) -> "Selection":
+    """A series' region may be given by name, as it is to `import`."""
+    from weekcast.connectors.tables.regions import region_among
+    from weekcast.engine.listings import Selection
+
+    regions = {series[1] for series in board.figures.series()}
+    if region and regions and (code := region_among(region, regions)) in regions:
+        region = code
+    return Selection(target, region)
 
 
 def end_of_day(seconds: float, calendar: Calendar) -> float:

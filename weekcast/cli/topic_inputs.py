@@ -29,7 +29,11 @@ def training_options(function: Callable[..., Any]) -> Callable[..., Any]:
         ),
         click.option("--stop-words", type=FILE, help="A file of more words to leave out."),
         click.option(
-            "--languages", metavar="en,es", help="By default, those that are aligned, or else the posts' commonest."
+            "--language",
+            "languages",
+            multiple=True,
+            metavar="en,es",
+            help="By default, those that are aligned, or else the posts' commonest.",
         ),
         click.option(
             "--replace-words/--no-replace-words",
@@ -71,7 +75,7 @@ def load_material(
     translations: Sequence[Path],
     dictionary: Sequence[tuple[str, str, Path]],
     replace_words: bool | None,
-    languages: str | None,
+    languages: Sequence[str],
     stop_words: Path | None,
 ) -> "tuple[Material, Dictionaries]":
     from weekcast.connectors.files import read_text
@@ -82,7 +86,7 @@ def load_material(
         raise click.UsageError("Give files of posts, --translations, or both.")
     if replace_words and not dictionary:
         raise click.UsageError("--replace-words needs a --dictionary.")
-    codes = [language_code(code) for code in (languages or "").replace(",", " ").split()]
+    codes = [language_code(code) for code in " ".join(languages).replace(",", " ").split()]
     dropped = read_text(stop_words).replace(",", " ").replace(";", " ").split() if stop_words else []
     dictionaries = read_dictionaries(dictionary)
     texts = [text for path in translations for text in read_translations(path, say)]

@@ -26,14 +26,14 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--out", type=_OUT, required=True, help="Where to save the model.")
-@click.option("--overwrite", is_flag=True, help="Replace --out even if it has named topics or is not a model.")
+@click.option("--out", "-o", type=_OUT, required=True, help="Where to save the model.")
+@click.option("--force", is_flag=True, help="Replace --out even if it has named topics or is not a model.")
 @click.option("-k", "--topics", type=_TOPICS, default=50, help="The number of topics.")
 @click.option("--aligned", type=click.IntRange(min=0), help="Align only this many documents, chosen at random.")
 @training_options
 def train(
     out: Path,
-    overwrite: bool,
+    force: bool,
     topics: int,
     aligned: int | None,
     min_authors: int,
@@ -47,8 +47,8 @@ def train(
 
     if not out.resolve().parent.is_dir():
         raise WeekcastError(f"{out}: there is no folder {out.parent}")
-    if not overwrite and not is_replaceable(out):
-        raise WeekcastError(f"{out} has named topics or is not a model: choose another --out, or pass --overwrite")
+    if not force and not is_replaceable(out):
+        raise WeekcastError(f"{out} has named topics or is not a model: choose another --out, or pass --force")
     material, dictionaries = load_material(**inputs)
     corpus = material.corpus(aligned, min_authors, seed, must_link=True)
     sizes = ", ".join(f"{language} {len(words):,}" for language, words in corpus.vocabularies.items())
@@ -131,7 +131,7 @@ def name(model: Path, names: Sequence[str]) -> None:
 @command.command()
 @click.argument("model", type=FILE)
 @event_files
-@click.option("--out", type=_OUT, required=True, help="The HTML file to write.")
+@click.option("--out", "-o", type=_OUT, required=True, help="The HTML file to write.")
 @click.option("--match", multiple=True, metavar="TEXT", help="Report only on posts that hold this. Repeatable.")
 @click.option("--totals", type=FILE, help="A table of country,total: posts on any subject. By default, those in FILES.")
 @click.option("--incidence", type=FILE, help="A table of country,incidence to correlate with.")

@@ -73,7 +73,7 @@ class Material:
         if must_link and (apart := unlinked(self.languages, (document.versions for document in documents))):
             raise WeekcastError(
                 f"nothing aligns {', '.join(apart)} with {self.languages[0]}, so their topics would be unrelated: "
-                "give --translations or --dictionary, or fewer --languages"
+                "give --translations or --dictionary, or a shorter --language list"
             )
         return build_corpus(documents, self._stop_words, min_authors)
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from weekcast.connectors.tables.regions import iso_regions
+from weekcast.connectors.tables.regions import region_among
 from weekcast.connectors.tables.series import OfficialSeries, SignalTable
 from weekcast.connectors.tables.table import heading_key, listed
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.regions import country_of
 
 Series = TypeVar("Series", OfficialSeries, SignalTable)
 
@@ -18,8 +17,7 @@ def in_region(found: list[Series], source: str, region: str | None) -> list[Seri
     if not region:
         return found
     regions = [series.region for series in found]
-    countries = {country_of(name) for name in regions if name} - {None}
-    code = iso_regions([region], country=countries.pop() if len(countries) == 1 else None)[region]
+    code = region_among(region, filter(None, regions))
     if not any(regions):
         return [replace(series, region=code) for series in found]
     return with_name(found, regions, code, f"{source}: it has no region")

@@ -53,6 +53,19 @@ def iso_regions(names: Iterable[str], *, country: str | None = None, heading: st
     return regions | {name: _codes()[key][scope] for name, key in keys.items() if scope in _codes().get(key, ())}
 
 
+def region_among(typed: str, regions: Iterable[str]) -> str:
+    """The region that someone means by a code or a name, when these are the ones to choose from.
+
+    >>> region_among("georgia", ["US-GA", "US-TX"]), region_among("Texas", ["Ohio", "Texas"])
+    ('US-GA', 'Texas')
+    """
+    name, regions = normal_region(typed), set(regions)
+    if name.casefold() in map(str.casefold, regions):
+        return name
+    countries = set(map(country_of, regions)) - {None}
+    return iso_regions([typed], country=countries.pop() if len(countries) == 1 else None)[typed]
+
+
 def _scope(keys: dict[str, str], states: bool) -> str:
     """The country whose parts explain the most names, or the world if its countries do."""
     matches = Counter(scope for key in set(keys.values()) for scope in _codes().get(key, ()))

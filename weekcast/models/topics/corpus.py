@@ -95,7 +95,7 @@ def _number_words(
     if not usable.any():
         raise WeekcastError(
             f"too little text in language `{language}`: its {len(texts):,} texts have no word, stop words aside, "
-            f"that at least {min_authors} authors use; add more or choose other --languages"
+            f"that at least {min_authors} authors use; add more or choose another --language"
         )
     kept = usable[words]
     return [spellings[n] for n in np.flatnonzero(usable)], (np.cumsum(usable) - 1)[words[kept]], text_of[kept]
