@@ -24,6 +24,8 @@ def labelled(path, calendar=ISO, **choices):
         'Flu, weekly\n\nweek,cases,,\n202101,2,,\n202053,"1,234.5",,\nTotal,1236.5,,\nSource: the ministry\n',
         "sep=|\nYear|Week|Rate\n||per 100k\n2020|53|1 234,5\n2021|01|2 %\n2021|02|NA\n",
         "Jahr\tKW\tFälle\n2020\tKW 53\t1'234.5\n2021\tKW 1\t2\n",
+        "Ano;Semana Epidemiológica;Casos\n2020;53;1.234,5\n2021;1;2\n",
+        "Annee;Semaine;Région;Cas\n2020;53;Corse;1234,5\n2021;1;Corse;2\n",
         "week value\n53/2020   1234.5\n01/2021   2\n",
         "Datum;Wert\r28.12.2020;1234,5\r04.01.2021;2\r",
         "date,value\n12/28/20,1234.5\n1/4/21,2\n",

@@ -9,7 +9,11 @@ from weekcast.connectors.tables.week_column import Weeks
 from weekcast.schemas.errors import WeekcastError
 
 TARGET = ("target", "disease")
-REGION = ("region", "location", "geo value", "fips", "state", "state code", "area", "jurisdiction", "country")
+_REGION_ABROAD = ("regione", "região", "regio", "estado", "uf", "provincia", "bundesland", "país", "pays")
+REGION = (
+    *("region", "location", "geo value", "fips", "state", "state code", "area", "jurisdiction", "country"),
+    *_REGION_ABROAD,
+)
 ISSUED = ("issued", "issue date", "as of", "published", "release date", "report time", "version")
 NAME = ("name", "signal", "page", "term", "keyword", "query")
 

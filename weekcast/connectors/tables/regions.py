@@ -1,7 +1,6 @@
 """Region names and codes as ISO 3166 codes. A column is read as a whole: Georgia beside Texas is a state."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -41,7 +40,7 @@ def iso_regions(names: Iterable[str], *, country: str | None = None, heading: st
     (['GE', 'FR'], ['US-CA', 'US'])
     """
     regions = {name: normal_region(name) for name in names}
-    keys = {name: _key(name) for name, region in regions.items() if not (country_of(region) and "-" in region)}
+    keys = {name: heading_key(name) for name, region in regions.items() if not (country_of(region) and "-" in region)}
     if not keys:
         return regions
     heading = heading_key(heading)
@@ -83,10 +82,6 @@ def _scope(keys: dict[str, str], states: bool) -> str:
     return best.pop() if len(best) == 1 and most >= enough else _WORLD
 
 
-def _key(name: str) -> str:
-    return heading_key(unicodedata.normalize("NFKD", name))
-
-
 @cache
 def _codes() -> dict[str, dict[str, str]]:
     """For each name, its code among the world's countries and among each country's parts."""
@@ -95,13 +90,13 @@ def _codes() -> dict[str, dict[str, str]]:
     codes: dict[str, dict[str, str]] = defaultdict(dict)
     for part in sorted(pycountry.subdivisions, key=lambda part: part.parent_code is None):
         for name in (part.name.partition(" [")[0], part.code[3:]):
-            if (key := _key(name)).isalpha() and len(key) > 1 and not _ANYWHERE.fullmatch(key):
+            if (key := heading_key(name)).isalpha() and len(key) > 1 and not _ANYWHERE.fullmatch(key):
                 codes[key][part.country_code] = part.code
     for country in pycountry.countries:
         for field in ("alpha_2", "alpha_3", "name", "common_name", "official_name"):
-            if key := _key(getattr(country, field, "")):
+            if key := heading_key(getattr(country, field, "")):
                 codes[key][_WORLD] = country.alpha_2
                 codes[key].setdefault(country.alpha_2, country.alpha_2)
     for name, code in _US_NAMES.items():
-        codes[_key(name)]["US"] = code
+        codes[heading_key(name)]["US"] = code
     return dict(codes)

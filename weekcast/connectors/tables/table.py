@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import chain
 from operator import itemgetter
 from typing import TypeVar
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +22,12 @@ Value = TypeVar("Value")
 
 
 def heading_key(heading: str) -> str:
-    """A heading without its letter case, spaces and punctuation.
+    """A heading without its letter case, accents, spaces and punctuation.
 
-    >>> heading_key(" Week_Ending ") == heading_key("week ending")
-    True
+    >>> heading_key(" Week_Ending "), heading_key("Año")
+    ('weekending', 'ano')
     """
-    return re.sub(r"[\W_]+", "", heading.casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKD", heading.casefold()))
 
 
 @dataclass(frozen=True)

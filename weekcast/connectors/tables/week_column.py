@@ -30,7 +30,6 @@ _YEARS = (
     "current mmwr year",
     "iso year",
     "epiyear",
-    "año",
     "ano",
     "année",
     "jahr",
