@@ -187,7 +187,7 @@ def test_a_forgotten_settings_file_is_not_taken_for_defaults(team, weekcast):
     assert "--config" in weekcast("report", "--state", team.state, "-o", team.folder, exit_code=1).stderr
 
 
-@pytest.mark.parametrize(("content", "cause"), [('{"version": 2, "bulletin": 0}', "format 2"), ("{", "damaged")])
+@pytest.mark.parametrize(("content", "cause"), [('{"version": 2, "bulletin": 0}', "format version 2"), ("{", "damaged")])
 def test_a_kept_report_that_cannot_be_read_is_not_replaced(team, weekcast, content, cause):
     team.load(weeks(first=WEEK - 5))
     team.report()

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import secrets
 import shutil
 import sys
 import zlib
@@ -33,16 +34,23 @@ def open_bytes(path: Path) -> Iterator[BufferedReader]:
 
 def write_whole(path: Path, content: bytes) -> None:
     """Replace the file in one step, so that a crash leaves the old content or the new. Its permissions are kept."""
+    if path.exists() and not path.is_file():
+        raise WeekcastError(f"{path}: this can be saved only as an ordinary file")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    with open(draft, "wb") as file:
-        if path.exists():
-            shutil.copymode(path, draft)
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def ends_in_break(path: Path) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from weekcast.connectors.files import read_text
+from weekcast.connectors.files import read_text, write_whole
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.syndromes import Known
 from weekcast.schemas.weeks import Calendar
@@ -24,7 +24,7 @@ def load_known(path: Path | None) -> Known:
 
 
 def save_known(path: Path, known: Known) -> None:
-    path.write_bytes(msgspec.json.format(msgspec.json.encode(known)) + b"\n")
+    write_whole(path, msgspec.json.format(msgspec.json.encode(known)) + b"\n")
 
 
 def read_diagnoses(path: Path, calendar: Calendar) -> tuple[dict[tuple[str, float], set[str]], bool]:

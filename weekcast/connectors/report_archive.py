@@ -3,15 +3,15 @@
 Each edition is a JSON file, `SERIES/DATE.EDITION.json`, that is never changed.
 """
 
-import os
 import re
 from datetime import date, timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
+from weekcast.connectors.files import write_whole
+from weekcast.connectors.versioned import decode_versioned
 from weekcast.engine.bulletin import Bulletin
 from weekcast.engine.figures import Series
 from weekcast.schemas.errors import WeekcastError
@@ -23,7 +23,7 @@ _PLAIN_SERIES = re.compile(r"[a-z][a-z0-9-]{0,59}_([A-Z]{2}(-[A-Z0-9]{1,3})?|all
 
 class _Stored(msgspec.Struct):
     version: int
-    bulletin: msgspec.Raw
+    bulletin: Bulletin
 
 
 def series_file_name(series: Series) -> str:
@@ -56,12 +56,7 @@ class ReportArchive:
         return [one for back in range(_RECENT_DAYS, 0, -1) for one in self.editions(day - timedelta(days=back))]
 
     def keep(self, bulletin: Bulletin, edition: int) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=self._folder, delete=False) as file:
-            file.write(msgspec.json.encode({"version": _VERSION, "bulletin": bulletin}))
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(file.name, self._path(bulletin.day, edition))
+        write_whole(self._path(bulletin.day, edition), msgspec.json.encode(_Stored(_VERSION, bulletin)))
 
     def _path(self, day: date, edition: int) -> Path:
         return self._folder / f"{day}.{edition}.json"
@@ -69,9 +64,6 @@ class ReportArchive:
 
 def _read(path: Path) -> Bulletin:
     try:
-        stored = msgspec.json.decode(path.read_bytes(), type=_Stored)
-        if stored.version != _VERSION:
-            raise WeekcastError(f"{path} has format {stored.version}, and this weekcast reads {_VERSION}: upgrade it")
-        return msgspec.json.decode(stored.bulletin, type=Bulletin)
+        return decode_versioned(path.read_bytes(), _Stored, _VERSION, path).bulletin
     except msgspec.DecodeError as error:
         raise WeekcastError(f"{path} is damaged ({error}): restore it, or delete it to make that report anew") from None

@@ -1,13 +1,13 @@
 """Saved topic models, and their use in the stream. Importing this loads nothing heavy."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 
-from weekcast.connectors.files import read_text
+from weekcast.connectors.files import read_text, write_whole
+from weekcast.connectors.versioned import decode_versioned
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.topics import TopicSettings
 from weekcast.text.reading import Labeller
@@ -15,36 +15,25 @@ from weekcast.text.reading import Labeller
 if TYPE_CHECKING:
     from weekcast.models.topics.model import TopicModel
 
-FORMAT, VERSION = "weekcast-topics", 1
+_VERSION = 1
+_Model = TypeVar("_Model")
 
 
-class _Envelope(msgspec.Struct):
-    format: str
+class _Envelope(msgspec.Struct, Generic[_Model], tag_field="format", tag="weekcast-topics"):
     version: int
-    model: msgspec.Raw
+    model: _Model
 
 
 def save_model(model: "TopicModel", path: Path) -> None:
     """Write the model as JSON. The file is replaced in one step, so a reader never sees half of it."""
-    if path.exists() and not path.is_file():
-        raise WeekcastError(f"{path}: a model can be saved only as an ordinary file")
-    with tempfile.TemporaryDirectory(dir=path.resolve().parent) as scratch:
-        draft = Path(scratch, "model")
-        draft.write_bytes(msgspec.json.encode({"format": FORMAT, "version": VERSION, "model": model}) + b"\n")
-        draft.replace(path.resolve())
+    write_whole(path, msgspec.json.encode(_Envelope(_VERSION, model)) + b"\n")
 
 
 def load_model(path: Path) -> "TopicModel":
     from weekcast.models.topics.model import TopicModel
 
     try:
-        envelope = msgspec.json.decode(read_text(path), type=_Envelope)
-        if (envelope.format, envelope.version) != (FORMAT, VERSION):
-            raise WeekcastError(
-                f"{path}: this is version {envelope.version} of `{envelope.format[:40]}`, "
-                f"but this release reads version {VERSION} of `{FORMAT}`"
-            )
-        return msgspec.json.decode(envelope.model, type=TopicModel)
+        return decode_versioned(read_text(path), _Envelope[TopicModel], _VERSION, path).model
     except OSError as error:
         raise WeekcastError(f"{path}: cannot read the topic model: {error.strerror}") from None
     except (msgspec.DecodeError, RecursionError) as error:

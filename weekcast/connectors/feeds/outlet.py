@@ -7,10 +7,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 import xxhash
 
 from weekcast.connectors.files import write_whole
+from weekcast.connectors.versioned import decode_versioned
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event
@@ -21,6 +22,11 @@ Deliver = Callable[[list[bytes]], Awaitable[None]]
 BATCH_EVENTS = 5_000
 _VERSION = 1
 _log = logging.getLogger(__name__)
+
+
+class _Stored(msgspec.Struct):
+    version: int
+    cursor: dict[str, Any]
 
 
 class Outlet:
@@ -41,7 +47,7 @@ class Outlet:
             await self._deliver([encode(event) for event in events[start : start + BATCH_EVENTS]])
         self.deliveries += 1
         if cursor != self.cursor and self._path:
-            await asyncio.to_thread(write_whole, self._path, orjson.dumps({"version": _VERSION, "cursor": cursor}))
+            await asyncio.to_thread(write_whole, self._path, encode(_Stored(_VERSION, cursor)))
         self.cursor = cursor
 
     def skip(self, reason: object) -> None:
@@ -54,10 +60,8 @@ class Outlet:
         if not self._path or not self._path.exists():
             return {}
         try:
-            stored = orjson.loads(self._path.read_bytes())
-            if stored["version"] == _VERSION and isinstance(stored["cursor"], dict):
-                _log.info("%s: resuming from %s", self._name, self._path)
-                return stored["cursor"]
-        except (orjson.JSONDecodeError, KeyError, TypeError):
-            pass
-        raise WeekcastError(f"{self._path}: the cursor is damaged or from another release: delete it to start afresh")
+            stored = decode_versioned(self._path.read_bytes(), _Stored, _VERSION, self._path)
+        except msgspec.DecodeError:
+            raise WeekcastError(f"{self._path}: the cursor is damaged: delete it to start afresh") from None
+        _log.info("%s: resuming from %s", self._name, self._path)
+        return stored.cursor

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from weekcast.connectors.importing.changes import Change, issues_by_week
 from weekcast.connectors.notes import Notes
+from weekcast.connectors.versioned import decode_versioned
 from weekcast.engine.figures import FigureBook
 from weekcast.engine.partials import Figure
 from weekcast.schemas.errors import WeekcastError
@@ -34,19 +35,12 @@ class Entry(Struct):
     version: int = _VERSION
 
 
-class _Versioned(Struct):
-    version: int
-
-
 def read_journal(notes: Notes) -> list[Entry]:
     """Oldest first. An import's number is its place here, from 1."""
     entries = []
     for name, stored in notes.read(_PREFIX).items():
         try:
-            content = zlib.decompress(stored)
-            if msgspec.json.decode(content, type=_Versioned).version != _VERSION:
-                raise WeekcastError("the journal of imports was written by a newer release: upgrade weekcast")
-            entries.append(msgspec.json.decode(content, type=Entry))
+            entries.append(decode_versioned(zlib.decompress(stored), Entry, _VERSION, "the journal of imports"))
         except (zlib.error, msgspec.DecodeError) as error:
             raise WeekcastError(f"the journal of imports is damaged, in {name}: {error}") from None
     return sorted(entries, key=lambda entry: entry.time)
