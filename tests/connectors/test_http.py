@@ -58,3 +58,30 @@ def test_pauses_double_up_to_a_ceiling():
     backoff = Backoff(1, 8)
     for longest in (1, 2, 4, 8, 8):
         assert longest / 2 <= backoff.next_seconds() <= longest
+
+
+def test_a_login_in_netrc_is_not_sent_and_does_not_clash_with_a_token(tmp_path, monkeypatch):
+    (netrc := tmp_path / "netrc").write_text("default login me password secret\n")
+    monkeypatch.setenv("NETRC", str(netrc))
+
+    async def ask(url):
+        async with HttpClient() as http:
+            return [(await http.get(url, headers=headers)).body for headers in ({}, {"Authorization": "Bearer t"})]
+
+    with serve(lambda path, query, headers: (200, {}, headers.get("Authorization", "").encode())) as url:
+        assert asyncio.run(ask(url)) == [b"", b"Bearer t"]
+
+
+@pytest.mark.parametrize(("no_proxy", "status"), [("", 402), ("127.0.0.1", 403)])
+def test_the_proxy_variables_apply_to_websockets_too(monkeypatch, no_proxy, status):
+    async def statuses(url):
+        async with HttpClient() as http:
+            with pytest.raises(HttpError) as error:
+                async with http.websocket(url.replace("http", "ws")):
+                    pass
+            return (await http.get(url, accept=(402, 403))).status, error.value.status
+
+    with serve(lambda *request: (402, {}, b"")) as proxy, serve(lambda *request: (403, {}, b"")) as url:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", no_proxy)
+        assert asyncio.run(statuses(url)) == (status, status)

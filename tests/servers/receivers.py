@@ -9,23 +9,11 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import StreamRequestHandler, ThreadingTCPServer
-from threading import Event, Thread
+from threading import Event
 
+from tests.servers.threaded import running
 from tools.kafka import free_port
 from tools.processes import wait_for
-
-
-@contextmanager
-def _running(server):
-    server.daemon_threads = True
-    thread = Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    with server:
-        try:
-            yield server.server_address[1]
-        finally:
-            server.shutdown()
-            thread.join()
 
 
 class Webhook:
@@ -60,7 +48,7 @@ class Webhook:
             def log_message(self, *arguments):
                 pass
 
-        with _running(ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as port:
+        with running(ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as port:
             try:
                 yield f"http://127.0.0.1:{port}"
             finally:
@@ -82,7 +70,7 @@ def mail_server():
                     messages.append(email.message_from_bytes(content, policy=email.policy.default))
                 self.wfile.write(b"221 bye\r\n" if line.upper().startswith(b"QUIT") else b"250 ok\r\n")
 
-    with _running(ThreadingTCPServer(("127.0.0.1", 0), Handler)) as port:
+    with running(ThreadingTCPServer(("127.0.0.1", 0), Handler)) as port:
         yield port, messages
 
 

@@ -23,11 +23,19 @@ def serve(answer):
         def log_message(self, *arguments):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        thread = Thread(target=server.serve_forever, args=(0.01,))
-        thread.start()
+    with running(HTTPServer(("127.0.0.1", 0), Handler)) as port:
+        yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
+def running(server):
+    """Serve in a thread, and give the port."""
+    server.daemon_threads = True
+    thread = Thread(target=server.serve_forever, args=(0.01,))
+    thread.start()
+    with server:
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield server.server_address[1]
         finally:
             server.shutdown()
             thread.join()

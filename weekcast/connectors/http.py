@@ -12,6 +12,7 @@ from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from types import TracebackType
 from typing import Any, Self
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import orjson
@@ -106,7 +107,6 @@ class HttpClient:
             headers={"User-Agent": self._agent},
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=timeout,
-            trust_env=True,
         )
         return self
 
@@ -126,7 +126,10 @@ class HttpClient:
         backoff = Backoff(self._retry_seconds)
         while True:
             try:
-                async with self._guarded(url), self._session.get(url, params=params, headers=headers) as response:
+                async with (
+                    self._guarded(url),
+                    self._session.get(url, params=params, headers=headers, proxy=_proxy(url)) as response,
+                ):
                     return await self._read(response, accept, most_bytes)
             except Unavailable as error:
                 if backoff.failures + 1 >= self._attempts or error.wait_seconds > LONGEST_WAIT_SECONDS:
@@ -140,7 +143,7 @@ class HttpClient:
         async with (
             self._guarded(url),
             asyncio.timeout(self._timeout_seconds),
-            self._session.post(url, data=body, headers=headers, allow_redirects=False) as response,
+            self._session.post(url, data=body, headers=headers, allow_redirects=False, proxy=_proxy(url)) as response,
         ):
             if response.status // 100 != 2:
                 raise _refusal(url, response.status, response.headers, "")
@@ -151,7 +154,9 @@ class HttpClient:
     ) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
         """One connection, with no retry: only the caller knows where to resume."""
         async with self._guarded(url), asyncio.timeout(self._timeout_seconds):
-            socket = await self._session.ws_connect(url, headers=headers, timeout=aiohttp.ClientWSTimeout(ws_close=1.0))
+            socket = await self._session.ws_connect(
+                url, headers=headers, timeout=aiohttp.ClientWSTimeout(ws_close=1.0), proxy=_proxy(url)
+            )
         async with socket:
             yield socket
 
@@ -207,6 +212,13 @@ def public_address(url: str | URL) -> str:
 
 def _host(url: str | URL) -> str:
     return public_address(url).partition("://")[2].partition("/")[0]
+
+
+def _proxy(url: str | URL) -> str | None:
+    """By the usual variables. aiohttp's `trust_env` would also send logins from ~/.netrc, and pass over WebSockets."""
+    scheme, proxies = str(url).partition("://")[0].lower(), getproxies()
+    proxy = proxies.get(scheme) or proxies.get(scheme.replace("ws", "http"))
+    return proxy if proxy and not proxy_bypass(_host(url)) else None
 
 
 def _refusal(url: str | URL, status: int, headers: Mapping[str, str], reason: str) -> HttpError:
