@@ -10,6 +10,7 @@ from msgspec import structs
 from weekcast.cli.deployment import with_deployment
 from weekcast.cli.service import interrupted_by_sigterm, with_logs
 from weekcast.schemas.settings.delivery import Alertmanager, Destination, Webhook
+from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.streams.deployment import FolderDeployment, KafkaDeployment
@@ -68,4 +69,4 @@ def command(
         if not deployment.board(or_empty=not once).timeline.progress:
             click.echo(f"Nothing has run on {deployment} yet: check that name, or start the pipeline.", err=True)
         sent = asyncio.run(deliver(replace(deployment, settings=settings), once))
-        click.echo(f"Delivered {sent:,} alert{'s' * (sent != 1)}.", err=True)
+        click.echo(f"Delivered {counted(sent, 'alert')}.", err=True)

@@ -9,6 +9,7 @@ import click
 from weekcast.cli.options import FILE_OR_STDIN
 from weekcast.cli.progress import progress
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.engine.intake import Batch
@@ -77,7 +78,7 @@ class EventInput:
         if self._unusable:
             raise WeekcastError("; ".join(self._unusable))
         if self._rejected:
-            click.echo(f"{self._rejected:,} bad record{'s' * (self._rejected > 1)} skipped", err=True)
+            click.echo(f"{counted(self._rejected, 'bad record')} skipped", err=True)
 
     def _read(self, path: Path, advance: Callable[[float], None]) -> Iterator["Batch"]:
         from weekcast.connectors.event_files import read_batches

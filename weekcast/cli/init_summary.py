@@ -10,6 +10,7 @@ from weekcast.models.contract import History
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.wording import amount, series_name
 
 _MOST_BACKTESTS = 3
 
@@ -17,7 +18,7 @@ _MOST_BACKTESTS = 3
 def summary(board: Board, all_series: Sequence[Series], now: float) -> list[str]:
     lines = []
     for series in all_series:
-        lines += ["{} in {}".format(*series)]
+        lines += [series_name(series)]
         lines += [f"  {line}" for line in _lines(board, series, now, len(all_series) <= _MOST_BACKTESTS)]
     return lines
 
@@ -34,7 +35,7 @@ def _lines(board: Board, series: Series, now: float, with_backtest: bool) -> Ite
         when = {this_week: "This week", this_week - 1: "Last week"}.get(calendar.parse(one.week), "Week")
         yield f"{when} {one.week}{'' if one.complete else ', not complete'}: {_estimate(one)}"
     newest, figure = max(history.figures.known().items())
-    yield f"The newest official figure is {_amount(figure)}, for {calendar.label(newest)}."
+    yield f"The newest official figure is {amount(figure)}, for {calendar.label(newest)}."
     if closed < this_week - 2:
         yield "The figures stop too long ago for an estimate of this week."
     yield _basis(history)
@@ -44,8 +45,8 @@ def _lines(board: Board, series: Series, now: float, with_backtest: bool) -> Ite
 
 
 def _estimate(nowcast: Nowcast) -> str:
-    low, high = (_amount(nowcast.quantiles[level]) for level in ("0.05", "0.95"))
-    return " ".join(filter(None, (_amount(nowcast.estimate), nowcast.unit, f"(90% interval {low} to {high})")))
+    low, high = (amount(nowcast.quantiles[level]) for level in ("0.05", "0.95"))
+    return " ".join(filter(None, (amount(nowcast.estimate), nowcast.unit, f"(90% interval {low} to {high})")))
 
 
 def _basis(history: History) -> str:
@@ -65,11 +66,7 @@ def _track_record(history: History) -> Iterator[str]:
     scores = result.scores[MODEL]
     yield f"Track record. {heading(result)}"
     yield (
-        f"  Over {scores.weeks} weeks the mean error is {_amount(scores.mae)}, and {scores.coverage_90:.0%} of the "
+        f"  Over {scores.weeks} weeks the mean error is {amount(scores.mae)}, and {scores.coverage_90:.0%} of the "
         "figures lay in the 90% interval."
     )
     yield from (f"  {finding}" for finding in findings(result))
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

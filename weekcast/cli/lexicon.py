@@ -13,6 +13,7 @@ from weekcast.cli.options import FILE, with_settings
 from weekcast.cli.progress import progress
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.schemas.settings import Settings
@@ -159,6 +160,6 @@ def _save(path: Path, terms: Sequence[Term], settings: Settings) -> None:
         click.echo("There is nothing to add.", err=True)
         return
     save_terms(path, terms)
-    click.echo(f"Added {len(terms):,} term{'s' * (len(terms) > 1)} to {path}.", err=True)
+    click.echo(f"Added {counted(len(terms), 'term')} to {path}.", err=True)
     if path.resolve() not in (file.resolve() for file in settings.text.lexicons):
         click.echo(f'To use the file, name it in the settings: [text] lexicons = ["{path.as_posix()}"]', err=True)

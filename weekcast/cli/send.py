@@ -9,6 +9,7 @@ from weekcast.cli.event_input import EventInput, event_files
 from weekcast.cli.options import with_settings
 from weekcast.cli.service import final_option, interrupted_by_sigterm, with_logs
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.wording import counted
 
 
 @click.command("send")
@@ -32,5 +33,5 @@ def command(files: tuple[Path, ...], final: bool, settings: Settings) -> None:
         sent = sender.sent
         if final and source.is_whole:
             sender.close_last_week()
-    click.echo(f"Sent {sent:,} event{'s' * (sent != 1)} to {sender.topic}", err=True)
+    click.echo(f"Sent {counted(sent, 'event')} to {sender.topic}", err=True)
     source.finish()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from weekcast.engine.backtest import MODEL, PERSISTENCE, Backtest
 from weekcast.models.scoring import NEAR_PEAK_WEEKS, Scores
 from weekcast.schemas.outputs import QUANTILE_LEVELS
+from weekcast.schemas.wording import counted
 
 ESTIMATE_COLUMNS = ("week", "horizon", "estimate", *(f"q{level}" for level in QUANTILE_LEVELS))
 _SCORES = ("weeks", "RMSE", "MAE", "Pearson", "Spearman", "WIS", "in 50%", "in 90%", "peak error")
@@ -36,7 +37,7 @@ def score_tables(result: Backtest) -> list[ScoreTable]:
 def heading(result: Backtest) -> str:
     target, weeks = result.history.target, [result.history.calendar.label(week) for week in result.figures]
     signals = len(result.history.columns)
-    return f"Model {target.model}, {signals:,} signal{'s' * (signals != 1)}, scored from {weeks[0]} to {weeks[-1]}."
+    return f"Model {target.model}, {counted(signals, 'signal')}, scored from {weeks[0]} to {weeks[-1]}."
 
 
 def findings(result: Backtest) -> list[str]:

@@ -19,6 +19,7 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import QUANTILE_LEVELS
 from weekcast.schemas.times import WEEK_SECONDS, format_time, to_datetime
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wording import series_name
 
 COLUMNS = ("date", "target", "region", "section", "item", "week", "value", "low_90", "high_90", "unit", "note")
 _PAST_SEASONS = 5
@@ -93,7 +94,7 @@ def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[
     history = model.history(week, as_of)
     figures = history.figures.known()
     if not figures:
-        raise WeekcastError(f"no figure of {series[0]} in {series[1]} had been issued by {day_of(as_of)}")
+        raise WeekcastError(f"no figure of {series_name(series)} had been issued by {day_of(as_of)}")
     last = next((one for one in reversed(earlier) if one.week == week - 1 and one.as_of < as_of), None)
     said = Published(last.headline.value, last.newest_figure[0]) if last else None
     change = split_change(model, history, week, last.as_of if last else as_of - WEEK_SECONDS, said)

@@ -12,6 +12,7 @@ from weekcast.engine.freshness import freshness
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.times import format_time
+from weekcast.schemas.wording import first_few, series_name
 
 _LEAST_FIGURES = 52
 _LEAST_SHARED_WEEKS = 26
@@ -38,10 +39,9 @@ def history_findings(board: Board, now: float) -> Iterator[Finding]:
     alike: dict[Finding, list[str]] = {}
     for series in all_series:
         for finding in _series_findings(board, series, now):
-            alike.setdefault(finding, []).append("{} in {}".format(*series))
+            alike.setdefault(finding, []).append(series_name(series))
     for finding, names in alike.items():
-        named = ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
-        yield finding._replace(message=f"{named}: {finding.message}")
+        yield finding._replace(message=f"{first_few(names, _NAMED)}: {finding.message}")
     yield from _source_findings(board, now)
     for reason, count in board.rejected().most_common(_NAMED):
         advice = "Fix their producer: the rejected output gives each one's place."
@@ -54,7 +54,7 @@ def _unmatched_targets(board: Board) -> Iterator[Finding]:
         region = target.region and normal_region(target.region)
         if not any(name == target.name and region in (None, place) for name, place in held):
             wanted = f"{target.name} in {region}" if region else target.name
-            known = ["{} in {}".format(*series) if region else series[0] for series in held]
+            known = [series_name(series) if region else series[0] for series in held]
             close = difflib.get_close_matches(wanted, known, n=1, cutoff=0)[0]
             advice = f"Import its figures, or correct the name: the closest is {close}."
             yield Finding("warning", "history", f"the settings describe {wanted}, which has no figures", advice)

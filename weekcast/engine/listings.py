@@ -17,6 +17,7 @@ from weekcast.schemas.outputs import QUANTILE_LEVELS, Alert, Nowcast
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.times import format_time
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wording import first_few, series_name
 
 _ESTIMATE_COLUMNS = (
     *("target", "region", "week", "last_day", "horizon", "complete", "unit", "estimate"),
@@ -52,11 +53,10 @@ class Selection:
         """As `series`, but an error says what there is instead of none."""
         if found := self.series(board):
             return found
-        there = [f"{target} in {region}" for target, region in board.figures.series()]
+        there = list(map(series_name, board.figures.series()))
         if not there:
             raise WeekcastError("there are no official figures yet, and so no estimates: see `weekcast import`")
-        more = f" and {len(there) - _MOST_NAMED} more" if len(there) > _MOST_NAMED else ""
-        raise WeekcastError(f"no series has that target and region; there is {', '.join(there[:_MOST_NAMED])}{more}")
+        raise WeekcastError(f"no series has that target and region; there is {first_few(there, _MOST_NAMED)}")
 
 
 class Listing(NamedTuple):

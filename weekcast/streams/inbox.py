@@ -21,6 +21,7 @@ from weekcast.engine.intake import decode_batch
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Signal
 from weekcast.schemas.times import format_time
+from weekcast.schemas.wording import counted
 from weekcast.streams.deployment import Deployment
 from weekcast.streams.imports import carry_out, one_at_a_time, plan_import
 from weekcast.streams.repeats import Repeats
@@ -134,7 +135,7 @@ class Inbox:
                 raise WeekcastError(f"{path}, line {last_line}: it is cut short, so the file may be half written")
         asyncio.run(self._send_events(path))
         skipped = f"; {len(bad):,} bad ones skipped, such as line {bad[0].line}: {bad[0].reason}" if bad else ""
-        return f"{path}: {usable:,} record{'s' * (usable > 1)}{skipped}"
+        return f"{path}: {counted(usable, 'record')}{skipped}"
 
     async def _send_events(self, path: Path) -> None:
         """What was sent of it before, when it was shorter or had another name, is left out."""

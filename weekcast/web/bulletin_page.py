@@ -1,13 +1,12 @@
 """The weekly report as one printable page, for a reader with no statistics."""
 
-import pycountry
 from markupsafe import Markup
 
 from weekcast.engine.bulletin import Bulletin, WeekEstimate
-from weekcast.schemas.regions import ALL
 from weekcast.web.charts import BLUE, DASHED, DOTTED, SOLID, Band, Layer, Line, Points, chart
 from weekcast.web.nowcast_chart import level_layers
 from weekcast.web.pages import render
+from weekcast.web.words import region_name
 
 _PAST_STYLES = (("#5f666d", SOLID), ("#7d858c", DASHED), ("#9aa1a8", SOLID), ("#7d858c", DOTTED), ("#c3c8cd", SOLID))
 """From the season before this one, back."""
@@ -18,18 +17,13 @@ def bulletin_page(bulletin: Bulletin, edition: int = 1) -> str:
     abbreviated = name.lower() in ("ili", "ari", "sari", "rsv")
     return render(
         "bulletin.html",
-        title=f"{name.upper() if abbreviated else name[:1].upper() + name[1:]}, {_region_name(bulletin.region)}",
+        title=f"{name.upper() if abbreviated else name[:1].upper() + name[1:]}, {region_name(bulletin.region)}",
         report=bulletin,
         calendar=bulletin.calendar,
         edition=edition,
         chart=_season_chart(bulletin),
         decimals=_decimals(bulletin),
     )
-
-
-def _region_name(region: str) -> str:
-    place = pycountry.countries.get(alpha_2=region) or pycountry.subdivisions.get(code=region)
-    return "all regions" if region == ALL else getattr(place, "common_name", None) or getattr(place, "name", region)
 
 
 def _decimals(bulletin: Bulletin) -> int:

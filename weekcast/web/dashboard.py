@@ -47,7 +47,7 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
     figures = board.figures.as_issued(series).known() if series in every else {}
     standing = sorted(board.alerts.standing(), key=lambda alert: alert.week, reverse=True)
     recent = [alert for alert in standing if alert.week > calendar.label(closed - _RECENT_WEEKS)]
-    alerts = [alert for alert in standing if _concerns(board, alert, region)]
+    alerts = [alert for alert in standing if board.geography.nested(alert.region, region)]
     signals, topics = _signals(board, series, closed, nowcasts.get(0))
     return render(
         "dashboard.html",
@@ -71,7 +71,7 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
         track=track_record(board, series) if figures else None,
         alerts=alerts[:_MOST_ALERTS],
         alert_count=len(alerts),
-        recent_alerts=sum(_concerns(board, alert, region) for alert in recent),
+        recent_alerts=sum(board.geography.nested(alert.region, region) for alert in recent),
         recent_weeks=_RECENT_WEEKS,
         signals=signals,
         topics=topics,
@@ -96,11 +96,6 @@ def _regions(board: Board, every: list[Series], closed: int, chosen: str) -> lis
     counts, weeks = board.counts, (closed, closed + 1)
     counted = {region for source in counts.activity for week in weeks for region in counts.week(source, week) if region}
     return [ALL, *sorted(({region for _, region in every} | counted | {chosen}) - {ALL})]
-
-
-def _concerns(board: Board, alert: Alert, region: str) -> bool:
-    containing = board.geography.containing
-    return region in containing(alert.region) or alert.region in containing(region)
 
 
 def _signals(

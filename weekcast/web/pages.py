@@ -5,7 +5,8 @@ import math
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from weekcast.schemas.times import format_time
-from weekcast.web.words import chance, day_name, duration, source_name, week_days
+from weekcast.schemas.wording import amount, chance, duration
+from weekcast.web.words import day_name, source_name, week_days
 
 MISSING = "–"
 
@@ -22,9 +23,7 @@ def format_number(value: float | None, decimals: int | None = None) -> str:
     """
     if value is None or is_missing(value):
         return MISSING
-    if decimals is None and abs(value) < 100:
-        return f"{value:z.3g}"
-    return f"{value:z,.{decimals or 0}f}"
+    return amount(value) if decimals is None else f"{value:z,.{decimals}f}"
 
 
 def format_percent(fraction: float | None, decimals: int = 0) -> str:

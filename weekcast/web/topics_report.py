@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
-import pycountry
 from markupsafe import Markup
 from msgspec import Struct
 
@@ -13,6 +12,7 @@ from weekcast.models.topics.prevalence import MIN_AUTHORS, MIN_PLACES, Correlati
 from weekcast.schemas.weeks import Calendar
 from weekcast.web.charts import BLUE, Line, Points, chart
 from weekcast.web.pages import render
+from weekcast.web.words import region_name
 
 _PER = 1_000
 _TOPICS_IN_GRID = 12
@@ -56,7 +56,7 @@ def topics_report(
     by_column = {topic.column: topic for topic in topics}
     places = [
         _Place(
-            _place_name(code),
+            region_name(code),
             posts,
             volume * _PER,
             incidence.get(code),
@@ -129,8 +129,3 @@ def _scatter(places: Sequence[_Place]) -> Markup:
         x_label="Incidence",
         y_label=f"Per {_PER:,} posts",
     )
-
-
-def _place_name(code: str) -> str:
-    country = pycountry.countries.get(alpha_2=code)
-    return getattr(country, "common_name", country.name) if country else code

@@ -1,9 +1,10 @@
-"""Sources, dates and chances as a reader would say them. Each is a filter of the templates."""
+"""Sources, regions and dates as a reader would say them."""
 
 from datetime import date, timedelta
 
 from weekcast.engine.partials import NEWS, PAGEVIEW, POST, SIGNAL
-from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, to_datetime
+from weekcast.schemas.regions import ALL
+from weekcast.schemas.times import to_datetime
 from weekcast.schemas.weeks import Calendar
 
 
@@ -37,21 +38,12 @@ def week_days(week: int, calendar: Calendar) -> str:
     return f"{' '.join(day_name(first).split()[:words])} to {day_name(last)}"
 
 
-def duration(seconds: float) -> str:
+def region_name(region: str) -> str:
     """
-    >>> duration(20), duration(3 * 3600), duration(9 * 86400)
-    ('under a minute', '3 hours', '9 days')
+    >>> region_name("BO"), region_name("US-CA"), region_name("all"), region_name("Region 3")
+    ('Bolivia', 'California', 'all regions', 'Region 3')
     """
-    for size, name in ((DAY_SECONDS, "days"), (HOUR_SECONDS, "hours"), (60, "minutes")):
-        if seconds >= 2 * size:
-            return f"{seconds // size:,.0f} {name}"
-    return "a minute" if seconds >= 60 else "under a minute"
+    import pycountry
 
-
-def chance(probability: float) -> str:
-    """The quantiles say nothing beyond 1% and 99%, so nothing is called certain.
-
-    >>> chance(0), chance(0.426), chance(1)
-    ('under 1%', '43%', 'over 99%')
-    """
-    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+    place = pycountry.countries.get(alpha_2=region) or pycountry.subdivisions.get(code=region)
+    return "all regions" if region == ALL else getattr(place, "common_name", None) or getattr(place, "name", region)

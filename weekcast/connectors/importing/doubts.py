@@ -7,6 +7,7 @@ from statistics import median
 
 from weekcast.connectors.importing.changes import SeriesChanges
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.wording import series_name
 
 _RESCALED = 2.0
 _LEAST_SHARED_WEEKS = 4
@@ -19,7 +20,7 @@ _WEEKS_PER_RESET = 20
 
 def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
     """Each in words. Only what the file would change is doubted, so what was accepted once is not raised again."""
-    calendar, name = settings.calendar, "{} in {}".format(*found.series)
+    calendar, name = settings.calendar, series_name(found.series)
     changed = {calendar.parse(change.week) for change in found.changes}
     redefined = [calendar.parse(label) for label in settings.target(*found.series).definition_changes]
     if changed and (_are_sums_of_held(found) or _look_like_totals({week: found.given[week] for week in changed})):

@@ -17,6 +17,7 @@ from weekcast.connectors.tables.dates import parse_dates
 from weekcast.connectors.tables.numbers import parse_numbers, plain_numbers
 from weekcast.schemas.csv_text import unguarded
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.wording import first_few
 
 Value = TypeVar("Value")
 
@@ -104,5 +105,4 @@ class Table:
 
 def listed(names: Sequence[str], most: int = 12) -> str:
     """Names for a message."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(f"`{name[:60]}`" for name in names[:most]) + more
+    return first_few([f"`{name[:60]}`" for name in names], most)

@@ -49,15 +49,6 @@ def place(region: str) -> str:
     return "" if region == ALL else f" in {region}"
 
 
-def amount(value: float) -> str:
-    """For a message.
-
-    >>> amount(12345.6), amount(0.04321), amount(7.0)
-    ('12,346', '0.0432', '7')
-    """
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
 def rounded(value: float) -> float:
     """For the evidence."""
     return int(value) if value == int(value) else float(f"{value:.4g}")

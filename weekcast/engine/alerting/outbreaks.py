@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, amount, listed, place, rounded
+from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, listed, place, rounded
 from weekcast.engine.alerting.rises import Rise, Run, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, matches, official_table
@@ -18,6 +18,7 @@ from weekcast.models.contract import Figures
 from weekcast.models.detectors import Detector
 from weekcast.models.syndromes.illnesses import same_illness
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.wording import amount
 
 _NAMED_SIGNALS, _LISTED_SERIES = 5, 20
 _ESCALATION = 2.0

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import inf
 from statistics import median
 
-from weekcast.engine.alerting.episodes import Episode, Review, amount, rounded
+from weekcast.engine.alerting.episodes import Episode, Review, rounded
 from weekcast.engine.counts import Counts
 from weekcast.engine.outages import Volumes, source_collapses
 from weekcast.engine.partials import NEWS, POST
@@ -13,6 +13,7 @@ from weekcast.engine.timeline import Timeline
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time
+from weekcast.schemas.wording import amount, duration
 
 _USUAL_WEEKS = 8
 _MEAN_GAPS, _USUAL_PAUSES = 20, 3
@@ -99,7 +100,7 @@ class OutageWatch:
                 first = self._calendar.week_of(newest + max(usual, self._least_seconds))
                 last = max(first, self._calendar.week_of(newest + pauses[i] - 1))
                 message = f"The source {source} has sent nothing dated after {format_time(newest)}"
-                message += f" for at least {_duration(patience)}. {_MISSING}"
+                message += f" for at least {duration(patience)}. {_MISSING}"
                 evidence = {"last_event": format_time(newest), "silent_hours": round(patience / HOUR_SECONDS)}
                 yield Episode(ALL, first, [source], message, evidence, range(first, last + 1), [source])
 
@@ -113,9 +114,3 @@ class OutageWatch:
 def _usual(pauses: Sequence[float]) -> float:
     """How long the source usually stops before its week ends: a day for daily data, a week for weekly."""
     return median(pauses) if pauses else 0.0
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 2 * DAY_SECONDS:
-        return f"{seconds // HOUR_SECONDS:.0f} hours"
-    return f"{seconds // DAY_SECONDS:.0f} days"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from weekcast.engine.alerting.episodes import Episode, Review, amount, listed, place, rounded
+from weekcast.engine.alerting.episodes import Episode, Review, listed, place, rounded
 from weekcast.engine.alerting.rises import ELEVATED_Z, Rise, Run, rises_near, runs
 from weekcast.engine.alerting.sources import first_change
 from weekcast.engine.counts import Counts
@@ -19,6 +19,7 @@ from weekcast.models.syndromes.vectors import author_vector
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.syndromes import Known
+from weekcast.schemas.wording import amount
 
 _JOIN = " + "
 _RECENT_WEEKS, _LAST_YEAR = 26, range(-55, -48)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, amount, place
+from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, place
 from weekcast.engine.figures import FigureBook, Series
 from weekcast.engine.nowcasting import Nowcasts
 from weekcast.models.contract import Figures
@@ -14,6 +14,7 @@ from weekcast.models.periods import Periods
 from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import parse_time
+from weekcast.schemas.wording import amount, chance
 
 _HOLDING_SHARE = 0.4
 _RUNNING_PROBABILITY = 0.9
@@ -91,10 +92,9 @@ def _was_misled(figures: Figures, as_of: float, threshold: float) -> bool:
 
 def _episode(nowcast: Nowcast, week: int, threshold: float) -> Episode:
     probability, low, high = _probability(nowcast), nowcast.quantiles["0.05"], nowcast.quantiles["0.95"]
-    chance = "over 99%" if probability > 0.99 else f"{probability:.0%}"
     message = (
         f"{nowcast.week}: {nowcast.target}{place(nowcast.region)} is above its epidemic threshold of "
-        f"{amount(threshold)} with a probability of {chance}. The estimate is "
+        f"{amount(threshold)} with a probability of {chance(probability)}. The estimate is "
         f"{f'{amount(nowcast.estimate)} {nowcast.unit or str()}'.strip()}, "
         f"with a 90% interval of {amount(low)} to {amount(high)}."
     )
