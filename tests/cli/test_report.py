@@ -187,7 +187,9 @@ def test_a_forgotten_settings_file_is_not_taken_for_defaults(team, weekcast):
     assert "--config" in weekcast("report", "--state", team.state, "-o", team.folder, exit_code=1).stderr
 
 
-@pytest.mark.parametrize(("content", "cause"), [('{"version": 2, "bulletin": 0}', "format version 2"), ("{", "damaged")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [('{"version": 2, "bulletin": 0}', "format version 2"), ("{", "damaged")]
+)
 def test_a_kept_report_that_cannot_be_read_is_not_replaced(team, weekcast, content, cause):
     team.load(weeks(first=WEEK - 5))
     team.report()
@@ -208,3 +210,10 @@ def test_report_and_export_on_kafka_equal_those_of_a_folder(cluster, team, weekc
     weekcast("report", *cluster.flags, "-o", out)
     assert out.read_text() == team.report()[0]
     assert list(out.parent.glob("*-reports/ili_IT/2024-01-24.1.json"))
+
+
+def test_a_table_named_like_the_page_is_not_overwritten(team, weekcast):
+    team.load(weeks(WEEK - 10))
+    (table := team.folder / "flu.csv").write_text("week,value\n")
+    refusal = weekcast("report", "--state", team.state, "-o", team.folder / "flu.html", exit_code=1).stderr
+    assert "would be overwritten" in refusal and table.read_text() == "week,value\n"

@@ -1,21 +1,19 @@
 """`weekcast report`."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from weekcast.cli.deployment import with_deployment
-from weekcast.cli.series_options import check_settings, end_of_day, read_as_of, select, with_progress, with_series
+from weekcast.cli.series_options import check_settings, read_as_of, select, with_progress, with_series
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.wording import series_name
 
 if TYPE_CHECKING:
-    from weekcast.connectors.report_archive import ReportArchive
-    from weekcast.engine.board import Board
-    from weekcast.engine.bulletin import Bulletin
-    from weekcast.engine.figures import Series
     from weekcast.streams.deployment import Deployment
 
 
@@ -54,7 +52,7 @@ def command(
     """
     from weekcast.connectors.report_archive import ReportArchive, series_file_name
     from weekcast.engine.bulletin import COLUMNS, bulletin_rows
-    from weekcast.engine.retrospect import complete_week
+    from weekcast.engine.retrospect import complete_week, end_of_day, newest_moment
     from weekcast.streams.deployment import FolderDeployment
     from weekcast.web.bulletin_page import bulletin_page
 
@@ -65,22 +63,32 @@ def command(
         raise click.BadParameter("name a folder or an .html file, which a browser prints as PDF", param_hint="--out")
     if one_file and len(chosen) > 1:
         raise click.UsageError(f"there are {len(chosen)} series: choose one with --target and --region, or a folder")
+    if one_file and _holds_other_table(out.with_suffix(".csv"), COLUMNS):
+        raise WeekcastError(
+            f"{out.with_suffix('.csv')} is not a report's, and would be overwritten: choose another --out"
+        )
     folder = out.parent if one_file else out
     if isinstance(deployment, FolderDeployment):
         archive = archive or deployment.path / "reports"
     archive = archive or folder / f"{board.settings.kafka.prefix}-reports"
-    complete_week(board, None)
+    complete_week(board, None)  # This refuses a deployment in which no week has closed.
     calendar = board.settings.calendar
-    moment = end_of_day(_newest_moment(board), calendar) if as_of is None else read_as_of(as_of, calendar)
+    moment = end_of_day(newest_moment(board, time.time()), calendar) if as_of is None else read_as_of(as_of, calendar)
     check_settings(board, chosen)
 
     problems = []
     for series in with_progress(chosen):
         try:
-            bulletin, edition = _issue(board, series, moment, ReportArchive(archive, series), reissue or not as_of)
+            bulletin, edition, is_outdated = ReportArchive(archive, series).issue(board, moment, reissue or not as_of)
         except WeekcastError as error:
             problems.append(str(error))
             continue
+        if is_outdated:
+            click.echo(
+                f"This is the report on {series_name(series)} as it was issued for {bulletin.day}. It would come out "
+                "differently now: --reissue makes a new edition.",
+                err=True,
+            )
         page = out if one_file else out / f"report_{series_file_name(series)}_{bulletin.day}.html"
         folder.mkdir(parents=True, exist_ok=True)
         page.write_text(bulletin_page(bulletin, edition), encoding="utf-8")
@@ -90,39 +98,5 @@ def command(
         raise WeekcastError("\n".join(problems))
 
 
-def _newest_moment(board: "Board") -> float:
-    """Now for a live deployment, and else as far as its history goes."""
-    timeline = board.timeline
-    if timeline.live or timeline.closed is None:
-        return time.time()
-    calendar = board.settings.calendar
-    # One that is dated by day alone was issued in the day that begins then.
-    issues = (figure for series in board.figures.series() for _, figure in board.figures.issues(series))
-    issued = max(figure.issued + figure.dated for figure in issues)
-    return max(timeline.clock or 0.0, calendar.end(timeline.closed), issued)
-
-
-def _issue(
-    board: "Board", series: "Series", as_of: float, archive: "ReportArchive", renew: bool
-) -> tuple["Bulletin", int]:
-    """The report and its edition. One that was issued for the date stands, unless it is to be renewed."""
-    from weekcast.engine.bulletin import day_of, make_bulletin
-
-    day = day_of(as_of)
-    editions, earlier = archive.editions(day), archive.before(day)
-    try:
-        fresh = make_bulletin(board, series, as_of, earlier)
-    except WeekcastError:
-        if renew or not editions:
-            raise
-        fresh = None
-    if fresh and (not editions or (renew and fresh != editions[-1])):
-        editions.append(fresh)
-        archive.keep(fresh, len(editions))
-    elif fresh != editions[-1]:
-        click.echo(
-            f"This is the report on {series[0]} in {series[1]} as it was issued for {day}. It would come out "
-            "differently now: --reissue makes a new edition.",
-            err=True,
-        )
-    return editions[-1], len(editions)
+def _holds_other_table(path: Path, columns: Sequence[str]) -> bool:
+    return path.is_file() and not path.read_bytes().startswith(csv_text(columns, ()).encode())

@@ -8,7 +8,6 @@ import click
 
 from weekcast.cli.progress import progress
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
 
 if TYPE_CHECKING:
@@ -39,18 +38,9 @@ def select(board: "Board", target: str | None, region: str | None) -> "Selection
     return Selection(target, region)
 
 
-def end_of_day(seconds: float, calendar: Calendar) -> float:
-    """The last moment of the day, where midnight ends the day before it.
-
-    A figure dated the next day is issued at midnight, and must stay out. At the end of a week `Calendar.dated_issue`
-    sees to that, and the week has to count as over.
-    """
-    midnight = -(-seconds // DAY_SECONDS) * DAY_SECONDS
-    return midnight if calendar.dated_issue(midnight) != midnight else midnight - 1e-3
-
-
 def read_as_of(text: str, calendar: Calendar) -> float:
     from weekcast.cli.moments import end_of
+    from weekcast.engine.retrospect import end_of_day
 
     if ":" in text:
         raise click.BadParameter("give a day or a week, with no time of day", param_hint="--as-of")

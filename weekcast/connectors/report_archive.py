@@ -6,13 +6,15 @@ Each edition is a JSON file, `SERIES/DATE.EDITION.json`, that is never changed.
 import re
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from weekcast.connectors.files import write_whole
 from weekcast.connectors.versioned import decode_versioned
-from weekcast.engine.bulletin import Bulletin
+from weekcast.engine.board import Board
+from weekcast.engine.bulletin import Bulletin, day_of, make_bulletin
 from weekcast.engine.figures import Series
 from weekcast.schemas.errors import WeekcastError
 
@@ -38,25 +40,44 @@ def series_file_name(series: Series) -> str:
     return "_".join([*parts, xxh3_64_hexdigest(msgspec.json.encode(series))[:8]])
 
 
+class Issued(NamedTuple):
+    bulletin: Bulletin
+    edition: int
+    is_outdated: bool
+    """It would come out differently now."""
+
+
 class ReportArchive:
     """One series' reports."""
 
     def __init__(self, folder: Path, series: Series) -> None:
-        self._folder = folder / series_file_name(series)
+        self._series, self._folder = series, folder / series_file_name(series)
 
-    def editions(self, day: date) -> list[Bulletin]:
+    def issue(self, board: Board, as_of: float, renew: bool) -> Issued:
+        """The report as of then. One that was issued for that date stands, unless it is to be renewed."""
+        day = day_of(as_of)
+        editions, earlier = self._editions(day), self._before(day)
+        try:
+            fresh = make_bulletin(board, self._series, as_of, earlier)
+        except WeekcastError:
+            if renew or not editions:
+                raise
+            fresh = None
+        if fresh and (not editions or (renew and fresh != editions[-1])):
+            editions.append(fresh)
+            write_whole(self._path(day, len(editions)), msgspec.json.encode(_Stored(_VERSION, fresh)))
+        return Issued(editions[-1], len(editions), is_outdated=fresh != editions[-1])
+
+    def _editions(self, day: date) -> list[Bulletin]:
         """Oldest first."""
         found: list[Bulletin] = []
         while (path := self._path(day, len(found) + 1)).exists():
             found.append(_read(path))
         return found
 
-    def before(self, day: date) -> list[Bulletin]:
+    def _before(self, day: date) -> list[Bulletin]:
         """The reports of the last few weeks, oldest first."""
-        return [one for back in range(_RECENT_DAYS, 0, -1) for one in self.editions(day - timedelta(days=back))]
-
-    def keep(self, bulletin: Bulletin, edition: int) -> None:
-        write_whole(self._path(bulletin.day, edition), msgspec.json.encode(_Stored(_VERSION, bulletin)))
+        return [one for back in range(_RECENT_DAYS, 0, -1) for one in self._editions(day - timedelta(days=back))]
 
     def _path(self, day: date, edition: int) -> Path:
         return self._folder / f"{day}.{edition}.json"

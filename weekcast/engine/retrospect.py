@@ -15,6 +15,7 @@ from weekcast.models.contract import Estimate, Figures, History
 from weekcast.models.registry import make_forecaster
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Nowcast
+from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
 
 
@@ -24,6 +25,28 @@ def complete_week(board: Board, as_of: float | None) -> int:
     if closed is None:
         raise WeekcastError("no week has closed yet: send later events, or close the input's last week with --final")
     return closed if as_of is None else min(closed, board.settings.calendar.week_of(as_of) - 1)
+
+
+def newest_moment(board: Board, now: float) -> float:
+    """Now for a live deployment, and else as far as its history goes."""
+    timeline = board.timeline
+    if timeline.live or timeline.closed is None:
+        return now
+    calendar = board.settings.calendar
+    # A figure that is dated by day alone was issued in the day that begins then.
+    issues = (figure for series in board.figures.series() for _, figure in board.figures.issues(series))
+    issued = max(figure.issued + figure.dated for figure in issues)
+    return max(timeline.clock or 0.0, calendar.end(timeline.closed), issued)
+
+
+def end_of_day(seconds: float, calendar: Calendar) -> float:
+    """The last moment of the day, where midnight ends the day before it.
+
+    A figure dated the next day is issued at midnight, and must stay out. At the end of a week `Calendar.dated_issue`
+    sees to that, and the week has to count as over.
+    """
+    midnight = -(-seconds // DAY_SECONDS) * DAY_SECONDS
+    return midnight if calendar.dated_issue(midnight) != midnight else midnight - 1e-3
 
 
 class Retrospect:
