@@ -62,4 +62,6 @@ def test_mistakes_are_explained(weekcast, tmp_path, lines):
     assert "used 0 times in the 220 articles, and needs 5; did you mean influenza" in problem("--seed", "influensa")
     assert "is from 2019-W01 or before" in problem("--seed", "h1n1", "--until", "2019-W01")
     assert "needs --until" in problem("--seed", "h1n1", "--counts", tmp_path / "c.csv", exit_code=2)
-    assert "overwrite" in problem("--seed", "h1n1", "--until", "2020-W01", "--counts", tmp_path / "news", exit_code=2)
+    assert "would be overwritten" in problem(
+        "--seed", "h1n1", "--until", "2020-W01", "--counts", tmp_path / "news", exit_code=1
+    )

@@ -54,3 +54,9 @@ def test_a_file_of_another_version_is_refused(tmp_path):
     (tmp_path / "known.json").write_text('{"version": 2}')
     with pytest.raises(WeekcastError, match="version"):
         load_known(tmp_path / "known.json")
+
+
+def test_saving_does_not_overwrite_the_diagnoses(weekcast, tmp_path):
+    (path := tmp_path / "diagnoses.csv").write_text(table := "author,date,diagnosis\na,2024-01-03,flu\n")
+    refusal = weekcast("syndromes", "-", "--diagnoses", path, "--save", path, exit_code=1).stderr
+    assert "would be overwritten" in refusal and path.read_text() == table

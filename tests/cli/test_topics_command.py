@@ -147,7 +147,7 @@ def test_the_report_correlates_topics_with_incidence(folder, model, weekcast):
         ("name model.json travel", "such as 3=travel"),
         ("show words.txt", "not a model"),
         ("report model.json posts.jsonl --match absent --out page", "none of the 609 posts"),
-        ("report model.json posts.jsonl --out model.json", "one of the inputs"),
+        ("report model.json posts.jsonl --out model.json", "would be overwritten"),
     ],
 )
 def test_mistakes_get_a_message(model, weekcast, arguments, message):

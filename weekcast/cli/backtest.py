@@ -9,6 +9,7 @@ import click
 from msgspec import structs
 
 from weekcast.cli.options import FILE, FILE_OR_STDIN, in_files_calendar, with_settings
+from weekcast.cli.outputs import OUTPUT, check_outputs
 from weekcast.cli.progress import progress
 from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.regions import ALL, normal_region
@@ -17,8 +18,6 @@ from weekcast.schemas.settings import Settings
 if TYPE_CHECKING:
     from weekcast.engine.backtest import Backtest
     from weekcast.engine.backtest_tables import ScoreTable
-
-_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command("backtest")
@@ -46,8 +45,8 @@ _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--score-from", metavar="WEEK", help="The first week to score and write. Earlier ones still train.")
 @click.option("--score-until", metavar="WEEK", help="The last week to score and write.")
 @click.option("--horizons", is_flag=True, help="Also estimate the unreported weeks before each week, and four after.")
-@click.option("--out", "-o", type=_OUTPUT, help="Write each estimate and its quantiles to this CSV file.")
-@click.option("--report", type=_OUTPUT, help="Write a one-file HTML report with charts.")
+@click.option("--out", "-o", type=OUTPUT, help="Write each estimate and its quantiles to this CSV file.")
+@click.option("--report", type=OUTPUT, help="Write a one-file HTML report with charts.")
 @with_settings
 def command(settings: Settings, out: Path | None, report: Path | None, **options: Any) -> None:
     """Replay history week by week through the stream's own model, and score it.
@@ -59,7 +58,7 @@ def command(settings: Settings, out: Path | None, report: Path | None, **options
     from weekcast.engine.backtest_tables import ESTIMATE_COLUMNS, estimate_rows, findings, heading, score_tables
     from weekcast.schemas.csv_text import csv_text
 
-    _check_outputs([out, report], [options[name] for name in ("signals", "official", "only")])
+    check_outputs([out, report], [options[name] for name in ("signals", "official", "only")])
     result = in_files_calendar(partial(_run, options=options), settings, [options["signals"], options["official"]])
     if out:
         out.write_text(csv_text(ESTIMATE_COLUMNS, estimate_rows(result)), encoding="utf-8")
@@ -125,16 +124,6 @@ def _parameter(assignment: str) -> tuple[str, Any]:
         return name.strip(), tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         return name.strip(), text
-
-
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise WeekcastError(f"{path} is named twice, and would be overwritten")
-        if not path.parent.is_dir():
-            raise WeekcastError(f"{path}: there is no folder {path.parent}")
-        taken.add(path.resolve())
 
 
 def _aligned(table: "ScoreTable") -> str:

@@ -1,6 +1,5 @@
 """`weekcast keywords`: choose news keywords, and count them by week."""
 
-from collections import Counter
 from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import chain
@@ -11,13 +10,13 @@ import click
 
 from weekcast.cli.event_input import EventInput, event_files
 from weekcast.cli.options import with_settings
+from weekcast.cli.outputs import OUTPUT, check_outputs
 from weekcast.cli.progress import progress
 from weekcast.schemas.errors import WeekcastError
 
 if TYPE_CHECKING:
     from weekcast.schemas.events import News
     from weekcast.schemas.settings import Settings
-    from weekcast.schemas.settings.news import NewsSettings
     from weekcast.schemas.weeks import Calendar
 
 
@@ -28,11 +27,7 @@ if TYPE_CHECKING:
 @click.option("--exclude", multiple=True, metavar="PATTERNS", help="Words to drop, with commas, such as avian,h5*.")
 @click.option("--nearest", type=click.IntRange(0, 500), default=15, show_default=True, help="Words to consider.")
 @click.option("--until", metavar="WEEK|DATE", help="Learn only from news up to the end of this week or day.")
-@click.option(
-    "--counts",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Write each week's articles per keyword here, for `backtest --signals`.",
-)
+@click.option("--counts", type=OUTPUT, help="Write each week's articles per keyword here, for `backtest --signals`.")
 @click.option(
     "--hemisphere",
     type=click.Choice(["both", "north", "south"], case_sensitive=False),
@@ -60,6 +55,7 @@ def command(
       weekcast keywords news.jsonl --seed influenza --until 2013-W31 --counts signals.csv
     """
     from weekcast.cli.moments import end_of
+    from weekcast.engine.keyword_study import weekly_counts
     from weekcast.schemas.csv_text import csv_text
     from weekcast.schemas.settings.news import NewsSettings
 
@@ -67,8 +63,7 @@ def command(
         raise click.UsageError("give --seed WORD, or --counts with `keywords` under [news] in the settings")
     if seeds and counts and not until:
         raise click.UsageError("--counts needs --until, so that the weeks to be scored do not choose the words")
-    if counts and counts.exists() and any(path.exists() and counts.samefile(path) for path in files):
-        raise click.UsageError(f"--counts would overwrite the news in {counts}")
+    check_outputs([counts], files)
     cut_off = end_of(until, "--until", settings.calendar) if until else float("inf")
     articles, keywords = _read_news(files, settings.calendar), settings.news.keywords
     if seeds:
@@ -81,7 +76,7 @@ def command(
         keywords = tuple(scores)
     if counts:
         chosen = NewsSettings(keywords, hemisphere or settings.news.hemisphere)
-        counts.write_text(_weekly_counts(articles, chosen, settings.calendar), encoding="utf-8")
+        counts.write_text(weekly_counts(articles, chosen, settings.calendar), encoding="utf-8")
 
 
 def _read_news(files: Sequence[Path], calendar: "Calendar") -> list["News"]:
@@ -103,33 +98,8 @@ def _related(
 ) -> dict[str, float]:
     if not find_spec("gensim"):
         raise WeekcastError("word vectors need gensim, which has no release for Python 3.14: use Python 3.11 to 3.13")
-    from weekcast.models.papers.related_words import EPOCHS, related_words
-    from weekcast.text.reader import article_text
-    from weekcast.text.topic_words import split_words
+    from weekcast.engine.keyword_study import related_keywords
+    from weekcast.models.papers.related_words import EPOCHS
 
-    def words(typed: Sequence[str]) -> list[str]:
-        return [word for text, found in zip(typed, split_words(typed), strict=True) for word in found or [text]]
-
-    texts = split_words(list(map(article_text, articles)))
     with progress("Learning word vectors", EPOCHS) as advance:
-        return related_words(
-            texts, words(seeds), unlike=words(unlike), nearest=nearest, exclude=exclude, advance=advance
-        )
-
-
-def _weekly_counts(articles: list["News"], news: "NewsSettings", calendar: "Calendar") -> str:
-    """Every week from the first article to the last."""
-    from weekcast.schemas.csv_text import csv_text
-    from weekcast.text.keywords import keyword_labeller, keyword_signals
-    from weekcast.text.language import identify_languages
-    from weekcast.text.reader import article_text
-
-    texts, weeks = list(map(article_text, articles)), [calendar.week_of(article.time) for article in articles]
-    label, signals = keyword_labeller(news), keyword_signals(news.keywords)
-    assert label
-    labels = label(texts, identify_languages(texts))
-    counted = Counter((week, signal) for week, found in zip(weeks, labels, strict=True) for signal in found)
-    span = range(min(weeks), max(weeks) + 1)
-    return csv_text(
-        ["week", *signals], ([calendar.label(w), *(counted[w, signal] for signal in signals)] for w in span)
-    )
+        return related_keywords(articles, seeds, unlike, nearest, exclude, advance)

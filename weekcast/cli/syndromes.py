@@ -7,6 +7,7 @@ import click
 
 from weekcast.cli.event_input import EventInput, event_files
 from weekcast.cli.options import FILE, with_settings
+from weekcast.cli.outputs import OUTPUT, check_outputs
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import to_datetime
 
@@ -32,9 +33,7 @@ from weekcast.schemas.times import to_datetime
     show_default=True,
     help="Hidden expressions to learn.",
 )
-@click.option(
-    "--save", type=click.Path(dir_okay=False, path_type=Path), help="Write the clusters, for `known` in [syndromes]."
-)
+@click.option("--save", type=OUTPUT, help="Write the clusters, for `known` in [syndromes].")
 @with_settings
 def command(
     files: tuple[Path, ...],
@@ -57,6 +56,7 @@ def command(
     from weekcast.models.syndromes.validation import Score
     from weekcast.schemas.csv_text import csv_text
 
+    check_outputs([save], [*files, diagnoses])
     calendar = settings.calendar
     diagnosed, only_months = read_diagnoses(diagnoses, calendar)
     if only_months and period == "week":

@@ -8,6 +8,7 @@ import click
 
 from weekcast.cli.event_input import event_files
 from weekcast.cli.options import FILE, with_settings
+from weekcast.cli.outputs import OUTPUT, check_outputs
 from weekcast.cli.progress import progress
 from weekcast.cli.topic_inputs import load_material, load_posts, say, training_options
 from weekcast.schemas.errors import WeekcastError
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from weekcast.schemas.settings import Settings
 
 _TOPICS = click.IntRange(2, 250)
-_OUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.group(context_settings={"show_default": True})
@@ -26,7 +26,7 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--out", "-o", type=_OUT, required=True, help="Where to save the model.")
+@click.option("--out", "-o", type=OUTPUT, required=True, help="Where to save the model.")
 @click.option("--force", is_flag=True, help="Replace --out even if it has named topics or is not a model.")
 @click.option("-k", "--topics", type=_TOPICS, default=50, help="The number of topics.")
 @click.option("--aligned", type=click.IntRange(min=0), help="Align only this many documents, chosen at random.")
@@ -45,8 +45,7 @@ def train(
     from weekcast.connectors.topic_model import is_replaceable, save_model
     from weekcast.models.topics import quality, sampler
 
-    if not out.resolve().parent.is_dir():
-        raise WeekcastError(f"{out}: there is no folder {out.parent}")
+    check_outputs([out], ())
     if not force and not is_replaceable(out):
         raise WeekcastError(f"{out} has named topics or is not a model: choose another --out, or pass --force")
     material, dictionaries = load_material(**inputs)
@@ -131,7 +130,7 @@ def name(model: Path, names: Sequence[str]) -> None:
 @command.command()
 @click.argument("model", type=FILE)
 @event_files
-@click.option("--out", "-o", type=_OUT, required=True, help="The HTML file to write.")
+@click.option("--out", "-o", type=OUTPUT, required=True, help="The HTML file to write.")
 @click.option("--match", multiple=True, metavar="TEXT", help="Report only on posts that hold this. Repeatable.")
 @click.option("--totals", type=FILE, help="A table of country,total: posts on any subject. By default, those in FILES.")
 @click.option("--incidence", type=FILE, help="A table of country,incidence to correlate with.")
@@ -153,10 +152,7 @@ def report(
     from weekcast.engine.topic_study import tally_posts
     from weekcast.web.topics_report import topics_report
 
-    if out.exists() and any(
-        out.samefile(path) for path in (model, *files, totals, incidence) if path and path.exists()
-    ):
-        raise WeekcastError(f"{out} is one of the inputs: choose another --out")
+    check_outputs([out], [model, *files, totals, incidence])
     loaded = load_model(model)
     control = read_place_figures(totals, "total", "posts", "count") if totals else {}
     rates = read_place_figures(incidence, "incidence", "rate", "value") if incidence else {}
