@@ -95,5 +95,5 @@ def test_a_midweek_run_with_lagging_pageviews_calls_no_partial_week_complete(tea
         team.run("init", team.save(figures()), *flags, "--top", 2)
         team.run("run")
     board = team.deployment.board()
-    newest_week = board.settings.calendar.week_of(board.timeline.newest("pageview/it.wikipedia"))
+    newest_week = max(board.counts.activity["pageview/it.wikipedia"])
     assert {one["complete"] for one in team.outputs("nowcasts") if one["week"] >= label(newest_week)} == {False}

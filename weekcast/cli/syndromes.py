@@ -52,7 +52,8 @@ def command(
     from weekcast.cli.moments import end_of
     from weekcast.connectors.known_illness import read_diagnoses, save_known
     from weekcast.connectors.readers import load_reader
-    from weekcast.engine.syndrome_study import standing_posts, study
+    from weekcast.engine.standing_posts import standing_posts
+    from weekcast.engine.syndrome_study import study
     from weekcast.models.syndromes.validation import Score
     from weekcast.schemas.csv_text import csv_text
 

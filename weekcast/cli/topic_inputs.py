@@ -56,7 +56,8 @@ def training_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def load_posts(settings: "Settings", files: Sequence[Path]) -> "Posts":
     from weekcast.connectors.readers import load_reader
-    from weekcast.engine.topic_study import Posts, standing_posts
+    from weekcast.engine.standing_posts import standing_posts
+    from weekcast.engine.topic_study import Posts
 
     source = EventInput(files)
     posts = standing_posts(chain.from_iterable(source.events(settings.calendar)))

@@ -1,14 +1,14 @@
 """The case study of Lim et al. (2017): learn clusters from earlier diagnoses, and predict the later ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from weekcast.models.syndromes.validation import Case, Score, learn_clusters, score
 from weekcast.models.syndromes.vectors import author_vector
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.events import Delete, Event, Post
+from weekcast.schemas.events import Post
 from weekcast.schemas.settings.syndromes import SyndromeSettings
 from weekcast.schemas.syndromes import Known, Weights
 from weekcast.text.reader import Reader
@@ -34,18 +34,6 @@ class Study:
     scores: list[Score]
 
 
-def standing_posts(events: Iterable[Event]) -> list[Post]:
-    """Each post that has an author, once, as last edited, unless it is a repost or was deleted."""
-    posts: dict[str, Post] = {}
-    deleted = set()
-    for event in events:
-        if isinstance(event, Delete):
-            deleted.add(event.id)
-        elif isinstance(event, Post) and event.author and not event.repost:
-            posts[event.id] = max(posts.get(event.id, event), event, key=lambda post: post.edited or post.time)
-    return [post for post in posts.values() if post.id not in deleted]
-
-
 def study(
     settings: SyndromeSettings,
     reader: Reader,
@@ -55,8 +43,8 @@ def study(
     last_learned: int | None = None,
     hidden: int = 0,
 ) -> Study:
-    """By default the first six tenths of the periods are learned from, as in the paper."""
-    read = _read(reader, posts, period_of)
+    """By default the first six tenths of the periods are learned from, as in the paper. Posts need an author."""
+    read = _read(reader, [post for post in posts if post.author], period_of)
     diagnosed: dict[Case, set[str]] = defaultdict(set)
     for (author, time), names in diagnoses.items():
         diagnosed[author, period_of(time)] |= names

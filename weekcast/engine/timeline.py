@@ -48,12 +48,6 @@ class Timeline:
         """As `settled`, for a reader's copy: every week that the events close has been closed."""
         return self._by_events()[1] == self.closed
 
-    def newest(self, source: str) -> float | None:
-        """When the source's newest event starts, leaving out any that is far ahead and unconfirmed."""
-        clock = self.clock
-        times = [newest for _, newest in self._counts.activity.get(source, {}).values()]
-        return max((time for time in times if clock is not None and time <= clock), default=None)
-
     @property
     def live(self) -> bool:
         """Event time has at some point been near the time of arrival, so silence from then on means something."""

@@ -13,7 +13,7 @@ from weekcast.models.topics.inference import Inference
 from weekcast.models.topics.model import TopicModel
 from weekcast.models.topics.prevalence import Tally
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.events import Delete, Event, Post
+from weekcast.schemas.events import Post
 from weekcast.schemas.regions import ALL, country_of
 from weekcast.schemas.weeks import Calendar
 from weekcast.text.topic_words import hash_words, split_words, stop_words
@@ -27,20 +27,6 @@ class Posts(Struct):
     posts: list[Post]
     langs: list[str]
     regions: list[str | None]
-
-
-def standing_posts(events: Iterable[Event]) -> list[Post]:
-    """The posts that the stream would count, each in its newest edit, in an order that is not the events' own."""
-    posts: dict[str, Post] = {}
-    deleted = set()
-    for event in events:
-        if isinstance(event, Delete):
-            deleted.add(event.id)
-        elif isinstance(event, Post) and not event.repost:
-            known = posts.setdefault(event.id, event)
-            if (event.edited or 0) > (known.edited or 0):
-                posts[event.id] = event
-    return [posts[key] for key in sorted(posts.keys() - deleted)]
 
 
 class Material:
