@@ -14,7 +14,7 @@ from msgspec import structs
 
 from weekcast.cli.options import calendar_was_given
 from weekcast.connectors.feeds import Deliver, backfill, run_feeds
-from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.errors import WeekcastError, validation_problem
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.feeds import FeedSettings
 from weekcast.schemas.weeks import Calendar
@@ -32,7 +32,7 @@ def chosen_feeds(settings: Settings, kind: str, flags: list[dict[str, Any]], con
         try:
             feeds = msgspec.convert(shared | {kind: tables if _NAMED_BY[kind] else tables[0]}, FeedSettings)
         except msgspec.ValidationError as error:
-            raise click.UsageError(str(error).replace("`$.", "`")) from None
+            raise click.UsageError(validation_problem(error)) from None
     if not feeds.count:
         raise WeekcastError("the settings have no feed: add one under [feeds], and pass --config")
     # Delphi's figures say that they count MMWR weeks, so the deployment that takes them checks it.

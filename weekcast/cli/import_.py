@@ -8,6 +8,7 @@ import click
 from weekcast.cli.deployment import kafka_was_named, with_deployment
 from weekcast.cli.options import FILE, FILE_OR_STDIN
 from weekcast.cli.service import with_logs
+from weekcast.schemas.wiki_names import page_name, project_name
 
 if TYPE_CHECKING:
     from weekcast.streams.deployment import Deployment
@@ -75,8 +76,8 @@ def command(
     options = ImportOptions(
         deployment.settings.calendar,
         issued=start_of(issued, "--issued") if issued else None,
-        projects=frozenset(project.lower().removesuffix(".org") for project in projects),
-        pages=frozenset(page.replace(" ", "_") for page in read_names(pages)) if pages else frozenset(),
+        projects=frozenset(map(project_name, projects)),
+        pages=frozenset(map(page_name, read_names(pages))) if pages else frozenset(),
         **choices,
     )
     if prints or not (isinstance(deployment, FolderDeployment) or kafka_was_named()):

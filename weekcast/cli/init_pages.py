@@ -13,10 +13,9 @@ from weekcast.cli.init_settings import Draft, Request
 from weekcast.cli.progress import progress
 from weekcast.connectors import settings_draft
 from weekcast.connectors.feeds import Deliver, backfill
-from weekcast.connectors.feeds.wikimedia import FIRST_DAY
+from weekcast.connectors.feeds.wikimedia import FIRST_DAY, listed_pages
 from weekcast.connectors.files import read_text, write_whole
 from weekcast.connectors.http import HttpClient
-from weekcast.connectors.tables import read_names
 from weekcast.connectors.wikipedia.api import API_URL
 from weekcast.connectors.wikipedia.diseases import disease_pages, seed_pages
 from weekcast.connectors.wikipedia.related import RelatedPages
@@ -89,7 +88,7 @@ async def read_views(settings: Settings, contact: str, deliver: Deliver, cursors
 
 def _steps(feed: WikimediaFeed) -> list[WikimediaFeed]:
     """They share the whole feed's cursor, which is kept by page."""
-    pages = (*feed.pages, *(read_names(feed.page_file) if feed.page_file else ()))
+    pages = tuple(listed_pages(feed))
     starts = range(0, len(pages), _PAGES_PER_STEP)
     return [structs.replace(feed, pages=pages[at : at + _PAGES_PER_STEP], page_file=None) for at in starts]
 

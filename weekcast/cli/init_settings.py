@@ -19,6 +19,7 @@ from weekcast.engine.partials import NEWS, PAGEVIEW, POST, SIGNAL
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings, parse_settings
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wiki_names import edition_code
 
 _MOST_LANGUAGES = 3
 
@@ -69,7 +70,7 @@ def draft_settings(request: Request) -> Draft:
         {series.region or "" for series in found},
     )
     usual = _languages(regions, existing)
-    spoken = [code.lower().removesuffix(".org").removesuffix(".wikipedia") for code in request.languages] or usual
+    spoken = list(map(edition_code, request.languages)) or usual
     region = found[0].region if request.region else None
     options = ImportOptions(calendar, name, region=region, column=request.column, days=request.days)
     kafka = {"brokers": request.broker, "prefix": request.prefix} if request.broker or request.prefix else None

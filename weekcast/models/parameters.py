@@ -4,7 +4,7 @@ from typing import TypeVar
 
 import msgspec
 
-from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.errors import WeekcastError, validation_problem
 from weekcast.schemas.settings import Target
 from weekcast.schemas.settings.base import Section
 
@@ -17,5 +17,5 @@ def read_parameters(target: Target, kind: type[Parameters]) -> Parameters:
         return msgspec.convert(target.parameters, kind)
     except msgspec.ValidationError as error:
         names = ", ".join(kind.__struct_fields__) or "no parameters"
-        problem = str(error).replace("`$.", "`")
+        problem = validation_problem(error)
         raise WeekcastError(f"model {target.model!r} of {target.name!r}: {problem}; it takes {names}") from None

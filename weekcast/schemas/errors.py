@@ -7,3 +7,12 @@ class WeekcastError(Exception):
 
 class BadValue(WeekcastError, ValueError):
     """One value or record is unusable. In a stream it is rejected and its neighbours go on."""
+
+
+def validation_problem(error: Exception) -> str:
+    """msgspec's message, with the field's path as a user would write it.
+
+    >>> validation_problem(ValueError("Expected `int`, got `str` - at `$.kafka.partitions`"))
+    'Expected `int`, got `str` - at `kafka.partitions`'
+    """
+    return str(error).replace("`$.", "`")

@@ -23,6 +23,7 @@ from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Pageview
 from weekcast.schemas.settings.feeds import WikimediaFeed
 from weekcast.schemas.times import DAY_SECONDS, to_datetime
+from weekcast.schemas.wiki_names import page_name
 
 RECHECK_DAYS = 2
 """Delivered days that are asked for again, in case they were still being loaded. A repeat replaces."""
@@ -40,8 +41,7 @@ class Wikimedia:
         self.name = f"{self._wiki.language}.wikipedia"
         self.identity = f"wikimedia {self.name} {settings.since} {settings.redirects}"
         self.interval_seconds = settings.interval_seconds
-        listed = (*settings.pages, *(read_names(settings.page_file) if settings.page_file else ()))
-        self._pages = list(dict.fromkeys(page.strip().replace(" ", "_") for page in listed))
+        self._pages = listed_pages(settings)
         self._since = (max(settings.since, FIRST_DAY) - date(1970, 1, 1)).days
         self._finished_day: int | None = None
 
@@ -133,6 +133,12 @@ class Wikimedia:
             await outlet.send(
                 events, outlet.cursor | {page: max(outlet.cursor.get(page, 0), reached) for page in moved}
             )
+
+
+def listed_pages(feed: WikimediaFeed) -> list[str]:
+    """Those of the settings and of the file that they name, each once."""
+    listed = (*feed.pages, *(read_names(feed.page_file) if feed.page_file else ()))
+    return list(dict.fromkeys(page_name(page.strip()) for page in listed))
 
 
 def _today() -> int:

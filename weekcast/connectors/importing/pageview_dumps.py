@@ -16,6 +16,7 @@ from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Pageview
 from weekcast.schemas.times import HOUR_SECONDS
+from weekcast.schemas.wiki_names import page_name
 
 _NAME = re.compile(r"page(views|counts)-(\d{8})-(?:(\d\d)\d{4}|([a-z]+))")
 _ROW = re.compile(rb"[a-z][\w.-]* \S+ (?:\d+ \d+|(?:\d+|null) [a-z-]+ \d+ [A-X\d]*)\r?\n")
@@ -119,4 +120,4 @@ def _title(written: str) -> str:
     """
     if written.startswith('"') and written.endswith('"') and '\\"' in written:
         written = re.sub(r"\\(.)", r"\1", written[1:-1])
-    return unquote(written).replace(" ", "_") if "%" in written else written
+    return page_name(unquote(written)) if "%" in written else written

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from weekcast.connectors.http import HttpClient, HttpError
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.wiki_names import edition_code, page_name
 
 API_URL = "https://{language}.wikipedia.org/w/api.php"
 REQUESTS_PER_MINUTE = 180
@@ -48,7 +49,7 @@ class Wiki:
     """`url` may hold `{language}`."""
 
     def __init__(self, http: HttpClient, language: str, url: str = API_URL) -> None:
-        self.language = language.lower().removesuffix(".org").removesuffix(".wikipedia")
+        self.language = edition_code(language)
         if not re.fullmatch(r"[a-z]{2,12}(-[a-z]{1,12}){0,2}", self.language):
             raise WeekcastError(f"{language!r} is not the code of a Wikipedia edition, such as it or de")
         self._http, self._url = http, url.replace("{language}", self.language)
@@ -60,18 +61,18 @@ class Wiki:
             asked = {"prop": kind, "titles": "|".join(batch), "redirects": "1"} | _PROPERTIES[kind]
             async for reply in self._query(asked, budget):
                 for change in (*reply.get("redirects", ()), *reply.get("normalized", ())):
-                    new = _underscored(change["to"])
-                    found.renamed[_underscored(change["from"])] = found.renamed.get(new, new)
+                    new = page_name(change["to"])
+                    found.renamed[page_name(change["from"])] = found.renamed.get(new, new)
                 for page in _existing(reply):
-                    listed = found.pages.setdefault(_underscored(page["title"]), [])
-                    listed += [_underscored(item["title"]) for item in page.get(kind, ())]
+                    listed = found.pages.setdefault(page_name(page["title"]), [])
+                    listed += [page_name(item["title"]) for item in page.get(kind, ())]
         return found
 
     async def links_to(self, titles: Sequence[str], budget: Budget) -> set[str]:
         """The articles that link to any of exactly these titles."""
         asked = {"prop": "linkshere", "lhnamespace": "0", "lhlimit": "max", "lhprop": "title", "lhshow": "!redirect"}
         return {
-            _underscored(item["title"])
+            page_name(item["title"])
             for batch in _batches(titles)
             async for reply in self._query({**asked, "titles": "|".join(batch)}, budget)
             for page in _existing(reply)
@@ -82,14 +83,14 @@ class Wiki:
         """The articles and subcategories in a category."""
         asked = {"list": "categorymembers", "cmtitle": category, "cmlimit": "max"}
         replies = self._query(asked | {"cmnamespace": f"0|{_CATEGORY_NAMESPACE}", "cmprop": "title"}, budget)
-        return [_underscored(item["title"]) async for reply in replies for item in reply.get("categorymembers", ())]
+        return [page_name(item["title"]) async for reply in replies for item in reply.get("categorymembers", ())]
 
     async def title_in(self, language: str, title: str, budget: Budget) -> str | None:
         """The title of the same article in another edition."""
         asked = {"prop": "langlinks", "titles": title, "redirects": "1", "lllang": language}
         pages = [page async for reply in self._query(asked, budget) for page in _existing(reply)]
         titles = [link["title"] for page in pages for link in page.get("langlinks", ())]
-        return _underscored(titles[0].partition("#")[0]) if titles else None
+        return page_name(titles[0].partition("#")[0]) if titles else None
 
     async def _query(self, asked: dict[str, str], budget: Budget) -> AsyncIterator[dict[str, Any]]:
         """Each part of the answer, for as long as the budget lasts."""
@@ -111,10 +112,6 @@ class Wiki:
             if not (continuation := body.get("continue", {})):
                 return
         budget.ran_out = True
-
-
-def _underscored(title: str) -> str:
-    return title.replace(" ", "_")
 
 
 def _existing(reply: dict[str, Any]) -> list[dict[str, Any]]:

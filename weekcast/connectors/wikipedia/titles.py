@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from weekcast.models.papers.categories import category_members
 from weekcast.models.papers.link_graph import LinkGraph
 from weekcast.models.papers.page_ranks import cyclerank, pagerank
+from weekcast.schemas.wiki_names import page_name
 
 
 def normal_title(title: str) -> str:
@@ -15,7 +16,7 @@ def normal_title(title: str) -> str:
     >>> [normal_title(title) for title in ("Lyme disease", "Gro%C3%9Fe_Pest", "100%_Love")]
     ['Lyme_disease', 'Große_Pest', '100%_Love']
     """
-    return unquote(title).strip().replace(" ", "_")
+    return page_name(unquote(title).strip())
 
 
 @dataclass(frozen=True)

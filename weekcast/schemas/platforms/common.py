@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from weekcast.schemas.errors import BadValue
+from weekcast.schemas.errors import BadValue, validation_problem
 
 Fields = dict[str, Any]
 """A JSON object: a platform's, or the fields of a `post` or `delete` event."""
@@ -26,7 +26,7 @@ def checked(value: object, shape: type[_Shape], what: str) -> _Shape:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
-        raise BadValue(f"bad {what}: {error}".replace("`$.", "`")) from None
+        raise BadValue(f"bad {what}: {validation_problem(error)}") from None
 
 
 def read_page(items: Sequence[Any], read: Callable[[Any], list[Fields]]) -> list[Fields]:
