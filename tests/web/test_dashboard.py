@@ -59,6 +59,12 @@ def test_a_live_deployment_ages_by_the_wall_clock():
     assert "it.wikipedia 5 days old late" in shown(pipeline, now=NOW + 4 * 86_400)
 
 
+def test_views_that_the_model_treats_as_missing_are_not_called_up_to_date():
+    day = NOW // 86_400 * 86_400
+    pipeline = after([view(day - n * 86_400, 1 if n <= 10 else 500, "day") for n in range(1, 60)])
+    assert "it.wikipedia 44 hours old too little" in shown(pipeline)
+
+
 def test_markup_in_drivers_and_alerts_is_escaped():
     rates = [2 + 9 * math.exp(-(((n - 20) % 52 - 26) ** 2) / 30) + math.sin(n**2) / 3 for n in range(150)]
     labels = [Calendar.ISO.label(2600 + n) for n in range(150)]

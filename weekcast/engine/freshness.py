@@ -6,12 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from weekcast.engine.board import Board
-from weekcast.engine.outages import collapsed_weeks
-from weekcast.engine.partials import NEWS, POST
+from weekcast.engine.outages import Volumes, source_collapses
+from weekcast.engine.partials import SIGNAL
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 
 State = Literal["current", "late", "collapsed"]
 _USUAL_WEEKS = 8
+_JUDGED_WEEKS = 52
+"""More than it takes for a lower volume to become the usual one."""
 
 
 class Freshness(Struct, frozen=True):
@@ -53,6 +55,9 @@ def _freshness(board: Board, moment: float, periods: int, slack_seconds: float) 
 
 
 def _has_collapsed(board: Board, source: str, weeks: list[int]) -> bool:
-    closed, activity = board.timeline.closed, board.counts.activity[source]
-    volumes = {week: activity[week][0] for week in weeks if closed is not None and week <= closed}
-    return source in (POST, NEWS) and max(volumes, default=None) in collapsed_weeks(volumes)
+    """As for the models, a ready-made signal may truly fall to nothing."""
+    closed = board.timeline.closed
+    judged = [week for week in weeks if closed is not None and week <= closed][-_JUDGED_WEEKS:]
+    if not judged or source.startswith(SIGNAL):
+        return False
+    return judged[-1] in source_collapses(source, Volumes(board.counts).of(source, judged))

@@ -1,7 +1,7 @@
 """The weeks in which a source was silent or had collapsed, which count as missing."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import fsum
 from statistics import median
 
@@ -51,10 +51,13 @@ class Volumes:
         self._counts = counts
         self._totals: dict[tuple[str, int], tuple[int, float]] = {}
 
-    def of(self, source: str) -> dict[int, float]:
+    def of(self, source: str, weeks: Iterable[int] | None = None) -> dict[int, float]:
+        """In each week in which the source sent something, or in some of those."""
+        activity, versions = self._counts.activity[source], self._counts.versions[source]
+        weeks = activity if weeks is None else weeks
         if source in (POST, NEWS):
-            return {week: size for week, (size, _) in self._counts.activity[source].items()}
-        return {week: self._total(source, week, version) for week, version in self._counts.versions[source].items()}
+            return {week: activity[week][0] for week in weeks}
+        return {week: self._total(source, week, versions[week]) for week in weeks}
 
     def _total(self, source: str, week: int, version: int) -> float:
         if self._totals.get((source, week), (None,))[0] != version:
