@@ -6,7 +6,8 @@ from email.utils import formatdate
 import pytest
 
 from tests.servers.threaded import serve
-from weekcast.connectors.http import Backoff, HttpClient, HttpError, Unavailable
+from weekcast.connectors.backoff import Backoff
+from weekcast.connectors.http import HttpClient, HttpError, Unavailable
 
 
 def get(replies, requests=1, client=None, **arguments):

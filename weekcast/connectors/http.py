@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import random
 import re
 import time
 from collections.abc import AsyncIterator, Mapping
@@ -18,13 +17,12 @@ import aiohttp
 import orjson
 from yarl import URL
 
+from weekcast.connectors.backoff import LONGEST_WAIT_SECONDS, Backoff
 from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.times import parse_time
 
 REPLY_BYTES = 50_000_000
 """The most that a reply may hold once decompressed, unless the caller allows more."""
-LONGEST_WAIT_SECONDS = 3_600.0
-"""A service that asks for a longer pause is reported as unavailable instead."""
 
 _TRANSIENT = frozenset({408, 425, 429, 500, 502, 503, 504})
 _log = logging.getLogger(__name__)
@@ -56,20 +54,6 @@ class Reply:
             return orjson.loads(self.body)
         except orjson.JSONDecodeError:
             raise HttpError(self.url, f"the reply is not JSON: {self.body[:80]!r}") from None
-
-
-@dataclass
-class Backoff:
-    """Pauses that double, with jitter so that clients do not return together."""
-
-    first_seconds: float = 1.0
-    most_seconds: float = 300.0
-    failures: int = 0
-
-    def next_seconds(self, at_least: float = 0.0) -> float:
-        self.failures += 1
-        pause = min(self.first_seconds * 2 ** min(self.failures - 1, 30), self.most_seconds)
-        return max(pause * random.uniform(0.5, 1), at_least)
 
 
 class HttpClient:

@@ -1,6 +1,5 @@
-"""Saved topic models, and their use in the stream. Importing this loads nothing heavy."""
+"""Saved topic models. Importing this loads nothing heavy."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -49,22 +48,12 @@ def is_replaceable(path: Path) -> bool:
 
 
 def topic_labeller(settings: TopicSettings) -> Labeller | None:
-    """A function that gives each post its main topic, or none if the model knows none of its words."""
+    """None if the settings name no model."""
     if settings.model is None:
         return None
-    from weekcast.models.topics.inference import Inference
-    from weekcast.text.topic_words import hash_words
+    from weekcast.engine.topic_labels import main_topics
 
     model = load_model(settings.model)
     if settings.named_only and not any(model.names):
         raise WeekcastError(f"{settings.model}: `topics.named_only` is set, but no topic has a name yet")
-    inference = Inference(model, hash_words)
-    counted = model.names if settings.named_only else inference.labels
-    signals = [(f"topic:{label}",) if label in counted else () for label in inference.labels]
-
-    def label(texts: Sequence[str], languages: Sequence[str]) -> list[tuple[str, ...]]:
-        proportions = inference.proportions(texts, languages)
-        main, readable = proportions.argmax(axis=1).tolist(), proportions.sum(axis=1).tolist()
-        return [signals[column] if known else () for column, known in zip(main, readable, strict=True)]
-
-    return label
+    return main_topics(model, settings.named_only)

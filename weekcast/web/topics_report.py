@@ -7,8 +7,9 @@ import numpy as np
 from markupsafe import Markup
 from msgspec import Struct
 
+from weekcast.models.topics.corpus import MIN_AUTHORS
 from weekcast.models.topics.model import TopicModel
-from weekcast.models.topics.prevalence import MIN_AUTHORS, MIN_PLACES, Correlation, Prevalence, correlate
+from weekcast.models.topics.prevalence import MIN_PLACES, Correlation, Prevalence, correlate
 from weekcast.schemas.weeks import Calendar
 from weekcast.web.charts import BLUE, Line, Points, chart
 from weekcast.web.pages import render

@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
+from weekcast.connectors.backoff import LONGEST_WAIT_SECONDS, Backoff
 from weekcast.connectors.delivery.channel import Channel, NotDelivered
-from weekcast.connectors.http import LONGEST_WAIT_SECONDS, Backoff
 from weekcast.connectors.notes import Notes
 from weekcast.engine.geography import Geography
 from weekcast.schemas.errors import WeekcastError

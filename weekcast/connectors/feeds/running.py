@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from weekcast.connectors.backoff import Backoff
 from weekcast.connectors.feeds.delphi import Delphi
 from weekcast.connectors.feeds.feed import Feed
 from weekcast.connectors.feeds.jetstream import Jetstream
@@ -19,7 +20,7 @@ from weekcast.connectors.feeds.outlet import Deliver, Outlet
 from weekcast.connectors.feeds.rss import Rss
 from weekcast.connectors.feeds.streaming import Recent
 from weekcast.connectors.feeds.wikimedia import Wikimedia
-from weekcast.connectors.http import Backoff, HttpClient, HttpError, Unavailable
+from weekcast.connectors.http import HttpClient, HttpError, Unavailable
 from weekcast.connectors.tasks import together
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings

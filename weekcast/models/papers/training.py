@@ -1,4 +1,4 @@
-"""What the three methods share: checking the training weeks, and putting signals on one scale."""
+"""What the three methods share: checking the training weeks, putting signals on one scale, and describing a fit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -9,7 +9,8 @@ from msgspec import Struct
 from weekcast.schemas.errors import WeekcastError
 
 MIN_AUTHORS = 5
-"""A word is kept only if this many authors used it, in as many different texts. Rarer ones could name a person."""
+"""A word is kept only if this many authors used it, in as many different texts. Rarer ones could name a person.
+Likewise, a place is shown only with this many authors."""
 MOST_VOCABULARY = 100_000
 """Per language. The words with the most authors are kept."""
 _MOST_DOCUMENT_SHARE = 0.5

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from scipy.stats import spearmanr
 
-MIN_AUTHORS = 5
-"""A place is shown only with this many authors, so that no row describes one person."""
+from weekcast.models.topics.corpus import MIN_AUTHORS
+
 MIN_PLACES = 4
 """With fewer places a rank correlation says nothing."""
 
