@@ -1,6 +1,7 @@
 """`weekcast run`."""
 
 from contextlib import nullcontext, suppress
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -11,6 +12,8 @@ from weekcast.cli.options import FILE_OR_STDIN, with_settings
 from weekcast.cli.progress import progress
 from weekcast.cli.service import final_option, interrupted_by_sigterm, with_logs, with_web
 from weekcast.schemas.settings import Settings
+
+_SHOWN_PROBLEMS = 10
 
 
 @click.command("run")
@@ -64,8 +67,16 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
             closed = board.timeline.closed
             weeks = "No week has closed" if closed is None else f"Closed up to {board.settings.calendar.label(closed)}"
             click.echo(f"{weeks}; {len(board.figures.series())} series; outputs are in {out}", err=True)
+            _say_problems(board.nowcasts.problems())
             if serve:
                 session.pipeline.hold(False)
                 session.wait()
     if not serve:
         routine.conclude(deployment, problems)
+
+
+def _say_problems(problems: dict[tuple[str, str], str]) -> None:
+    for (target, region), problem in islice(sorted(problems.items()), _SHOWN_PROBLEMS):
+        click.echo(f"No estimate of {target} in {region}: {problem}", err=True)
+    if len(problems) > _SHOWN_PROBLEMS:
+        click.echo(f"{len(problems):,} series have no estimate: `weekcast doctor` lists them", err=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from functools import partial
 
 from msgspec import Struct, structs
 
@@ -134,10 +135,7 @@ def _seasons(history: History, figures: dict[int, float], week: int) -> list[Sea
         calendar, history.target, {w: value for w, value in figures.items() if not periods.excluded(w)}
     )
 
-    def first_week(of: int) -> int:
-        year, number = calendar.year_and_number(of)
-        return calendar.week(year - (number < start), start)
-
+    first_week = partial(calendar.season_begun, start=start)
     seasons: dict[int, dict[int, float]] = defaultdict(dict, {first_week(week): {}})
     for past, value in sorted(figures.items()):
         comparable = periods.definition(past) == periods.definition(week)

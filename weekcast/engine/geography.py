@@ -1,14 +1,18 @@
 """How regions add up, and which sources speak for a region."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from typing import Generic, TypeVar
 
 from weekcast.engine.partials import PAGEVIEW, UNPLACED
 from weekcast.schemas.regions import ALL, country_of, normal_region
 
 _EDITION = re.compile(re.escape(PAGEVIEW) + r"([a-z]{2,3})(-[a-z-]+)?(\.m)?(\.wikipedia|wiki)?")
 _EDITION_CODES = {"nb": "no", "fil": "tl", "gsw": "als"}
+
+T = TypeVar("T")
 
 
 class Geography:
@@ -43,10 +47,34 @@ class Geography:
 
     def speaks_for(self, source: str, region: str) -> bool:
         """False only for a Wikipedia edition in none of the region's official languages."""
-        edition, countries = _EDITION.fullmatch(source), self.countries(region)
-        if not edition or not countries:
+        if not (edition := _EDITION.fullmatch(source)):
             return True
-        return any(edition[1] in languages(country, regional=region != country) for country in countries)
+        spoken = {code for country in self.countries(region) for code in languages(country, region != country)}
+        return not spoken or edition[1] in spoken
+
+
+class RegionIndex(Generic[T]):
+    """Things by region, to find those that concern a region without going through thousands that do not."""
+
+    def __init__(self, geography: Geography, placed: Iterable[tuple[str, T]] = ()) -> None:
+        self._geography = geography
+        self._own: dict[str, list[T]] = defaultdict(list)
+        self._inside: dict[str, list[T]] = defaultdict(list)
+        for region, thing in placed:
+            self.add(region, thing)
+
+    def add(self, region: str, thing: T) -> None:
+        for whole in self._geography.containing(region):
+            (self._own if whole == region else self._inside)[whole].append(thing)
+
+    def inside(self, region: str) -> list[T]:
+        """Those of the region's parts."""
+        return self._inside.get(region, [])
+
+    def nested(self, region: str) -> list[T]:
+        """Those of the region, its parts and its wholes."""
+        around = (thing for whole in self._geography.containing(region) for thing in self._own.get(whole, ()))
+        return [*around, *self.inside(region)]
 
 
 @cache

@@ -13,6 +13,8 @@ from weekcast.engine.outages import Volumes, source_collapses
 from weekcast.engine.panels import Panel, Panels
 from weekcast.engine.partials import NEWS, PAGEVIEW, POST, SIGNAL, UNPLACED
 from weekcast.models.contract import Column, History, Running, plain_name
+from weekcast.schemas import limits
+from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import ALL, normal_region
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.times import WEEK_SECONDS
@@ -22,7 +24,8 @@ NameLists = Mapping[Path, Collection[str]]
 SoFar = tuple[Running, float]
 """An open week's signals, and when its newest event starts."""
 
-_LEAST_COVERAGE = 0.5
+_LEAD_WEEKS = 104
+"""No model looks further back than this from the first figure."""
 _LEAST_ELAPSED = 0.05
 
 
@@ -45,23 +48,20 @@ class Histories:
 
     def history(self, target: Target, last_week: int) -> History:
         """Signals up to `last_week`, and every figure as it was issued."""
-        inputs = list(self._inputs(target))
-        first = min([last_week + 1] + [panel.first_week for _, _, panel, _ in inputs])
+        inputs, figures = list(self._inputs(target)), self._figures.as_issued((target.name, target.region or ALL))
+        earliest = int(figures.week.min(initial=last_week)) - _LEAD_WEEKS
+        active = (week for source, *_ in inputs for week in self._counts.activity[source] if week >= earliest)
+        weeks = range(min([last_week + 1, *active]), last_week + 1)
+        self._check_size(weeks, sum(len(kept) for *_, kept in inputs))
         columns = [Column(source, region, panel.names[i]) for source, region, panel, kept in inputs for i in kept]
-        values, at = np.full((last_week + 1 - first, len(columns)), np.nan), 0
+        values, at = np.full((len(weeks), len(columns)), np.nan), 0
         for source, _, panel, kept in inputs:
-            weeks = max(0, min(len(panel.counts), last_week + 1 - panel.first_week))
-            block = values[panel.first_week - first :, at : at + len(kept)][:weeks]
-            block[:] = panel.counts[:weeks] if len(kept) == len(panel.names) else panel.counts[:weeks, kept]
-            if panel.coverage.flags.owndata:
-                coverage = panel.coverage[:weeks, kept]
-                block /= np.where(coverage < _LEAST_COVERAGE, np.nan, coverage)
+            panel.fill(block := values[:, at : at + len(kept)], weeks, kept)
             if not source.startswith(SIGNAL):  # A ready-made signal may truly fall to nothing.
                 down = source_collapses(source, self._volumes.of(source))
-                block[[week - panel.first_week for week in down if week <= last_week]] = np.nan
+                block[[week - weeks.start for week in down if week in weeks]] = np.nan
             at += len(kept)
-        figures = self._figures.as_issued((target.name, target.region or ALL))
-        return History(self._settings.calendar, target, figures, tuple(columns), first, values)
+        return History(self._settings.calendar, target, figures, tuple(columns), weeks.start, values)
 
     def running(self, target: Target, week: int) -> SoFar | None:
         """The open week so far. None if nothing has come for it."""
@@ -70,13 +70,20 @@ class Histories:
             counts, share = np.full(len(kept), np.nan), np.zeros(len(kept))
             if week in self._counts.activity[source]:
                 newest.append(self._counts.activity[source][week][1])
-                counts, share = (matrix[week - panel.first_week, kept] for matrix in (panel.counts, panel.coverage))
+                counts, share = panel.row(week, kept)
                 if source in (POST, NEWS) or any(tally.hits for tally in self._counts.tallies(source, week)):
                     so_far = (newest[-1] - self._settings.calendar.start(week)) / WEEK_SECONDS
                     share = np.where(share < 1, share, so_far)
             values.append(counts / np.where(share < _LEAST_ELAPSED, np.nan, share))
             elapsed.append(share)
         return (Running(np.concatenate(values), np.concatenate(elapsed)), max(newest)) if newest else None
+
+    def _check_size(self, weeks: range, signals: int) -> None:
+        if len(weeks) * signals > limits.CELLS:
+            raise WeekcastError(
+                f"{signals:,} signals in each week since {self._settings.calendar.label(weeks.start)} is over the "
+                f"limit of {limits.CELLS:,} values for one model: choose some with the target's `only` or `sources`"
+            )
 
     def _inputs(self, target: Target) -> Iterator[tuple[str, str, Panel, list[int]]]:
         """Each source and region that feeds the target, in the order of `Column`, with the panel's columns to use."""

@@ -1,5 +1,6 @@
 """Turn a model's estimates into numbered revisions, so that one id never has two contents."""
 
+import logging
 from dataclasses import replace
 from importlib.metadata import version
 
@@ -20,6 +21,7 @@ from weekcast.schemas.times import format_time
 
 _RELEASE = version("weekcast")
 _PAGE_WEEKS = 26
+_log = logging.getLogger(__name__)
 _EVER = -(10**6)
 _LEVEL_NAMES = tuple(map(str, QUANTILE_LEVELS))
 
@@ -111,6 +113,8 @@ class Nowcasts:
                     state.problem = None
                 except WeekcastError as error:  # One model's lack of history must not stop the others.
                     state.problem = str(error)
+                except Exception as error:  # Nor must its fault, which would come back at every restart.
+                    self._note_fault(series, state, error)
                 if msgspec.msgpack.encode(state) != before:
                     self._states.touch(series)
         return sent
@@ -122,6 +126,14 @@ class Nowcasts:
         self._states.load(chunks)
         for name, (target, region, _) in self._pages.keys_in(chunks).items():
             self._unread.setdefault((target, region), {})[name] = chunks[name]
+
+    def _note_fault(self, series: Series, state: _State, error: Exception) -> None:
+        problem = f"the model failed: {type(error).__name__}: {error}"
+        if problem != state.problem:
+            _log.error("the model of %s in %s failed", *series, exc_info=error)
+        state.problem = problem
+        for corrected in (False, True):
+            self._forecasters.pop((series, corrected), None)
 
     def _read_pages(self, series: Series) -> None:
         self._pages.load(self._unread.get(series, {}))
@@ -243,7 +255,7 @@ def _inputs_digest(history: History, corrected: Figures, so_far: SoFar | None, c
     arrays = [history.values, *vars(history.figures).values(), *vars(corrected).values()]
     arrays += vars(so_far[0]).values() if so_far else ()
     labels = (_RELEASE, settings, closed, history.first_week, history.columns, so_far and float(so_far[1]))
-    parts = [xxh3_64_intdigest(array.tobytes()) for array in arrays]
+    parts = [xxh3_64_intdigest(array.ravel().data) for array in arrays]
     return xxh3_64_intdigest(msgspec.msgpack.encode((labels, parts)))
 
 

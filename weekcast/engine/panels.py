@@ -1,6 +1,7 @@
-"""Counts as matrices of weeks by signals, where what was not observed is NaN and never zero."""
+"""Counts as tables of weeks by signals, where what was not observed is NaN and never zero."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,19 +10,66 @@ from weekcast.engine.counts import Counts
 from weekcast.engine.partials import NEWS, POST
 from weekcast.models.contract import Floats
 
+Indices = NDArray[np.intp]
+
 _WEEK_HOURS = 168
+_LEAST_COVERAGE = 0.5
+
+
+class Cells(NamedTuple):
+    """Some counts. The arrays run in parallel."""
+
+    weeks: Indices
+    columns: Indices
+    counts: Floats
+    coverage: Floats
+    """The share of the week that each count is from: below 1 for a page of which days or hours are missing."""
+
+    def whole(self) -> Floats:
+        """The counts scaled up to whole weeks. One that rests on too little of its week is missing."""
+        return self.counts / np.where(self.coverage < _LEAST_COVERAGE, np.nan, self.coverage)
+
+
+_NO_CELLS = Cells(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), np.empty(0))
 
 
 @dataclass(frozen=True)
 class Panel:
-    """One source in one region, from the source's first week to its last."""
+    """One source in one region. It holds only what was observed, so a gap of years or a rare page costs nothing."""
 
-    first_week: int
     names: tuple[str, ...]
     """Sorted."""
-    counts: Floats
-    coverage: Floats
-    """The share of the week that each count is from: below 1 for a page of which days or hours are missing."""
+    cells: Cells
+    """In order of week."""
+    zero_weeks: Indices
+    """The weeks in which a signal without a cell was zero. In any other it is missing."""
+
+    def within(self, weeks: range) -> Cells:
+        span = slice(*np.searchsorted(self.cells.weeks, (weeks.start, weeks.stop)))
+        return Cells._make(array[span] for array in self.cells)
+
+    def fill(self, block: Floats, weeks: range, kept: list[int]) -> None:
+        """Write the whole weeks' counts of the `kept` columns into a matrix of NaN, which has a row for each week."""
+        zeros, cells = self.zero_weeks, self._of_columns(weeks, kept)
+        block[zeros[(zeros >= weeks.start) & (zeros < weeks.stop)] - weeks.start] = 0.0
+        block[cells.weeks - weeks.start, cells.columns] = cells.whole()
+
+    def row(self, week: int, kept: list[int]) -> tuple[Floats, Floats]:
+        """The week's counts of the `kept` columns so far, and their coverage."""
+        counts, coverage = np.full(len(kept), 0.0 if week in self.zero_weeks else np.nan), np.ones(len(kept))
+        cells = self._of_columns(range(week, week + 1), kept)
+        counts[cells.columns], coverage[cells.columns] = cells.counts, cells.coverage
+        return counts, coverage
+
+    def _of_columns(self, weeks: range, kept: list[int]) -> Cells:
+        """With their columns numbered as in `kept`."""
+        cells = self.within(weeks)
+        if len(kept) == len(self.names):
+            return cells
+        places = np.full(len(self.names), -1)
+        places[kept] = np.arange(len(kept))
+        cells = cells._replace(columns=places[cells.columns])
+        return Cells._make(array[cells.columns >= 0] for array in cells)
 
 
 @dataclass
@@ -30,7 +78,7 @@ class _Rows:
 
     columns: dict[str, int] = field(default_factory=dict)
     versions: dict[int, int] = field(default_factory=dict)
-    rows: dict[int, tuple[NDArray[np.intp], Floats, Floats | None]] = field(default_factory=dict)
+    rows: dict[int, Cells] = field(default_factory=dict)
     panel: Panel | None = None
 
 
@@ -47,7 +95,7 @@ class Panels:
                 if cache.versions.get(week) != version:
                     self._update_row(cache, source, region, week)
             cache.versions = dict(versions)
-            cache.panel = _assemble(cache, absent=0.0 if source in (POST, NEWS) else np.nan)
+            cache.panel = _assemble(cache, tallied=source in (POST, NEWS))
         return cache.panel
 
     def _update_row(self, cache: _Rows, source: str, region: str, week: int) -> None:
@@ -58,13 +106,14 @@ class Panels:
             cache.rows.pop(week, None)
             return
         columns = np.array([cache.columns.setdefault(name, len(cache.columns)) for name in counts], np.intp)
-        cache.rows[week] = (columns, np.array(list(counts.values())), self._coverage(source, week, counts))
+        weeks, values = np.broadcast_to(week, len(counts)), np.array(list(counts.values()))
+        cache.rows[week] = Cells(weeks, columns, values, self._coverage(source, week, counts))
 
-    def _coverage(self, source: str, week: int, counts: dict[str, float]) -> Floats | None:
+    def _coverage(self, source: str, week: int, counts: dict[str, float]) -> Floats:
         tallies = self._counts.tallies(source, week)
         days = {page: mask for tally in tallies for page, mask in tally.days.items()}
         if not days:
-            return None
+            return np.broadcast_to(1.0, len(counts))
         # Hourly dumps leave out pages with no views, so an hour counts as seen if any page of the project had it.
         hours = {hour for tally in tallies for hour in tally.hours}
         share = {
@@ -74,16 +123,9 @@ class Panels:
         return np.array([share[days[page]] if page in days else 1.0 for page in counts])
 
 
-def _assemble(cache: _Rows, absent: float) -> Panel:
-    first, names = min(cache.versions), sorted(cache.columns)
-    shape = (max(cache.versions) - first + 1, len(names))
+def _assemble(cache: _Rows, tallied: bool) -> Panel:
+    names, weeks = sorted(cache.columns), sorted(cache.rows)
     sorted_place = np.argsort([cache.columns[name] for name in names])
-    counts = np.full(shape, np.nan)
-    partly_covered = any(row[2] is not None for row in cache.rows.values())
-    coverage = np.ones(shape) if partly_covered else np.broadcast_to(1.0, shape)
-    for week, (columns, values, shares) in cache.rows.items():
-        counts[week - first] = absent
-        counts[week - first, sorted_place[columns]] = values
-        if shares is not None:
-            coverage[week - first, sorted_place[columns]] = shares
-    return Panel(first, tuple(names), counts, coverage)
+    cells = Cells._make(map(np.concatenate, zip(_NO_CELLS, *map(cache.rows.__getitem__, weeks), strict=True)))
+    zero_weeks = np.array(weeks if tallied else (), np.intp)
+    return Panel(tuple(names), cells._replace(columns=sorted_place[cells.columns]), zero_weeks)

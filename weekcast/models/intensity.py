@@ -80,14 +80,13 @@ class Intensity:
     def thresholds(self, week: int, as_of: float = np.inf) -> Thresholds:
         """Those of the settings, or else learned from the seasons before the week's, with figures issued by `as_of`."""
         calendar = self._calendar
-        year, number = calendar.year_and_number(week)
         # Figures are only added as time goes on, so their number tells whether anything is new.
         known = self.figures.week[: np.searchsorted(self.figures.issued, as_of, side="right")]
-        before = calendar.week(year, 1) - _LEAST_WEEKS
+        before = calendar.first_week(calendar.year_and_number(week)[0]) - _LEAST_WEEKS
         if (learned := (before, int(np.count_nonzero(known < before)))) not in self._starts:
             self._starts[learned] = season_start(calendar, self._target, self._usable(before, as_of))
         start = self._starts[learned]
-        first = calendar.week(year - (number < start), start)
+        first = calendar.season_begun(week, start)
         definition = self._periods.definition(week)
         if (key := (first, int(np.count_nonzero(known < first)), definition)) not in self._thresholds:
             seasons: dict[str, dict[int, float]] = defaultdict(dict)

@@ -8,6 +8,8 @@ VALUE = 1e15
 EARLIEST_YEAR = 1900
 SECONDS_AHEAD = 86_400
 SIGNALS_PER_WEEK = 200_000
+CELLS = 50_000_000
+"""Weeks times signals, in one table or for one model."""
 SOURCES = 1_000
 REGIONS = 10_000
 TARGETS = 2_000

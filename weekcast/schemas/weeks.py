@@ -25,6 +25,10 @@ class Calendar(StrEnum):
     ISO = "iso"
     MMWR = "mmwr"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Calendar | None":
+        return cls.__members__.get(str(value).strip().upper())
+
     @property
     def shift_seconds(self) -> int:
         """From the start of week 0 to the Unix epoch, which was a Thursday."""
@@ -53,16 +57,24 @@ class Calendar(StrEnum):
     @lru_cache(maxsize=16_384)
     def year_and_number(self, week: int) -> tuple[int, int]:
         year = (self.first_day(week) + timedelta(days=3)).year
-        return year, week - self.week_of_day(date(year, 1, 4)) + 1
+        return year, week - self.first_week(year) + 1
 
     def label(self, week: int) -> str:
         return "{}-W{:02}".format(*self.year_and_number(week))
+
+    def first_week(self, year: int) -> int:
+        return self.week_of_day(date(year, 1, 4))
+
+    def season_begun(self, week: int, start: int) -> int:
+        """The first week of the season that holds `week`, if seasons start at the week number `start`."""
+        year, number = self.year_and_number(week)
+        return self.first_week(year - (number < start)) + start - 1
 
     def week(self, year: int, number: int) -> int:
         """The given week of a year, or `BadValue` if the year has no such week."""
         if not limits.EARLIEST_YEAR <= year < 9000:
             raise BadValue(f"year {year} is not between {limits.EARLIEST_YEAR} and 9000")
-        first, next_first = (self.week_of_day(date(y, 1, 4)) for y in (year, year + 1))
+        first, next_first = self.first_week(year), self.first_week(year + 1)
         if not 1 <= number <= next_first - first:
             raise BadValue(f"{year} has no week {number} in the {self.value} calendar: it has {next_first - first}")
         return first + number - 1

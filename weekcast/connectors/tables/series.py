@@ -16,7 +16,6 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.times import format_time
 from weekcast.schemas.weeks import Calendar
 
-MOST_CELLS = 50_000_000
 """The most weeks times signals in one table, counting the weeks that it skips."""
 
 Key = tuple[str | None, ...]
@@ -104,10 +103,10 @@ def wide_matrix(
 
 
 def empty_matrix(source: str, weeks: int, signals: int) -> NDArray[np.float64]:
-    if signals > limits.SIGNALS_PER_WEEK or weeks * signals > MOST_CELLS:
+    if signals > limits.SIGNALS_PER_WEEK or weeks * signals > limits.CELLS:
         raise WeekcastError(
             f"{source}: {weeks:,} weeks of {signals:,} signals is over the limit of "
-            f"{limits.SIGNALS_PER_WEEK:,} signals and {MOST_CELLS:,} values"
+            f"{limits.SIGNALS_PER_WEEK:,} signals and {limits.CELLS:,} values"
         )
     return np.full((weeks, signals), np.nan)
 

@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from weekcast.engine.alerting.episodes import Episode, Review, listed, place
 from weekcast.engine.chunks import Shelf
-from weekcast.engine.geography import Geography
+from weekcast.engine.geography import Geography, RegionIndex
 from weekcast.schemas.outputs import Alert, output_id
 from weekcast.schemas.weeks import Calendar
 
@@ -26,36 +26,24 @@ class Book:
 
     def settle(self, review: Review) -> list[Alert]:
         """Withdraw the alerts that no longer hold, and raise those that are missing."""
-        by_week: dict[int, list[Entry]] = defaultdict(list)
+        episodes = RegionIndex(self._geography, ((episode.region, episode) for episode in review.episodes))
+        standing: dict[int, RegionIndex[Alert]] = defaultdict(lambda: RegionIndex(self._geography))
+        sent = []
         for entry in self.entries.values():
             if (entry.alert.kind, entry.source, entry.withdrawal) == (review.kind, review.source, None):
-                by_week[self._calendar.parse(entry.alert.week)].append(entry)
-        withdrawn = []
-        for week, entries in sorted(by_week.items()):
-            for entry in entries[:]:
-                if entry.rules == self._rules and not self._holds(review, entry.alert, week):
-                    withdrawn.append(self._withdraw(entry))
-                    entries.remove(entry)
-        raised = []
+                alert, week = entry.alert, self._calendar.parse(entry.alert.week)
+                if entry.rules != self._rules or _holds(review, episodes, alert, week):
+                    standing[week].add(alert.region, alert)
+                else:
+                    sent.append(self._withdraw(entry))
         for episode in review.episodes:
-            if not any(self._is_about(entry.alert, episode) for week in episode.weeks for entry in by_week[week]):
-                by_week[episode.first].append(entry := self._raise(review, episode))
-                raised.append(entry.alert)
-        return withdrawn + raised
+            then = (standing[week] for week in episode.weeks if week in standing)
+            if not any(_is_about(alert, episode) for alerts in then for alert in alerts.nested(episode.region)):
+                sent.append(alert := self._raise(review, episode))
+                standing[episode.first].add(alert.region, alert)
+        return sent
 
-    def _holds(self, review: Review, alert: Alert, week: int) -> bool:
-        return review.holds(alert.region, alert.signals, week) or any(
-            week in episode.weeks and self._is_about(alert, episode) for episode in review.episodes
-        )
-
-    def _is_about(self, alert: Alert, episode: Episode) -> bool:
-        same_place = alert.region == episode.region or (
-            # Each official series has its own threshold, so a part's passing it says nothing of the whole.
-            alert.kind != "epidemic_threshold" and self._geography.nested(alert.region, episode.region)
-        )
-        return same_place and any(signal in episode.members for signal in alert.signals)
-
-    def _raise(self, review: Review, episode: Episode) -> Entry:
+    def _raise(self, review: Review, episode: Episode) -> Alert:
         week, signals = self._calendar.label(episode.first), sorted(episode.signals)
         alert_id = first_id = output_id(review.kind, episode.region, "+".join(signals), week)
         times = 1
@@ -64,8 +52,8 @@ class Book:
             alert_id = f"{first_id}/{times}"
         evidence = {"source": review.source} | episode.evidence
         alert = Alert(alert_id, review.kind, episode.region, week, signals, episode.message, evidence)
-        self.entries.put(alert_id, entry := Entry(alert, review.source, None if episode.witnessed else self._rules))
-        return entry
+        self.entries.put(alert_id, Entry(alert, review.source, None if episode.witnessed else self._rules))
+        return alert
 
     def _withdraw(self, entry: Entry) -> Alert:
         alert = entry.alert
@@ -79,3 +67,16 @@ class Book:
         )
         self.entries.touch(alert.id)
         return entry.withdrawal
+
+
+def _holds(review: Review, episodes: RegionIndex[Episode], alert: Alert, week: int) -> bool:
+    return review.holds(alert.region, alert.signals, week) or any(
+        week in episode.weeks and _is_about(alert, episode) for episode in episodes.nested(alert.region)
+    )
+
+
+def _is_about(alert: Alert, episode: Episode) -> bool:
+    """For an alert and an episode of nested regions."""
+    # Each official series has its own threshold, so a part's passing it says nothing of the whole.
+    same_place = alert.region == episode.region or alert.kind != "epidemic_threshold"
+    return same_place and any(signal in episode.members for signal in alert.signals)

@@ -77,9 +77,10 @@ class OutbreakWatch:
 
     def _review(self, source: str) -> Review:
         weeks = self._rises[source]
+        near = rises_near(weeks, self._geography)
 
         def holds(region: str, signals: Sequence[str], week: int) -> bool:
-            return any(rise.signal in signals for rise in rises_near(weeks, self._geography, region, week))
+            return any(rise.signal in signals for rise in near(region, week))
 
         found = runs(
             weeks if source in (POST, OFFICIAL) else _outstanding(weeks),

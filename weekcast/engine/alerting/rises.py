@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from heapq import heappop, heappush
 from typing import NamedTuple
 
-from weekcast.engine.geography import Geography
+from weekcast.engine.geography import Geography, RegionIndex
 
 ELEVATED_Z = 1.5
 """A series that scores this keeps a run going and an alert standing, though it would start neither."""
@@ -60,10 +62,9 @@ def runs(weeks: Mapping[int, list[Rise]], geography: Geography, related: Related
     """Group each week's rises, in the light of earlier weeks only. No region with fewer than `least` is named."""
 
     def belongs(run: Run, rise: Rise) -> bool:
-        region = run.lead.region
         if rise.signal in run.strongest:
-            return region in geography.containing(rise.region)
-        return run.last == week and geography.nested(region, rise.region) and related(run, rise, week)
+            return run.lead.region in geography.containing(rise.region)
+        return run.last == week and related(run, rise, week)
 
     found: list[Run] = []
     active: list[Run] = []
@@ -74,9 +75,7 @@ def runs(weeks: Mapping[int, list[Rise]], geography: Geography, related: Related
             if run.lead[:2] in elevated:
                 run.last = week
         waiting = sorted(_leads(rises, geography, least), key=lambda rise: (-rise.z, -len(rise.signal), rise))
-        while waiting:
-            joining = ((run, rise) for rise in waiting for run in active if belongs(run, rise))
-            run, rise = next(joining, (Run(week, week, []), waiting[0]))
+        for run, rise in _matches(waiting, active, week, geography, belongs):
             if not run.onset:
                 found.append(run)
                 active.append(run)
@@ -84,27 +83,55 @@ def runs(weeks: Mapping[int, list[Rise]], geography: Geography, related: Related
                 run.onset.append(rise)
             run.last = week
             run.strongest[rise.signal] = max(rise, run.strongest.get(rise.signal, rise), key=lambda one: one.z)
-            waiting.remove(rise)
     return found
 
 
-def rises_near(weeks: Mapping[int, list[Rise]], geography: Geography, region: str, week: int) -> Iterator[Rise]:
-    """The week's rises in a region, its parts and its wholes."""
-    return (rise for rise in weeks.get(week, ()) if geography.nested(rise.region, region))
+def rises_near(weeks: Mapping[int, list[Rise]], geography: Geography) -> Callable[[str, int], list[Rise]]:
+    """A function that gives a week's rises in a region, its parts and its wholes."""
+    index = cache(lambda week: RegionIndex(geography, ((rise.region, rise) for rise in weeks.get(week, ()))))
+    return lambda region, week: index(week).nested(region)
+
+
+def _matches(
+    waiting: list[Rise], active: list[Run], week: int, geography: Geography, belongs: Callable[[Run, Rise], bool]
+) -> Iterator[tuple[Run, Rise]]:
+    """Each rise in turn: the first that belongs to a run of a nested region, or else the first, with a new run.
+
+    The caller adds the rise to its run before it takes the next. A rise that fits nowhere is tried again only when a
+    run near it has grown.
+    """
+    known = list(active)
+    run_numbers = RegionIndex(geography, ((run.lead.region, number) for number, run in enumerate(known)))
+    rise_numbers = RegionIndex(geography, ((rise.region, number) for number, rise in enumerate(waiting)))
+    to_try, unfit, first = list(range(len(waiting))), set[int](), 0
+    while to_try or unfit:
+        if to_try:
+            rise = waiting[number := heappop(to_try)]
+            near = (known[one] for one in sorted(run_numbers.nested(rise.region)))
+            if (run := next((run for run in near if belongs(run, rise)), None)) is None:
+                unfit.add(number)
+                continue
+        else:
+            first = next(number for number in range(first, len(waiting)) if number in unfit)
+            unfit.remove(first)
+            run, rise = Run(week, week, []), waiting[first]
+            run_numbers.add(rise.region, len(known))
+            known.append(run)
+        yield run, rise
+        for number in unfit.intersection(rise_numbers.nested(run.lead.region)) if unfit else ():
+            unfit.remove(number)
+            heappush(to_try, number)
 
 
 def _leads(rises: list[Rise], geography: Geography, least: float) -> set[Rise]:
     """For each signal with an alarm, the smallest regions that account for it."""
 
-    def within(inner: Rise, outer: Rise) -> bool:
-        return inner.region != outer.region and outer.region in geography.containing(inner.region)
-
     def outermost(some: list[Rise]) -> list[Rise]:
         regions = {one.region for one in some}
         return [one for one in some if regions.intersection(geography.containing(one.region)) == {one.region}]
 
-    def narrow(whole: Rise, same: list[Rise]) -> list[Rise]:
-        inside = [one for one in same if within(one, whole) and one.observed >= least]
+    def narrow(whole: Rise, same: RegionIndex[Rise]) -> list[Rise]:
+        inside = [one for one in same.inside(whole.region) if one.observed >= least]
         parts = outermost([one for one in inside if one.alarm])
         parts = parts or sorted(outermost(inside), key=lambda one: -one.excess)[:1]
         # Several parts are named only if they are a small share of the whole. Otherwise the rise is everywhere.
@@ -117,9 +144,8 @@ def _leads(rises: list[Rise], geography: Geography, least: float) -> set[Rise]:
     by_signal = defaultdict(list)
     for rise in sorted(rise for rise in rises if rise.signal in alarmed):
         by_signal[rise.signal].append(rise)
-    return {
-        lead
-        for same in by_signal.values()
-        for whole in outermost([one for one in same if one.alarm])
-        for lead in narrow(whole, same)
-    }
+    leads = set()
+    for same in by_signal.values():
+        index = RegionIndex(geography, ((one.region, one) for one in same))
+        leads |= {lead for whole in outermost([one for one in same if one.alarm]) for lead in narrow(whole, index)}
+    return leads

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _LEAST_OTHER_TEXTS = 10.0
 _LEAST_TALLIES = 10
 """Posts and news count as at least this many series, since any concept could turn up."""
 _HOLDING_SHARE = 0.6
+_LONGEST_GAP_WEEKS = 530
+"""No detector looks further back than this."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,21 @@ class Screen:
     def rises(self, table: Table, weeks: range, missing: Collection[int], closed: int) -> dict[int, list[Rise]]:
         """The elevated series of each of the weeks. A week after `closed` must stand out on what it has so far."""
         found: dict[int, list[Rise]] = {}
+        for era in _eras(table.rows):
+            part = range(max(era.start, weeks.start), min(era.stop, weeks.stop))
+            found |= self._rises(table, era.start, part, missing, closed)
+        return found
+
+    def _rises(
+        self, table: Table, since: int, weeks: range, missing: Collection[int], closed: int
+    ) -> dict[int, list[Rise]]:
+        found: dict[int, list[Rise]] = {}
         rows = [table.rows[week] for week in weeks if week in table.rows and week not in missing]
         if not rows:
             return found
         high = np.unique(np.concatenate([row.columns[row.values >= _HOLDING_SHARE * self.least] for row in rows]))
-        history = range(min(table.rows), weeks.stop)
-        first = max(weeks.start - history.start, 0)
+        history = range(since, weeks.stop)
+        first = weeks.start - since
         recent, judged = history[max(first - _HALF_YEAR, 0) :], len(history) - first
 
         def candidates(columns: Columns) -> np.ndarray:
@@ -88,6 +100,18 @@ class Screen:
             usual = median_before(exposure[-_RECENT_WEEKS - 1 :], _RECENT_WEEKS)[-1]
             exposure[-1] = np.fmax(exposure[-1], usual)
         return Weekly(self.calendar, weeks.start, counts, exposure)
+
+
+def _eras(weeks: Collection[int]) -> list[range]:
+    """The stretches between very long gaps, so that a record with a mistyped year adds no century of empty weeks.
+
+    >>> _eras([0, 2800, 2810])
+    [range(0, 1), range(2800, 2811)]
+    """
+    ordered = sorted(weeks)
+    gaps = [(last, first) for last, first in pairwise(ordered) if first - last > _LONGEST_GAP_WEEKS]
+    bounds = [*ordered[:1], *(week for gap in gaps for week in gap), *ordered[-1:]]
+    return [range(first, last + 1) for first, last in zip(bounds[::2], bounds[1::2], strict=True)]
 
 
 def _watched(table: Table, week: int) -> int:

@@ -15,8 +15,6 @@ from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 
-_LEAST_COVERAGE = 0.5
-
 
 def matches(patterns: tuple[str, ...], *names: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns for name in names)
@@ -72,11 +70,11 @@ class SourceTable:
             return {region: counts for region, counts in self._counts.week(source, week).items() if region != UNPLACED}
         if source.startswith(PAGEVIEW):
             panel = self._panels.get(source, ALL)
-            views, coverage = panel.counts[week - panel.first_week], panel.coverage[week - panel.first_week]
-            if not is_open:
-                views = np.rint(views / np.where(coverage < _LEAST_COVERAGE, np.nan, coverage))
+            cells = panel.within(range(week, week + 1))
+            counts = cells.counts if is_open else np.rint(cells.whole())
+            views = zip(cells.columns.tolist(), counts.tolist(), strict=True)
             # No views at all usually means that the page did not exist yet.
-            return {ALL: {page: n for page, n in zip(panel.names, views.tolist(), strict=True) if n > 0}}
+            return {ALL: {panel.names[column]: n for column, n in sorted(views) if n > 0}}
         # Only what was given: a sum over regions would jump whenever one of them joined.
         given: dict[str, dict[str, float]] = {}
         for tally in self._counts.tallies(source, week):

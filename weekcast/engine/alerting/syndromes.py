@@ -65,7 +65,12 @@ class SyndromeWatch:
         self._rises = {week: rises for week, rises in self._rises.items() if week < first}
         self._rises |= {week: self._judge(usable, week, week > closed) for week in usable if week >= first}
         found = runs(self._rises, self._geography, _share_a_symptom, self._settings.min_authors)
-        yield Review("new_syndrome", POST, list(map(self._episode, found)), self._holds)
+        near = rises_near(self._rises, self._geography)
+
+        def holds(region: str, signals: Sequence[str], week: int) -> bool:
+            return any(_symptoms(rise.signal) <= set(signals) for rise in near(region, week))
+
+        yield Review("new_syndrome", POST, list(map(self._episode, found)), holds)
 
     def _count(self, week: int) -> _Week:
         by_region = self._counts.week(POST, week)
@@ -108,10 +113,6 @@ class SyndromeWatch:
                 if z > ELEVATED_Z:
                     rises.append(Rise(region, _JOIN.join(pattern), float(authors), expected, z, alarm))
         return rises
-
-    def _holds(self, region: str, signals: Sequence[str], week: int) -> bool:
-        near = rises_near(self._rises, self._geography, region, week)
-        return any(_symptoms(rise.signal) <= set(signals) for rise in near)
 
     def _episode(self, run: Run) -> Episode:
         lead, symptoms = run.lead, sorted(_symptoms(*(rise.signal for rise in run.onset)))

@@ -18,6 +18,7 @@ from weekcast.models.detectors.windows import lagged, median_before, sum_before,
 
 _BASELINE_WEEKS = (4, 13, 52)
 _LEAST_WEEKS = 3
+_LEAST_UNIT = 1e-30
 _TREND_POWER = 0.5
 """Carries the change between the two shorter baselines on to the present week."""
 _SEASON_YEARS, _SEASON_REACH = 5, 5
@@ -65,7 +66,7 @@ def _unit(counts: Floats, seen: NDArray[np.bool_]) -> Floats:
         return np.ones_like(counts)
     smallest = np.minimum.accumulate(np.where(counts > 0, counts, np.inf), axis=0)
     was_zero = np.logical_or.accumulate(seen & (counts == 0), axis=0)
-    return np.where(fractional, np.minimum(np.where(was_zero, smallest, smallest / 100), 1), 1.0)
+    return np.where(fractional, np.clip(np.where(was_zero, smallest, smallest / 100), _LEAST_UNIT, 1), 1.0)
 
 
 def _trim(counts: Floats, exposure: Floats, unit: Floats) -> Floats:
