@@ -44,6 +44,33 @@ def test_spellings_of_one_thing_become_one():
 
 
 @pytest.mark.parametrize(
+    ("fields", "typed"),
+    [
+        (POST, {"type": " Post"}),
+        (POST, {"time": "2024-01-03 12:00:00 UTC"}),
+        (POST, {"time": " 2024-01-03t12:00z "}),
+        (POST, {"time": "20240103T130000+0100"}),
+        (POST, {"time": "1704283200.0"}),
+        (POST | {"region": None}, {"region": "  "}),
+        (POST | {"region": "Córdoba"}, {"region": "Co\u0301rdoba"}),
+        (PAGEVIEW | {"page": "Fièvre"}, {"period": "Day", "page": "Fie\u0300vre"}),
+        (SIGNAL, {"time": "20240103"}),
+        (OFFICIAL | {"calendar": "iso"}, {"calendar": "ISO"}),
+    ],
+)
+def test_events_as_people_type_them(fields, typed):
+    assert read(fields | typed) == read(fields)
+
+
+@given(st.binary(max_size=30), st.sampled_from(VALID), st.integers(0, 120), st.integers(0, 5))
+def test_damaged_bytes_give_events_or_a_reason(noise, fields, at, lost):
+    record = json.dumps(fields).encode()
+    with contextlib.suppress(BadValue):
+        events = read(record[:at] + noise + record[at + lost :])
+        assert [read(encode(event)) for event in events] == [[event] for event in events]
+
+
+@pytest.mark.parametrize(
     ("record", "reason"),
     [
         (b"{broken", "broken JSON"),
@@ -54,6 +81,11 @@ def test_spellings_of_one_thing_become_one():
         ({"type": "post"}, "missing required field `id`"),
         (POST | {"text": 5}, "Expected `str`, got `int` - at `text`"),
         (POST | {"time": "yesterday"}, "bad `time`"),
+        (POST | {"time": "202401"}, "not an ISO 8601 time"),
+        (POST | {"time": 20240103}, "may be a date or Unix seconds"),
+        (b'{"type": %s}' % (b"[" * 1000 + b"]" * 1000), "unknown type"),
+        (PAGEVIEW | {"period": "x" * 9000}, "^.{200}$"),
+        (SIGNAL | {"value": "3"}, "got `str` - at `value`"),
         (POST | {"time": True}, "bad `time`"),
         (POST | {"time": 1704283200000}, "not milliseconds"),
         (POST | {"time": NOW + 90_000}, "more than a day ahead"),

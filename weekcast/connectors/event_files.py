@@ -10,6 +10,7 @@ import orjson
 from weekcast.connectors.files import display_name, open_bytes
 from weekcast.engine.intake import Batch
 from weekcast.schemas import limits
+from weekcast.schemas.errors import WeekcastError
 
 _BLOCK_BYTES = 1 << 20
 
@@ -31,7 +32,7 @@ def read_batches(path: Path, advance: Callable[[float], None] = lambda amount: N
         if line == 1:
             lines[0] = lines[0].removeprefix(codecs.BOM_UTF8)
             if _opens_document(lines):
-                lines = _document_records(lines, blocks)
+                lines = _document_records(lines, blocks, name)
         numbers = [number for number, text in enumerate(lines, line) if text and not text.isspace()]
         records = lines if len(numbers) == len(lines) else [lines[number - line] for number in numbers]
         line += len(lines)
@@ -45,12 +46,21 @@ def _opens_document(lines: list[bytes]) -> bool:
     return first == b"{" or first.startswith(b"[")
 
 
-def _document_records(lines: list[bytes], blocks: Iterator[list[bytes]]) -> list[bytes]:
+def _document_records(lines: list[bytes], blocks: Iterator[list[bytes]], name: str) -> list[bytes]:
     """A record for each item, so that items are numbered like lines. If it is not one document, the lines."""
-    size = sum(map(len, lines))
-    while size <= limits.DOCUMENT_BYTES and (more := next(blocks, None)):
-        lines += more
-        size += sum(map(len, more))
+    size, records, more = 0, 0, lines
+    while more:
+        size += sum(map(len, more)) + len(more)
+        # In a document, commas follow all its items but the last.
+        records += sum(line.startswith(b"{") and line.rstrip().endswith(b"}") for line in more)
+        if records > 1:
+            return lines
+        if size > limits.DOCUMENT_BYTES:
+            raise WeekcastError(
+                f"{name}: over the limit of {limits.DOCUMENT_BYTES:,} bytes for one JSON document: "
+                "write one event a line"
+            )
+        lines += (more := next(blocks, []))
     try:
         document = orjson.loads(b"\n".join(lines))
         return [orjson.dumps(item) for item in (document if isinstance(document, list) else [document])]
@@ -61,14 +71,20 @@ def _document_records(lines: list[bytes], blocks: Iterator[list[bytes]]) -> list
 def _read_lines(path: Path, advance: Callable[[float], None]) -> Iterator[list[bytes]]:
     with open_bytes(path) as file:
         stored = getattr(file, "fileobj", file)
-        rest, reported = b"", 0
+        rest, reported = bytearray(), 0
+        # An array may be written on one line.
+        is_array = file.peek(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
+        longest = limits.DOCUMENT_BYTES if is_array else limits.RECORD_BYTES
         while block := file.read1(_BLOCK_BYTES):
-            *lines, rest = (rest + block).split(b"\n")
-            rest = rest[: limits.RECORD_BYTES + 1]  # Enough to reject it, however long the line goes on.
+            *lines, last = block.split(b"\n")
+            if lines:
+                lines[0], rest = bytes(rest + lines[0]), bytearray()
+            if len(rest) <= longest:  # More than that is enough to reject it, however long the line goes on.
+                rest += last
             if stored.seekable():
                 advance(stored.tell() - reported)
                 reported = stored.tell()
             if lines:
                 yield lines
         if rest:
-            yield [rest]
+            yield [bytes(rest)]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import orjson
 import pycountry
 
@@ -31,11 +32,13 @@ def language_code(name: str) -> str:
 
 
 def read_translations(path: Path, warn: Callable[[str], None]) -> list[dict[str, str]]:
-    """Texts by language, from JSON lines or a table. Keys or columns that are no language are ignored, as is `id`."""
+    """Texts by language, from JSON or a table. Keys or columns that are no language are ignored, as is `id`."""
     text = read_text(path)
     records: Iterable[dict]
     if text.lstrip().startswith("{"):
         records = _json_objects(text, path, warn)
+    elif text.lstrip().startswith("["):
+        records = _json_array(text, path)
     else:
         table = parse_table(text, str(path), _languages())
         records = (dict(zip(table.header, row, strict=True)) for row in table.rows)
@@ -99,6 +102,13 @@ def _word_pairs(path: Path, languages: tuple[str, str]) -> list[tuple[str, str]]
     if not single or 2 * len(pairs) < len(rows):
         raise WeekcastError(f"{path}: not a dictionary: expected a word and its translation on each line")
     return list(dict.fromkeys(single))
+
+
+def _json_array(text: str, path: Path) -> list[dict]:
+    try:
+        return msgspec.json.decode(text, type=list[dict])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise WeekcastError(f"{path}: not a JSON array of objects: {error}") from None
 
 
 def _json_objects(text: str, path: Path, warn: Callable[[str], None]) -> Iterator[dict]:

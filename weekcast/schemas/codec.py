@@ -1,7 +1,9 @@
 """JSON to validated events and back. This is the only place where events are checked."""
 
+import reprlib
 from collections.abc import Sequence
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 import orjson
@@ -18,6 +20,7 @@ _TYPES: dict[str, type[Event]] = {
     str(kind.__struct_config__.tag): kind for kind in (Post, Pageview, News, Signal, Official, Delete, Tick)
 }
 _TIME_FIELDS = ("time", "edited", "issued")
+_REASON_CHARS = 200
 
 
 class PartlyUsable(BadValue):
@@ -70,7 +73,8 @@ def decode_plain_posts(records: Sequence[bytes], arrival: float) -> list[Post | 
 def to_events(fields: Any, calendar: Calendar, arrival: float) -> list[Event]:
     """As `decode`, for JSON that is already parsed. It may change `fields`."""
     tag = fields.get("type") if type(fields) is dict else None
-    if type(tag) is str and tag in _TYPES:
+    if type(tag) is str and (tag in _TYPES or (tag := tag.strip().lower()) in _TYPES):
+        fields["type"] = tag
         return [_validate(fields, _TYPES[tag], calendar, arrival)]
     try:
         found, problem = from_platform(fields), None
@@ -80,7 +84,7 @@ def to_events(fields: Any, calendar: Calendar, arrival: float) -> list[Event]:
         return _validate_page(found, problem, calendar, arrival)
     if type(fields) is not dict:
         raise BadValue("expected a JSON object")
-    problem = "missing field `type`" if tag is None else f"unknown type {str(tag)[:40]!r}"
+    problem = "missing field `type`" if tag is None else f"unknown type {reprlib.repr(fields['type'])}"
     raise BadValue(f"{problem}: expected one of {', '.join(_TYPES)}, or a platform's raw post")
 
 
@@ -109,18 +113,25 @@ def _validate(fields: dict[str, Any], kind: type[Event], calendar: Calendar, arr
     try:
         event = msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
-        numeric = [name for name in ("id", "author") if type(fields.get(name)) is int]
-        if numeric:
-            return _validate(fields | {name: str(fields[name]) for name in numeric}, kind, calendar, arrival)
-        raise BadValue(f"bad {fields['type']}: {error}".replace("`$.", "`")) from None
+        if mended := _mended(fields):
+            return _validate(fields | mended, kind, calendar, arrival)
+        raise BadValue(f"bad {fields['type']}: {error}".replace("`$.", "`")[:_REASON_CHARS]) from None
     if "region" in fields and getattr(event, "region", None) is not None:
-        event.region = normal_region(event.region) if event.region or kind is Official else None
+        event.region = normal_region(event.region) if event.region.strip() or kind is Official else None
     if kind is Pageview:
         event.project = event.project.lower().removesuffix(".org")
-        event.page = event.page.replace(" ", "_")
+        event.page = normalize("NFC", event.page).replace(" ", "_")
     elif kind is Signal or kind is Official:
         _settle_week(event, calendar, arrival)
     return event
+
+
+def _mended(fields: dict[str, Any]) -> dict[str, str]:
+    """The fields that can only mean one thing, though they are not written as the schema has it."""
+    mended = {name: str(fields[name]) for name in ("id", "author") if type(fields.get(name)) is int}
+    if type(period := fields.get("period")) is str and period != (plain := period.strip().lower()):
+        mended["period"] = plain
+    return mended
 
 
 def _settle_week(event: Signal | Official, calendar: Calendar, arrival: float) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 ALL = "all"
 """The region that sums every other, and the signal that is a source's denominator."""
@@ -16,7 +17,7 @@ def normal_region(name: str) -> str:
     >>> [normal_region(name) for name in ("us-ca", " New York City", "")]
     ['US-CA', 'New York City', 'all']
     """
-    name = name.strip()
+    name = normalize("NFC", name).strip()
     if name.lower() in ("", ALL):
         return ALL
     return name.upper() if _ISO_CODE.fullmatch(name) else name

@@ -1,5 +1,6 @@
 """Times, held as Unix seconds and always read in UTC."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 from weekcast.schemas import limits
@@ -12,6 +13,10 @@ WEEK_SECONDS = 604_800
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST = datetime(limits.EARLIEST_YEAR, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
+_UTC_SUFFIX = re.compile(r"\s*(UTC|GMT|Z)$")
+_SECONDS = re.compile(r"\d{9,}(\.\d+)?")
+"""A string of fewer digits is a year or a month, and no time in 1970."""
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 
 
 def parse_time(value: object) -> float:
@@ -25,9 +30,9 @@ def parse_time(value: object) -> float:
             moment = datetime.fromisoformat(value)
             seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         except ValueError:
-            if not value.replace(".", "", 1).isdecimal():
-                raise BadValue(f"{value[:40]!r} is not an ISO 8601 time or Unix seconds") from None
-            seconds = float(value)
+            seconds = _as_typed(value)
+    elif type(value) is int and value < 100_000_000 and _COMPACT_DATE.fullmatch(str(value)):
+        raise BadValue(f'{value} may be a date or Unix seconds: write "{value}" for the date, or {value}.0')
     elif type(value) is int or type(value) is float:
         seconds = float(value)
     else:
@@ -38,6 +43,18 @@ def parse_time(value: object) -> float:
         hint = " (Unix times are in seconds, not milliseconds)" if seconds > 0 else ""
         raise BadValue(f"{str(value)[:40]} is not a time between {limits.EARLIEST_YEAR} and 9000{hint}")
     return seconds
+
+
+def _as_typed(value: str) -> float:
+    """Unix seconds in quotes, or ISO 8601 with spaces around it, in lower case, or with `UTC` after it."""
+    text = _UTC_SUFFIX.sub("", value[:100].strip().upper())
+    if _SECONDS.fullmatch(text):
+        return float(text)
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise BadValue(f"{value[:40]!r} is not an ISO 8601 time or Unix seconds") from None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def to_datetime(seconds: float) -> datetime:

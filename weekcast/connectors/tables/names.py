@@ -14,7 +14,7 @@ _OTHER_HEADINGS = ("", "score", "rank", "weight", "views", "notes")
 
 def read_names(path: Path) -> list[str]:
     """The distinct names in order, from a file with one on each line or from a table such as `page,score`."""
-    text, source = normalize("NFC", read_text(path)), display_name(path)
+    text, source = normalize("NFC", read_text(path)).replace("\xa0", " "), display_name(path)
     if any(map(_is_header, text[:10_000].splitlines())):
         table = parse_table(text, source, _HEADINGS)
         names = table.texts(table.require(*_HEADINGS))
