@@ -31,6 +31,8 @@ from weekcast.schemas.times import WEEK_SECONDS
 
 _PARTICULARS = re.compile(r""":.*|'.*?'|".*?"|\b\d[\w.,-]*""", re.DOTALL)
 _KINDS_OF_REASON = 50
+_IDS_PER_PARTITION = 2_000_000_000
+"""The table of ids numbers its rows in 32 bits."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,8 @@ class Counter:
         progress, settings = self._progress, self._settings
         progress.through = max(progress.through, progress.arrived, caught_up_at or 0.0)
         unused_since = progress.through - settings.retention_weeks * WEEK_SECONDS
-        for bucket in self._ledger.forget(unused_since, settings.max_ids // self._layout.partitions):
+        max_ids = min(settings.max_ids // self._layout.partitions, _IDS_PER_PARTITION)
+        for bucket in self._ledger.forget(unused_since, max_ids):
             self._texts.mark_forgotten(bucket)
         tallies, reports = self._texts.unsent()
         snapshot = structs.replace(progress, rejected=dict(progress.rejected))

@@ -35,7 +35,7 @@ class Settings(Section, frozen=True):
     """How long after its end a week waits for a source that is behind."""
     retention_weeks: Annotated[float, Meta(gt=0)] = 8.0
     """A week's post ids and author hashes are forgotten when no post has arrived for it in this long."""
-    max_ids: Annotated[int, Meta(ge=1, le=2_000_000_000)] = 100_000_000
+    max_ids: Annotated[int, Meta(ge=1, le=1_000_000_000_000)] = 100_000_000
     """The most post ids remembered, over all partitions."""
     groups: dict[str, tuple[str, ...]] = {}
     """Regions made of other regions."""
