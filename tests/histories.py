@@ -54,7 +54,5 @@ def filling_up(curve, delay=1, seed=0):
 
 def until(history, week, issued_by=None):
     """What had arrived when the week closed, with the figures issued up to the end of the week `issued_by`."""
-    figures = history.figures
-    known = figures.issued <= ISO.end(week if issued_by is None else issued_by)
-    figures = Figures(figures.week[known], figures.issued[known], figures.value[known])
+    figures = history.figures.only(history.figures.issued <= ISO.end(week if issued_by is None else issued_by))
     return replace(history, figures=figures, values=history.values[: week + 1 - history.first_week])

@@ -9,7 +9,7 @@ import numpy as np
 from river import base
 
 from weekcast.models.baselines import persistence
-from weekcast.models.contract import Estimate, Figures, History
+from weekcast.models.contract import Estimate, History
 from weekcast.models.default import river_forecaster
 from weekcast.models.periods import Periods, season_of, season_start
 from weekcast.models.protocols import FixedTraining, LeaveSeasonOut
@@ -177,9 +177,7 @@ def _estimates(
 
 
 def _as_of(history: History, week: int) -> History:
-    figures = history.figures
-    known = figures.issued <= history.calendar.end(week)
-    return replace(history, figures=Figures(figures.week[known], figures.issued[known], figures.value[known]))
+    return replace(history, figures=history.figures.only(history.figures.issued <= history.calendar.end(week)))
 
 
 def _without_signals(forecaster: Replay, history: History, scored: list[Estimate]) -> dict[str, list[Estimate]]:

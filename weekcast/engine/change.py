@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from weekcast.engine.retrospect import Retrospect, some_figures
+from weekcast.engine.retrospect import Retrospect
 from weekcast.models.contract import History
 
 
@@ -37,7 +37,7 @@ def split_change(model: Retrospect, now: History, week: int, then: float, said: 
     before = model.history(week - 1, then)
     # A figure without a date may have come after that report and yet count as issued before it.
     had = before.figures.week[before.figures.week <= (said.newest_figure_week if said else week)]
-    reported = some_figures(now.figures, np.isin(now.figures.week, had))
+    reported = now.figures.only(np.isin(now.figures.week, had))
     if not len(reported.week):
         return None
     unmoved = now.values.copy()

@@ -194,8 +194,7 @@ class Nowcasts:
     ) -> None:
         known = self._figures.as_corrected(series)
         forecaster = self._forecaster(series, history.target, corrected=known is not history.figures)
-        over = known.week <= closed
-        known = Figures(known.week[over], known.issued[over], known.value[over])
+        known = known.only(known.week <= closed)
         if not len(known.week):
             self._withdraw(state.current, sent)
             state.current = []

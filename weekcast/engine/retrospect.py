@@ -6,12 +6,9 @@ of issue, so they are as stored now. The running week's are left out, since late
 
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
 from weekcast.engine.board import Board
 from weekcast.engine.figures import Series
-from weekcast.models.contract import Estimate, Figures, History
+from weekcast.models.contract import Estimate, History
 from weekcast.models.registry import make_forecaster
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Nowcast
@@ -63,15 +60,11 @@ class Retrospect:
         figures = history.figures
         if (figures.issued <= as_of).all():
             figures = self._board.figures.as_corrected(self._series)
-        return replace(history, figures=some_figures(figures, (figures.issued <= as_of) & (figures.week <= week)))
+        return replace(history, figures=figures.only((figures.issued <= as_of) & (figures.week <= week)))
 
     def estimates(self, history: History, week: int) -> dict[int, Estimate]:
         """By horizon, with `week` as the newest closed one. Empty if the history has no figure."""
         return {estimate.horizon: estimate for estimate in self._forecaster.current(history, week, None)}
-
-
-def some_figures(figures: Figures, kept: NDArray[np.bool_]) -> Figures:
-    return Figures(figures.week[kept], figures.issued[kept], figures.value[kept])
 
 
 def as_estimate(calendar: Calendar, nowcast: Nowcast) -> Estimate:

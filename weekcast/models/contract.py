@@ -46,6 +46,9 @@ class Figures:
         table = table[np.lexsort((table[:, 0], table[:, 1]))]
         return cls(table[:, 0].astype(np.int64), table[:, 1].copy(), table[:, 2].copy())
 
+    def only(self, kept: NDArray[np.bool_]) -> "Figures":
+        return Figures(self.week[kept], self.issued[kept], self.value[kept])
+
     def known(self, as_of: float = np.inf) -> dict[int, float]:
         """Each week's newest value among those issued by `as_of`, inclusive."""
         count = int(np.searchsorted(self.issued, as_of, side="right"))
