@@ -10,7 +10,6 @@ from pathlib import Path
 
 from weekcast.connectors.tables.regions import FIPS
 from weekcast.engine.figures import Series
-from weekcast.engine.listings import last_day
 from weekcast.models.contract import Estimate
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import QUANTILE_LEVELS
@@ -43,13 +42,13 @@ def hub_rows(calendar: Calendar, estimates: Estimates, hub_target: str | None) -
             name, location = hub_target or target, _LOCATIONS.get(region, region)
             if name in _FLUSIGHT_TARGETS and calendar is not Calendar.MMWR:
                 raise WeekcastError(f"{name!r} is counted in MMWR weeks, and this deployment has ISO weeks")
-            task = (reference_date(calendar, one), location, one.horizon - 1, name, last_day(calendar, one.week))
+            task = (reference_date(calendar, one), location, one.horizon - 1, name, calendar.last_day(one.week))
             for level, value in zip(QUANTILE_LEVELS, _values(name, one), strict=True):
                 yield *task, "quantile", level, value
 
 
 def reference_date(calendar: Calendar, estimate: Estimate) -> date:
-    return last_day(calendar, estimate.week - estimate.horizon + 1)
+    return calendar.last_day(estimate.week - estimate.horizon + 1)
 
 
 def hub_path(hub: Path, model_id: str, reference: date) -> Path:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
 from math import inf
 from typing import Any, NamedTuple
 
@@ -16,7 +15,6 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import QUANTILE_LEVELS, Alert, Nowcast
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.times import format_time
-from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import first_few, series_name
 
 _ESTIMATE_COLUMNS = (
@@ -66,16 +64,12 @@ class Listing(NamedTuple):
     """The outputs that the rows are made from."""
 
 
-def last_day(calendar: Calendar, week: int) -> date:
-    return calendar.first_day(week) + timedelta(days=6)
-
-
 def estimate_listing(board: Board, estimates: Iterable[tuple[Series, Estimate]]) -> Listing:
     calendar = board.settings.calendar
     units = {(one.target, one.region): one.unit for one in board.nowcasts.current()}
 
     def row(series: Series, one: Estimate) -> tuple[object, ...]:
-        when = (calendar.label(one.week), last_day(calendar, one.week), one.horizon, str(one.horizon <= 0).lower())
+        when = (calendar.label(one.week), calendar.last_day(one.week), one.horizon, str(one.horizon <= 0).lower())
         return *series, *when, units.get(series), one.estimate, *one.quantiles, " ".join(one.notes)
 
     return Listing(_ESTIMATE_COLUMNS, (row(*pair) for pair in estimates))

@@ -5,7 +5,7 @@ DOCUMENT_BYTES = 50_000_000
 """A file of events that is one indented JSON document, and not a record a line."""
 NAME_CHARS = 300
 VALUE = 1e15
-EARLIEST_YEAR = 1900
+EARLIEST_YEAR, END_YEAR = 1900, 9000
 SECONDS_AHEAD = 86_400
 SIGNALS_PER_WEEK = 200_000
 CELLS = 50_000_000

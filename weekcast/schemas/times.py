@@ -12,7 +12,7 @@ WEEK_SECONDS = 604_800
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST = datetime(limits.EARLIEST_YEAR, 1, 1, tzinfo=UTC).timestamp()
-_LATEST = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
+_LATEST = datetime(limits.END_YEAR, 1, 1, tzinfo=UTC).timestamp()
 _UTC_SUFFIX = re.compile(r"\s*(UTC|GMT|Z)$")
 _SECONDS = re.compile(r"\d{9,}(\.\d+)?")
 """A string of fewer digits is a year or a month, and no time in 1970."""
@@ -41,7 +41,7 @@ def parse_time(value: object) -> float:
         )
     if not _EARLIEST <= seconds < _LATEST:
         hint = " (Unix times are in seconds, not milliseconds)" if seconds > 0 else ""
-        raise BadValue(f"{str(value)[:40]} is not a time between {limits.EARLIEST_YEAR} and 9000{hint}")
+        raise BadValue(f"{str(value)[:40]} is not a time between {limits.EARLIEST_YEAR} and {limits.END_YEAR}{hint}")
     return seconds
 
 

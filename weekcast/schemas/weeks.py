@@ -54,6 +54,9 @@ class Calendar(StrEnum):
     def first_day(self, week: int) -> date:
         return _EPOCH + timedelta(seconds=self.start(week))
 
+    def last_day(self, week: int) -> date:
+        return self.first_day(week) + timedelta(days=6)
+
     @lru_cache(maxsize=16_384)
     def year_and_number(self, week: int) -> tuple[int, int]:
         year = (self.first_day(week) + timedelta(days=3)).year
@@ -72,8 +75,8 @@ class Calendar(StrEnum):
 
     def week(self, year: int, number: int) -> int:
         """The given week of a year, or `BadValue` if the year has no such week."""
-        if not limits.EARLIEST_YEAR <= year < 9000:
-            raise BadValue(f"year {year} is not between {limits.EARLIEST_YEAR} and 9000")
+        if not limits.EARLIEST_YEAR <= year < limits.END_YEAR:
+            raise BadValue(f"year {year} is not between {limits.EARLIEST_YEAR} and {limits.END_YEAR}")
         first, next_first = self.first_week(year), self.first_week(year + 1)
         if not 1 <= number <= next_first - first:
             raise BadValue(f"{year} has no week {number} in the {self.value} calendar: it has {next_first - first}")

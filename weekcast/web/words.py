@@ -1,6 +1,6 @@
 """Sources, regions and dates as a reader would say them."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from weekcast.engine.partials import NEWS, PAGEVIEW, POST, SIGNAL
 from weekcast.schemas.regions import ALL
@@ -32,8 +32,7 @@ def week_days(week: int, calendar: Calendar) -> str:
     >>> [week_days(Calendar.ISO.parse(week), Calendar.ISO) for week in ("2015-W06", "2015-W05", "2015-W01")]
     ['2 to 8 February 2015', '26 January to 1 February 2015', '29 December 2014 to 4 January 2015']
     """
-    first = calendar.first_day(week)
-    last = first + timedelta(days=6)
+    first, last = calendar.first_day(week), calendar.last_day(week)
     words = 1 + (first.month != last.month) + (first.year != last.year)
     return f"{' '.join(day_name(first).split()[:words])} to {day_name(last)}"
 

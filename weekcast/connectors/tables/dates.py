@@ -61,8 +61,8 @@ def _moment(cell: str, day_first: bool) -> datetime:
         moment = _spelled(cell.strip().lstrip("'"), day_first)
     except (ValueError, OverflowError):
         raise BadCell(cell, "is not a date like 2024-01-31") from None
-    if not limits.EARLIEST_YEAR <= moment.year < 9000:
-        raise BadCell(cell, f"is not a date between {limits.EARLIEST_YEAR} and 9000")
+    if not limits.EARLIEST_YEAR <= moment.year < limits.END_YEAR:
+        raise BadCell(cell, f"is not a date between {limits.EARLIEST_YEAR} and {limits.END_YEAR}")
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
