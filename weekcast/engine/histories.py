@@ -1,7 +1,6 @@
 """Gather what a model of one target and region may see."""
 
 from collections.abc import Collection, Iterator, Mapping
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from weekcast.engine.geography import Geography
 from weekcast.engine.outages import Volumes, source_collapses
 from weekcast.engine.panels import Panel, Panels
 from weekcast.engine.partials import NEWS, PAGEVIEW, POST, SIGNAL, UNPLACED
+from weekcast.engine.patterns import matches_source
 from weekcast.models.contract import Column, History, Running, plain_name
 from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
@@ -41,9 +41,7 @@ class Histories:
     def feeds(self, source: str, target: Target) -> bool:
         """Whether the target's model is given this source."""
         if target.sources is not None:
-            return any(
-                fnmatchcase(name, pattern) for pattern in target.sources for name in (source, *source.split("/", 1))
-            )
+            return matches_source(target.sources, source)
         return self._geography.speaks_for(source, target.region or ALL)
 
     def history(self, target: Target, last_week: int) -> History:

@@ -7,13 +7,14 @@ from functools import partial
 from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, listed, place, rounded
 from weekcast.engine.alerting.rises import Rise, Run, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
-from weekcast.engine.alerting.sources import SourceTable, matches, official_table
+from weekcast.engine.alerting.sources import SourceTable, official_table
 from weekcast.engine.counts import ILL, Counts
 from weekcast.engine.figures import FigureBook
 from weekcast.engine.geography import Geography
 from weekcast.engine.outages import Volumes, source_collapses
 from weekcast.engine.panels import Panels
 from weekcast.engine.partials import NEWS, PAGEVIEW, POST
+from weekcast.engine.patterns import matches_source
 from weekcast.models.contract import Figures
 from weekcast.models.detectors import Detector
 from weekcast.models.syndromes.illnesses import same_illness
@@ -45,7 +46,7 @@ class OutbreakWatch:
             yield self._review(OFFICIAL)
 
     def _is_watched(self, source: str) -> bool:
-        return matches(self._settings.alerts.sources, source, *source.split("/", 1))
+        return matches_source(self._settings.alerts.sources, source)
 
     def _screen(self, source: str) -> Screen:
         alerts = self._settings.alerts

@@ -1,7 +1,6 @@
 """What is watched for outbreaks in each kind of source, kept up to date in a table."""
 
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from functools import cache
 
 import numpy as np
@@ -11,13 +10,10 @@ from weekcast.engine.counts import Counts
 from weekcast.engine.figures import FigureBook
 from weekcast.engine.panels import Panels
 from weekcast.engine.partials import NEWS, PAGEVIEW, POST, UNPLACED
+from weekcast.engine.patterns import matches
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
-
-
-def matches(patterns: tuple[str, ...], *names: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
 
 def first_change(
