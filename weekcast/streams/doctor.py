@@ -31,8 +31,8 @@ def examine(deployment: Deployment, now: float, with_feeds: bool = True) -> Iter
     settings = deployment.settings
     yield from _guarded("settings", "Correct the settings, or the file they name.", lambda: _settings(settings))
     yield from _guarded("delivery", "Correct [delivery], or set the variable.", lambda: _delivery(settings))
-    if settings.inbox:
-        yield from _guarded("inbox", "Correct `inbox`, or the folder's permissions.", lambda: _inbox(settings.inbox))
+    if inbox := settings.inbox:
+        yield from _guarded("inbox", "Correct `inbox`, or the folder's permissions.", lambda: _inbox(inbox))
     if with_feeds:
         yield from _feeds(settings)
     if isinstance(deployment, FolderDeployment):
