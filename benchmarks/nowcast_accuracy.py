@@ -1,23 +1,25 @@
-"""The default model's accuracy on the eight evaluation cases, and on US states' flu and Lyme disease figures.
+"""The default model's accuracy on the eight evaluation cases, on held-out US areas, and on Lyme disease counts.
 
 python benchmarks/nowcast_accuracy.py $DATA
 """
 
-import json
 import sys
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
+import numpy as np
+from nowcast_cases import VARIANTS, Case, evaluation_cases, held_out_areas
+from nowcast_lasso import weekly_lasso
+
 from weekcast.connectors.history_files import read_history
-from weekcast.connectors.tables import read_official, read_official_series
-from weekcast.engine.backtest import MODEL, PERSISTENCE, WITHOUT_SIGNALS, Backtest, Plan, backtest
+from weekcast.connectors.tables import read_official_series
+from weekcast.engine.backtest import MODEL, PERSISTENCE, WITHOUT_SIGNALS, Plan, backtest
 from weekcast.models.scoring import Scores
 from weekcast.schemas.settings import Target
 from weekcast.schemas.weeks import Calendar
 
-DESIGN_STATES = {f"US-{code}" for code in ("AZ", "CA", "GA", "ID", "IL", "MT", "OH", "TX", "VA", "VT")}
-"""Their flu figures helped to choose the model's settings, so they are left out."""
+VARIANT_AREAS = 10
 
 
 def row(*cells: object) -> None:
@@ -36,16 +38,11 @@ def gain(results: list[dict[str, Scores]], baseline: str) -> str:
 def cases(data: Path) -> None:
     row("Case", "RMSE", "Without signals", "Persistence", "ARGO", "Paper", "÷ ARGO", "In 50%", "In 90%")
     by_horizon = defaultdict(list)
-    for folder in sorted((data / "series").iterdir()):
-        case = json.loads((folder / "case.json").read_text())
-        calendar, anchors = Calendar(case["calendar"]), case["anchors"]
-        official = read_official(folder / "official.csv", calendar)
-        history = read_history(calendar, Target("ili", delay=case["delay"]), official, folder / "signals.csv")
-        plan = Plan(score_from=calendar.parse(case["first"]), score_until=calendar.parse(case["last"]), horizons=True)
-        result = backtest(history, plan=plan)
-        rmse = [result.scores[name].rmse for name in (MODEL, WITHOUT_SIGNALS, PERSISTENCE)]
+    for name, case, anchors in evaluation_cases(data):
+        result = backtest(case.history, plan=Plan(score_from=case.first, score_until=case.last, horizons=True))
+        rmse = [result.scores[who].rmse for who in (MODEL, WITHOUT_SIGNALS, PERSISTENCE)]
         published = anchors["argo"], anchors.get("paper", "")
-        row(folder.name, *rmse, *published, f"{rmse[0] / anchors['argo']:.2f}", *coverage([result.scores[MODEL]]))
+        row(name, *rmse, *published, f"{rmse[0] / anchors['argo']:.2f}", *coverage([result.scores[MODEL]]))
         for horizon, scores in result.horizons.items():
             by_horizon[horizon].append(scores)
     print()
@@ -55,16 +52,27 @@ def cases(data: Path) -> None:
         row(horizon, gain(found, PERSISTENCE) if horizon >= 0 else "", *coverage([one[MODEL] for one in found]))
 
 
-def states(data: Path) -> None:
-    """Each state's ILI rate two weeks late, with the national search volumes as signals."""
-    calendar, results = Calendar.MMWR, list[Backtest]()
-    plan = Plan(score_from=calendar.parse("2012-W40"), score_until=calendar.parse("2015-W39"))
-    for series in read_official_series(data / "formats/official/ILINet-states.csv", calendar):
-        if series.region not in DESIGN_STATES and series.figures[0].week < calendar.parse("2011-W01"):
-            target = Target("ili", series.region, delay=2)
-            history = read_history(calendar, target, series.figures, data / "series/search-us/signals.csv")
-            results.append(backtest(history, plan=plan))
-    summarise("ILI", [result.scores for result in results])
+def held_out(data: Path) -> None:
+    row("Series", "Cases", "÷ lasso", "Worst", "Above 1", "÷ persistence", "÷ without signals", "In 50%", "In 90%")
+    states, regions = (list(held_out_areas(data, f"ILINet-{kind}.csv")) for kind in ("states", "regions"))
+    summarise("US regions", regions)
+    summarise("US states", states)
+    areas = regions + states
+    for number, (name, variant) in enumerate(VARIANTS.items()):
+        random = np.random.default_rng(100 + number)
+        summarise(name, [variant(areas[at], random) for at in random.choice(len(areas), VARIANT_AREAS, replace=False)])
+
+
+def summarise(name: str, found: list[Case]) -> None:
+    scores, ratios = [], []
+    for case in found:
+        result = backtest(case.history, plan=Plan(score_from=case.first, score_until=case.last))
+        errors = np.subtract(weekly_lasso(case.history, list(result.figures)), list(result.figures.values()))
+        scores.append(result.scores)
+        ratios.append(result.scores[MODEL].rmse / np.sqrt(np.mean(errors**2)))
+    lasso = f"{geometric_mean(ratios):.2f}", f"{max(ratios):.2f}", sum(ratio > 1 for ratio in ratios)
+    baselines = gain(scores, PERSISTENCE), gain(scores, WITHOUT_SIGNALS)
+    row(name, len(found), *lasso, *baselines, *coverage([one[MODEL] for one in scores]))
 
 
 def first_year(data: Path) -> None:
@@ -74,19 +82,12 @@ def first_year(data: Path) -> None:
         cases = sum(figure.value for figure in series.figures)
         if series.target == "lyme" and str(series.region).startswith("US-") and cases > 50:
             scores.append(backtest(read_history(calendar, Target("lyme", delay=2), series.figures, None)).scores)
-    summarise("Lyme, first year", scores)
-
-
-def summarise(name: str, scores: list[dict[str, Scores]]) -> None:
-    ratios = [one[MODEL].rmse / one[PERSISTENCE].rmse for one in scores]
-    alone = gain(scores, WITHOUT_SIGNALS) if WITHOUT_SIGNALS in scores[0] else ""
-    summary = gain(scores, PERSISTENCE), f"{max(ratios):.2f}", sum(ratio > 1 for ratio in ratios), alone
-    row(name, len(scores), *summary, *coverage([one[MODEL] for one in scores]))
+    covered = coverage([one[MODEL] for one in scores])
+    row("Lyme, first year", len(scores), "", "", "", gain(scores, PERSISTENCE), "", *covered)
 
 
 if __name__ == "__main__":
     cases(Path(sys.argv[1]))
     print()
-    row("Series", "States", "RMSE ÷ persistence", "Worst", "Above 1", "RMSE ÷ without signals", "In 50%", "In 90%")
-    states(Path(sys.argv[1]))
+    held_out(Path(sys.argv[1]))
     first_year(Path(sys.argv[1]))

@@ -82,6 +82,24 @@ def test_disturbed_signals_cost_little(how, undisturbed):
     assert rmse(nowcasts(history_of(CURVE, disturbed(how)))) < 1.35 * undisturbed
 
 
+def test_a_mistyped_figure_that_is_never_corrected_teaches_nothing(undisturbed):
+    figures = np.where(np.arange(210) == 80, 10 * CURVE, CURVE)
+    assert rmse(nowcasts(history_of(figures, views(CURVE)))) < 1.2 * undisturbed
+
+
+def test_a_search_term_that_tracks_the_level_carries_a_wave_higher_than_any_before():
+    curve = np.r_[CURVE[:160], CURVE[160:] ** 1.5 / 2]
+    searches = (curve * np.random.default_rng(0).lognormal(0, 0.05, 210))[:, None]
+    scores = backtest(history_of(curve, searches, delay=4), plan=Plan(score_from=FIRST + 165)).scores
+    assert scores[MODEL].rmse < 0.3 * scores[PERSISTENCE].rmse
+
+
+@pytest.mark.parametrize("figure", [0.0, 7.5])
+def test_a_figure_that_never_changes_is_repeated(figure):
+    estimates = nowcasts(history_of(np.full(60, figure), views(CURVE)), range(FIRST + 2, FIRST + 60))
+    assert {estimate.estimate for estimate in estimates} == {figure}
+
+
 def test_posts_are_read_against_their_denominator(undisturbed):
     traffic = np.random.default_rng(0).lognormal(0, 0.5, (210, 1))
     values = np.c_[np.full(210, 1e5), views(CURVE, 3)] * traffic

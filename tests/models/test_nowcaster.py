@@ -22,7 +22,7 @@ def test_it_passes_rivers_checks(check):
 
 def test_it_finds_the_signal_that_matters():
     model = taught()
-    value, effects = model.explain_one({"latest": 100.0, "searches": 0.4, "noise": -0.4})
+    value, effects, _ = model.explain_one({"latest": 100.0, "searches": 0.4, "noise": -0.4})
     assert value == pytest.approx(100 * math.exp(0.4), rel=0.1)
     assert effects["searches"] == pytest.approx(value - 100, rel=0.3)
     assert model.ranking()[0][0] == "searches"
@@ -36,7 +36,7 @@ def test_a_missing_signal_is_unknown_and_not_a_fall():
 
 def test_a_spike_counts_no_more_than_a_large_move():
     model = taught()
-    assert model.predict_one({"latest": 100.0, "searches": 50}) == model.predict_one({"latest": 100.0, "searches": 1})
+    assert model.predict_one({"latest": 100.0, "searches": 50}) == model.predict_one({"latest": 100.0, "searches": 2})
 
 
 def test_learning_a_day_again_revises_its_figure():
@@ -50,6 +50,6 @@ def test_learning_a_day_again_revises_its_figure():
 
 def test_another_regressor_can_take_the_place_of_the_ridges():
     model = taught(200, regressor=linear_model.BayesianLinearRegression())
-    value, effects = model.explain_one({"latest": 100.0, "searches": 0.4})
+    value, effects, _ = model.explain_one({"latest": 100.0, "searches": 0.4})
     assert 125 < value < 170
     assert effects["searches"] > 20

@@ -23,8 +23,11 @@ _NEWS_SPIKE = 2.7
 """Illness does not move a signal this far, fifteenfold, in two weeks. Such a change is left out."""
 _IMPLAUSIBLE_ZERO = 20
 """A zero beside a value above this is a gap in the data."""
+_LEVEL_SHIFT = 0.1
+"""As a share of the signal's usual value: the square of its mean root, which a spike moves little."""
 _CROWD = 8
 """With this many signals, their median move is taken for the platform's."""
+_SAMPLE = 21
 _COUNTED = ("post", "news")
 
 
@@ -56,6 +59,7 @@ class SignalFeatures:
             ":".join((source, name) if region == ALL else (source, region, name)) for source, region, name in everything
         ]
         self.column_of = dict(zip(names, everything, strict=True))
+        self.place_of = {name: place for place, name in enumerate(names[: len(columns)])}
         self._keys = np.array([names, [name + LEVEL_SUFFIX for name in names]], dtype=object)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -86,13 +90,50 @@ class SignalFeatures:
             else:
                 moves[:, number], own[:, denominator] = own[:, denominator], np.nan
             moves[:, where] = own - np.nan_to_num(moves[:, number, None])
-        moves[:, np.abs(moves[0]) > _NEWS_SPIKE * max((week - anchor) / 2, 1) ** 0.5] = np.nan
+        moves[:, np.abs(moves[0]) > _largest_change(week - anchor)] = np.nan
         seen, moves = ~np.isnan(moves), np.clip(moves, -_LARGEST_MOVES, _LARGEST_MOVES)
         features = dict(zip(self._keys[seen].tolist(), moves[seen].tolist(), strict=True))
         volumes = moves[0, len(self.columns) :][seen[0, len(self.columns) :]]
         if len(volumes):
             features[VOLUME] = float(volumes.mean())
         return features, sources
+
+    def levels(self, past: Past, names: list[str], weeks: Floats, gaps: Floats) -> Floats:
+        """Logarithms of signals against their feed's volume, by (each of `weeks`, its anchor), week and signal."""
+        places, both = np.array([self.place_of[name] for name in names]), np.concatenate([weeks, weeks - gaps])
+        values = past.rows(both, places)
+        values[(values < 0) | ((values == 0) & (_means(values) > _IMPLAUSIBLE_ZERO))] = np.nan
+        for _, where, denominator in self._feeds:
+            if (own := (where.start <= places) & (places < where.stop)).any():
+                values[:, own] /= _volumes(past, both, where, denominator)[:, None]
+        levels = np.log(values / _means(np.sqrt(values)) ** 2 + _LEVEL_SHIFT).reshape(2, len(weeks), -1)
+        levels[:, np.abs(levels[0] - levels[1]) > _largest_change(gaps)[:, None]] = np.nan
+        return levels
+
+
+def _volumes(past: Past, weeks: Floats, where: slice, denominator: int | None) -> Floats:
+    """A feed's size in each week: its denominator, or else the median of a sample of its signals against this week."""
+    if denominator is not None:
+        totals = past.rows(weeks, [where.start + denominator])[:, 0]
+        return np.where(totals > 0, totals, np.nan)
+    now = past.rows([past.week])[0, where]
+    busiest = np.argsort(-now, kind="stable")[: np.count_nonzero(now > 0)]
+    if len(busiest) < _CROWD:
+        return np.ones(len(weeks))
+    # From the busier half, where there are enough: small counts are too coarse.
+    sample = busiest[:: max(len(busiest) // (2 * _SAMPLE), 1)][:_SAMPLE]
+    ratios = past.rows(weeks, where.start + sample) / now[sample]
+    ratios = np.sort(np.where(ratios > 0, ratios, np.nan))
+    known = (~np.isnan(ratios)).sum(axis=1)
+    return np.where(known >= _CROWD // 2, ratios[np.arange(len(weeks)), known // 2], np.nan)
+
+
+def _largest_change(gap: float | Floats) -> Any:
+    return _NEWS_SPIKE * np.sqrt(np.maximum(gap / 2, 1))
+
+
+def _means(values: Floats) -> Floats:
+    return np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1) + 1e-100
 
 
 def _moves(now: Floats, earlier: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from weekcast.models.contract import Column, Floats, History
 from weekcast.schemas.outputs import Driver
@@ -35,22 +36,23 @@ class Past:
     def columns(self) -> tuple[Column, ...]:
         return self.history.columns
 
-    def rows(self, weeks: Sequence[int]) -> Floats:
-        """The signals, a row for each of `weeks`. Weeks that are not stored, or are yet to come, are NaN."""
+    def rows(self, weeks: ArrayLike, places: ArrayLike | None = None) -> Floats:
+        """All signals or those at `places`, a row for each of `weeks`. Weeks not stored, or yet to come, are NaN."""
         values, wanted = self.history.values, np.asarray(weeks, dtype=np.int64)
         positions = wanted - self.history.first_week
         stored = (positions >= 0) & (positions < len(values)) & (wanted <= self.week)
-        rows = np.full((len(wanted), len(self.columns)), np.nan)
+        picked = np.arange(len(self.columns)) if places is None else np.asarray(places, dtype=np.intp)
+        rows = np.full((len(wanted), len(picked)), np.nan)
         if stored.any():
-            rows[stored] = values[positions[stored]]
+            rows[stored] = values[positions[stored]] if places is None else values[positions[stored, None], picked]
         if self.running is not None:
-            rows[wanted == self.week] = self.running
+            rows[wanted == self.week] = self.running[picked]
         return rows
 
     def select(self, columns: Sequence[Column], weeks: Sequence[int]) -> Floats:
         """As `rows`, for some of the columns."""
         position = {column: index for index, column in enumerate(self.columns)}
-        return self.rows(weeks)[:, [position[column] for column in columns]]
+        return self.rows(weeks, [position[column] for column in columns])
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
-"""The default model, as a River regressor."""
+"""The default model's estimate from changes, as a River regressor."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from river import base
 
 from weekcast.models.contract import Floats
-from weekcast.models.pool import Pooled, SignalPool
+from weekcast.models.explanation import Explanation, limited
+from weekcast.models.pool import SignalPool
 from weekcast.models.regression import Ridge, week_weights
 from weekcast.models.scale import LogScale
 from weekcast.models.terms import DAY, FIGURE, LAGS, SIGNALS, designs, week_row
@@ -17,19 +18,12 @@ CONTEXT = ("day", "gap", "latest", "previous", "earlier", "baseline", "volume")
 VOLUME = "volume"
 
 _MOST_WEEKS = 400
-_LEAST_WEEKS = 8
-_LARGEST_CHANGE = 2.0
-_LEARNING_WEEKS = 30
+LEAST_WEEKS = 8
 _USUAL_LEVERAGE = 0.4
+_MISTYPED = 1.5
+"""In level above the third highest figure: about five times as high."""
 _PREFERENCE = 4
 """Each regression's weight is its squared error to the power of minus this."""
-
-
-class Explanation(NamedTuple):
-    """A prediction, and how far each signal that took part moved it."""
-
-    value: float
-    effects: dict[str, float]
 
 
 class Nowcaster(base.Regressor):
@@ -95,9 +89,9 @@ class Nowcaster(base.Regressor):
         if not math.isfinite(figure) or self.revise(_number(x, "day", math.nan), figure):
             return
         scale, (latest, _, _, baseline) = LogScale.of(np.append(self._weeks[:, FIGURE], figure)), self._lags(x)
-        moves = _limited(scale.level(figure) - scale.level(np.array([latest, baseline])))
+        moves = limited(scale.level(figure) - scale.level(np.array([latest, baseline])))
         # Its indices are those from before its figure was known, so the ridge learns how far to trust them.
-        week = self._row(x, self._pool.learn(_signals(x), moves), figure)
+        week = self._row(x, self._pool.learn(_signals(x), moves).indices, figure)
         self._weeks = np.concatenate([self._weeks[1 - _MOST_WEEKS :], week])
         if self.regressor is not None:
             self.regressor.learn_one(dict(enumerate(designs(week, scale)[0].terms[0].tolist())), float(moves[0]))
@@ -113,43 +107,58 @@ class Nowcaster(base.Regressor):
 
     def explain_one(self, x: dict[Any, Any]) -> Explanation:
         """The prediction, with each signal's effect in the target's unit."""
-        if len(self._weeks) < _LEAST_WEEKS:
+        if len(self._weeks) < LEAST_WEEKS:
             return Explanation(float(self._lags(x)[0]), {})
-        scale, pooled = LogScale.of(self._weeks[:, FIGURE]), self._pool.pool(_signals(x))
-        week = self._row(x, pooled, math.nan)
-        change, slopes = self._ridges(week, scale) if self.regressor is None else _delegate(self.regressor, week, scale)
-        level = scale.level(week[0, LAGS][0]) + _limited(change)
+        scale, pooled = self.scale, self._pool.pool(_signals(x))
+        week = self._row(x, pooled.indices, math.nan)
+        fit = self._ridges(week, scale) if self.regressor is None else _delegate(self.regressor, week, scale)
+        change, slopes, confidence = fit
         names, pulls = pooled.names, pooled.shares @ slopes[1:]
         if volume := week[0, SIGNALS][0]:
             names, pulls = [*names, VOLUME], np.append(pulls, volume * slopes[0])
-        effects = scale.figure(level) - scale.figure(level - _limited(pulls))
-        return Explanation(float(scale.figure(level)), dict(zip(names, effects.tolist(), strict=True)))
+        return Explanation.of(scale, scale.level(week[0, LAGS][0]), change, names, pulls, confidence)
+
+    @property
+    def scale(self) -> LogScale:
+        """The scale of the figures learned."""
+        return LogScale.of(self._weeks[:, FIGURE])
+
+    def weeks_until(self, x: dict[Any, Any]) -> Floats:
+        """The weeks that it remembers and then this one, without its signals, as rows of `week_row`."""
+        return np.concatenate([self._credible(self.scale), self._row(x, np.zeros(2 * len(self.pools)), math.nan)])
 
     def ranking(self) -> list[tuple[str, float]]:
         """The best signals, each with its correlation to the target, shrunk where it rests on few weeks."""
         return self._pool.ranking()
 
-    def _ridges(self, week: Floats, scale: LogScale) -> tuple[float, Floats]:
-        """The change in level since the newest figure, and its slope in each of `SIGNALS`."""
-        near, far, situations = designs(np.concatenate([self._weeks, week]), scale)
-        changes = _limited(scale.level(self._weeks[:, FIGURE]) - near.start[:-1])
+    def _ridges(self, week: Floats, scale: LogScale) -> tuple[float, Floats, float]:
+        """The change in level since the newest figure, its slope in each of `SIGNALS`, and the confidence."""
+        learned = self._credible(scale)
+        near, far, situations = designs(np.concatenate([learned, week]), scale)
+        changes = limited(scale.level(learned[:, FIGURE]) - near.start[:-1])
         weights = week_weights(near.start[:-1] + changes / 2, self.half_life)
         lead = near.start - far.start
         first = Ridge.fit(near.terms[:-1], changes, weights, self.penalty)
         second = Ridge.fit(far.terms[:-1], changes + lead[:-1], weights, self.penalty)
         share = 1 / (1 + (second.squared_error / first.squared_error) ** _PREFERENCE)
-        from_near = near.terms[-1] @ first.coefficients + first.correction(situations[:-1] - situations[-1])
-        from_far = far.terms[-1] @ second.coefficients - lead[-1]
+        offsets = situations[:-1] - situations[-1]
+        from_near = near.terms[-1] @ first.coefficients + first.correction(offsets)
+        from_far = far.terms[-1] @ second.coefficients + second.correction(offsets) - lead[-1]
         slopes = (1 - share) * near.signal_slopes(first.coefficients) + share * far.signal_slopes(second.coefficients)
         change = float((1 - share) * from_near + share * from_far)
         # With few weeks learned, or none like this one, the newest figure is the safer guess.
-        confidence = 1 - math.exp(-len(changes) / _LEARNING_WEEKS)
-        confidence /= 1 + max(first.leverage(near.terms[-1]) - _USUAL_LEVERAGE, 0.0)
+        confidence = first.confidence(near.terms[-1], _USUAL_LEVERAGE)
         # High figures have always fallen back, but that says little about an outbreak beyond all experience.
-        (latest, previous, earlier, _), ceiling = scale.level(week[0, LAGS]), near.start[:-_LEAST_WEEKS].max()
+        (latest, previous, earlier, _), ceiling = scale.level(week[0, LAGS]), near.start[:-LEAST_WEEKS].max()
         if change < 0 and ceiling < earlier < previous < latest:
             confidence *= math.exp(-3 * (previous - ceiling))
-        return confidence * change, confidence * slopes
+        return change, slopes, confidence
+
+    def _credible(self, scale: LogScale) -> Floats:
+        """The weeks learned, without those that rest on a figure far above all others, as a mistyped one is."""
+        highest = scale.level(np.maximum(self._weeks[:, FIGURE], self._weeks[:, LAGS].max(axis=1)))
+        credible = highest < scale.level(np.partition(self._weeks[:, FIGURE], -3)[-3]) + _MISTYPED
+        return self._weeks[credible] if credible.sum() >= LEAST_WEEKS else self._weeks
 
     def _lags(self, x: dict[Any, Any]) -> Floats:
         """The three newest figures and the baseline. A missing one repeats the one before."""
@@ -158,12 +167,12 @@ class Nowcaster(base.Regressor):
             lags.append(max(_number(x, name, lags[-1]), 0.0))
         return np.array(lags[1:])
 
-    def _row(self, x: dict[Any, Any], pooled: Pooled, figure: float) -> Floats:
+    def _row(self, x: dict[Any, Any], indices: Floats, figure: float) -> Floats:
         day, gap = _number(x, "day", math.nan), max(_number(x, "gap", 1.0), 1.0)
-        return week_row(figure, day, gap, self._lags(x), np.append(_limited(_number(x, VOLUME, 0.0)), pooled.indices))
+        return week_row(figure, day, gap, self._lags(x), np.append(limited(_number(x, VOLUME, 0.0)), indices))
 
 
-def _delegate(regressor: base.Regressor, week: Floats, scale: LogScale) -> tuple[float, Floats]:
+def _delegate(regressor: base.Regressor, week: Floats, scale: LogScale) -> tuple[float, Floats, float]:
     """As `Nowcaster._ridges`, with slopes measured by leaving each term out."""
     design = designs(week, scale)[0]
     terms: dict[Any, float] = dict(enumerate(design.terms[0].tolist()))
@@ -171,11 +180,8 @@ def _delegate(regressor: base.Regressor, week: Floats, scale: LogScale) -> tuple
     change = float(regressor.predict_one(terms) or 0.0)
     for key, term in list(terms.items())[-len(design.signal_factors) :]:
         slopes.append(term and (change - float(regressor.predict_one(terms | {key: 0.0}) or 0.0)) / term)
-    return change if math.isfinite(change) else 0.0, design.signal_slopes(np.nan_to_num(slopes, posinf=0, neginf=0))
-
-
-def _limited(change: Any) -> Any:
-    return np.minimum(np.maximum(change, -_LARGEST_CHANGE), _LARGEST_CHANGE)
+    finite = np.nan_to_num([change, *slopes], posinf=0, neginf=0)
+    return float(finite[0]), design.signal_slopes(finite[1:]), 1.0
 
 
 def _signals(x: dict[Any, Any]) -> dict[Any, Any]:

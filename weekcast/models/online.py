@@ -8,10 +8,14 @@ from typing import Any, Self
 import numpy as np
 from river import base
 
+from weekcast.models.blend import Blend
+from weekcast.models.explanation import Explanation
 from weekcast.models.features import FEED_VOLUME, SignalFeatures, figure_features
 from weekcast.models.learner import Past, Point, newest_week
+from weekcast.models.levels import MOST_SIGNALS, from_levels
 from weekcast.models.nowcaster import VOLUME, Nowcaster
 from weekcast.models.periods import Periods
+from weekcast.models.terms import DAY, GAP
 from weekcast.models.year import days_apart, middle_day
 from weekcast.schemas.outputs import Driver
 from weekcast.schemas.regions import ALL
@@ -29,7 +33,7 @@ _Signals = tuple[dict[str, float], set[str]]
 
 
 class RiverLearner:
-    """Feeds a `Nowcaster`. Any other River regressor takes the place of its ridge."""
+    """Feeds a `Nowcaster`, and blends it with the estimate from levels. Another River regressor replaces both."""
 
     def __init__(self, regressor: base.Regressor) -> None:
         self.nowcaster = regressor if isinstance(regressor, Nowcaster) else Nowcaster(regressor=regressor)
@@ -38,17 +42,15 @@ class RiverLearner:
         """For the weeks that wait for a figure: what the official figures said when they closed."""
         self._recent: dict[tuple[int, int], _Signals] = {}
         """The signal features of the newest weeks, by week and anchor, to save computing them again."""
+        self._blend = Blend()
         self._source_weeks: Counter[str] = Counter()
         self._gaps: tuple[int, ...] = ()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = copy.copy(self)
         twin.nowcaster = copy.deepcopy(self.nowcaster)
-        twin._asked, twin._recent, twin._source_weeks = (
-            self._asked.copy(),
-            self._recent.copy(),
-            self._source_weeks.copy(),
-        )
+        twin._asked, twin._recent = self._asked.copy(), self._recent.copy()
+        twin._blend, twin._source_weeks = copy.copy(self._blend), self._source_weeks.copy()
         return twin
 
     def learn(self, past: Past, weeks: Sequence[int]) -> None:
@@ -75,18 +77,32 @@ class RiverLearner:
             stale = [f"The newest official figure is {past.week - anchor} weeks old: this leans on earlier years."]
             if trust == 0:
                 return Point(usual, notes=tuple(stale))
-        signals, sources = self._signals(past, past.week, anchor)
-        value, effects = self.nowcaster.explain_one(signals | figure_features(past, past.week, anchor))
+        (value, effects, _), sources = self._explain(past, anchor)
         if overdue < 0 and (older := newest_week(past.figures, anchor + overdue)) is not None:
             # A figure has come sooner than any the model has learned from, so its usual view keeps a say.
-            features = self._signals(past, past.week, older)[0] | figure_features(past, past.week, older)
-            value += _USUAL_VIEW * (self.nowcaster.predict_one(features) - value)
+            value += _USUAL_VIEW * (self._explain(past, older)[0].value - value)
         notes = (*stale, *self._notes(past, sources, list(effects)))
         return Point(trust * value + (1 - trust) * usual, _drivers(effects, trust), notes)
 
     def details(self) -> str:
         lines = [f"  {score:5.2f}  {name}" for name, score in self.nowcaster.ranking()[:10]]
         return "\n".join(["The signals that follow the figures best, by correlation:", *lines]) if lines else ""
+
+    def _explain(self, past: Past, anchor: int) -> tuple[Explanation, set[str]]:
+        """The week's estimate from the figure of the week `anchor`, and the sources that had signals for it."""
+        (signals, sources), figures = self._signals(past, past.week, anchor), figure_features(past, past.week, anchor)
+        changes = self.nowcaster.explain_one(signals | figures)
+        names = [name for name in changes.effects if name in self._features.place_of][:MOST_SIGNALS]
+        if not names or self.nowcaster.regressor is not None:
+            return changes, sources
+        rows = self.nowcaster.weeks_until(figures)
+        weeks = (rows[:, DAY] - middle_day(past.calendar, 0)) / 7
+        levels = from_levels(self.nowcaster, rows, names, self._features.levels(past, names, weeks, rows[:, GAP]))
+        if levels is None:
+            return changes, sources
+        if past.running is None:  # A week is first estimated as it closes, before its figure is learned.
+            self._blend.record(figures["day"], changes, levels)
+        return self._blend.of(rows, self.nowcaster.scale, changes, levels), sources
 
     def _usual_gap(self, past: Past) -> int:
         """The delay as set, unless figures have never come that soon."""

@@ -18,7 +18,7 @@ _MEMORY = 0.995
 _DOUBT_WEEKS = 20
 """A correlation that rests on this many weeks counts half."""
 _LEAST_WEEKS = 3
-_SPIKE = 2.2
+SPIKE = 3.5
 """In standard deviations. A move beyond it is more likely news coverage than illness."""
 
 
@@ -99,7 +99,7 @@ class SignalPool:
         best = self._best(scores)
         spread = np.sqrt(self._sums[1, best] / (self._sums[3, best] + 1e-9) + 1e-4)
         seen = np.isfinite(views[best])
-        standard = np.where(seen, np.clip(views[best] / spread, -_SPIKE, _SPIKE), 0.0)
+        standard = np.where(seen, np.clip(views[best] / spread, -SPIKE, SPIKE), 0.0)
         members = np.arange(len(best))[:, None] < self._sizes
         weights = (scores[best, None] * seen)[:, :, None] * members[:, None, :]
         shares = standard[:, :, None] * weights / (weights.sum(axis=0) + 1e-9)

@@ -1,5 +1,6 @@
 """The regression behind nowcasts and forecasts: a weighted ridge, corrected by the most similar weeks."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ _NEIGHBOUR_VARIANCE = 0.2
 """Prior variance of the local correction, as a share of the noise's."""
 _LEVEL_POWER = 0.8
 _HEAVIEST = 4.0
+_LEARNING_WEEKS = 30
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,10 @@ class Ridge:
     def squared_error(self) -> float:
         return float(self.weights @ self.residuals**2) + 1e-9
 
-    def leverage(self, features: Floats) -> float:
-        """Near zero for a week like those fitted, and above one where a prediction would be extrapolation."""
-        return float(features @ np.linalg.solve(self.gram, features))
+    def confidence(self, features: Floats, usual_leverage: float) -> float:
+        """Near one after many weeks like this one, and lower after few, or where a prediction is extrapolation."""
+        leverage = float(features @ np.linalg.solve(self.gram, features))
+        return (1 - math.exp(-len(self.weights) / _LEARNING_WEEKS)) / (1 + max(leverage - usual_leverage, 0.0))
 
     def correction(self, offsets: Floats) -> float:
         """What the ridge missed in similar situations: a Gaussian process on its residuals in the nearest weeks.
@@ -43,7 +46,7 @@ class Ridge:
         `offsets` has a row for each training week: its situation minus the present one.
         """
         distances = np.einsum("ij,ij->i", offsets, offsets)
-        nearest = np.argsort(distances, kind="stable")[:_NEIGHBOURS]
+        nearest = np.argsort(-distances, kind="stable")[-_NEIGHBOURS:]  # Among equals, the newest.
         near, closeness = offsets[nearest], np.exp(-distances[nearest] / 2)
         between = np.exp(near @ near.T - (distances[nearest, None] + distances[nearest]) / 2)
         noise = np.diag(1 / (_NEIGHBOUR_VARIANCE * self.weights[nearest]))

@@ -1,4 +1,4 @@
-"""The weeks that `Nowcaster` remembers, and the two ways in which it turns them into regression terms."""
+"""The weeks that `Nowcaster` remembers, and the ways in which they become regression terms."""
 
 from dataclasses import dataclass
 
@@ -50,11 +50,31 @@ def designs(weeks: Floats, scale: LogScale) -> tuple[Design, Design, Floats]:
     """From the newest figure, from the baseline, and each week's situation, in which similar weeks lie close."""
     latest, previous, earlier, baseline = scale.level(weeks[:, LAGS].T)
     trend, before, height = latest - previous, previous - earlier, latest - baseline
-    reach = np.minimum(weeks[:, GAP], _LONGEST_TREND_WEEKS) / 2
-    calendar = [0.3 * reach, 0.5 * reach[:, None] * weeks[:, SEASON], 0.7 * weeks[:, HOLIDAYS]]
+    reach = _reach(weeks)
+    calendar = [0.3 * reach, *_calendar(weeks)]
     momentum = [reach * trend, 0.5 * reach * before, 0.3 * reach * latest, 0.25 * height]
     return (
         Design.of(latest, momentum + calendar, weeks, volume=0.4, changes=0.3, levels=0.12),
         Design.of(baseline, [0.2 * baseline, 0.07 * height, *calendar], weeks, volume=0.3, changes=0.06, levels=0.1),
-        np.column_stack([2 * latest, 3 * trend, 3 * (trend + before), 1.5 * weeks[:, SEASON]]),
+        _situations(weeks, latest, previous, earlier),
     )
+
+
+def level_design(weeks: Floats, scale: LogScale) -> tuple[Floats, Floats, Floats]:
+    """For a regression on the level itself: the newest figure's level, the terms other than signals, the situations."""
+    latest, previous, earlier, _ = scale.level(weeks[:, LAGS].T)
+    reach = _reach(weeks)
+    own = [0.5 * latest, reach * (latest - previous), 0.5 * reach * (previous - earlier), *_calendar(weeks)]
+    return latest, np.column_stack(own), _situations(weeks, latest, previous, earlier)
+
+
+def _reach(weeks: Floats) -> Floats:
+    return np.minimum(weeks[:, GAP], _LONGEST_TREND_WEEKS) / 2
+
+
+def _calendar(weeks: Floats) -> list[Floats]:
+    return [0.5 * _reach(weeks)[:, None] * weeks[:, SEASON], 0.7 * weeks[:, HOLIDAYS]]
+
+
+def _situations(weeks: Floats, latest: Floats, previous: Floats, earlier: Floats) -> Floats:
+    return np.column_stack([2 * latest, 3 * (latest - previous), 3 * (latest - earlier), 1.5 * weeks[:, SEASON]])
