@@ -178,3 +178,10 @@ def test_every_real_file_gives_events_that_the_pipeline_accepts(weekcast, shared
             calendar = Calendar.ISO if "sentinelles" in path.name else Calendar.MMWR
             lines = weekcast("import", path).stdout_bytes.splitlines()
             assert lines and all(decode(line, calendar, 2e9) for line in lines[::20])
+
+
+def test_a_new_folder_takes_the_calendar_of_imported_events(weekcast, tmp_path):
+    (path := tmp_path / "ILINet.csv").write_text(ILINET)
+    assert "`weekcast import` turns it" in weekcast("run", path, "-o", tmp_path / "other", exit_code=1).stderr
+    ran = weekcast("run", "-", "-o", tmp_path / "state", input=weekcast("import", path).stdout)
+    assert "3 series" in ran.stderr and "bad record" not in ran.stderr

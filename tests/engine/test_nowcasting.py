@@ -1,4 +1,5 @@
 import random
+from itertools import count
 
 import numpy as np
 import pytest
@@ -164,3 +165,17 @@ def test_only_models_whose_inputs_changed_run_again_after_a_restart(monkeypatch)
     assert (pipeline.send([]), made) == ([], [])
     revised = pipeline.send([local_signal(weeks[20], "IT", 99.0)])
     assert made == ["IT"] and {output.region for output in revised} == {"IT"}
+
+
+def test_an_update_that_was_stopped_is_completed_by_the_next():
+    events = [official(f"2024-W{week:02}", week, region=region) for week in range(1, 30) for region in ("FR", "IT")]
+    whole, stopped, asked = Pipeline(), Pipeline(), count()
+    whole.send(events)
+    stopped.append(events)
+    stopped.read(0, len(events))
+    stopped.report(0, stopped.now + 60)
+    first = stopped.board.update(must_stop=lambda: next(asked) > 0)
+    assert {output.region for output in first} == {"FR"} and not stopped.board.nowcasts.are_current
+    stopped.store("board", stopped.board.changes())
+    stopped.restart()
+    assert [*first, *stopped.board.update()] == whole.outputs

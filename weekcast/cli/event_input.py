@@ -1,6 +1,8 @@
 """What commands that read files of events share: progress, and an account of the bad records."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,17 +11,19 @@ import click
 from weekcast.cli.options import FILE_OR_STDIN
 from weekcast.cli.progress import progress
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.engine.intake import Batch
     from weekcast.schemas.events import Event
     from weekcast.schemas.outputs import Rejected
-    from weekcast.schemas.weeks import Calendar
 
 event_files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE_OR_STDIN)
 
 _SHOWN = 10
+_CALENDAR = re.compile(rb'"calendar":\s*"(iso|mmwr)"')
+_NOT_EVENTS = re.compile(r"\.(csv|tsv|xml|rss|atom)(\.gz)?$", re.IGNORECASE)
 
 
 class EventInput:
@@ -49,13 +53,23 @@ class EventInput:
                 if not self._usable and len(self._unusable) == unusable:
                     first = self._first_problem
                     cause = f"line {first.line}: {first.reason}" if first else "it is empty"
-                    self._unusable.append(f"{display_name(path)} has no usable record ({cause})")
+                    advice = ": `weekcast import` turns it into events" * bool(_NOT_EVENTS.search(path.name))
+                    self._unusable.append(f"{display_name(path)} has no usable record ({cause}){advice}")
+
+    def files_with_calendar(self) -> tuple[Iterator[Iterator["Batch"]], Calendar | None]:
+        """As `files`, with the calendar that the first batch says its weeks are in. This waits for that batch."""
+        files = self.files()
+        batches = next(files)
+        ahead = list(islice(batches, 1))
+        stamps = (_CALENDAR.search(record) for batch in ahead for record in batch.records)
+        stamp = next(filter(None, stamps), None)
+        return chain([chain(ahead, batches)], files), Calendar(stamp[1].decode()) if stamp else None
 
     def batches(self) -> Iterator["Batch"]:
         for batches in self.files():
             yield from batches
 
-    def events(self, calendar: "Calendar") -> Iterator[list["Event"]]:
+    def events(self, calendar: Calendar) -> Iterator[list["Event"]]:
         """The batches decoded, for a caller that rejects nothing more."""
         from weekcast.engine.intake import decode_batch
 

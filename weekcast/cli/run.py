@@ -5,10 +5,11 @@ from itertools import islice
 from pathlib import Path
 
 import click
+from msgspec import structs
 
 from weekcast.cli.deployment import folder_calendar
 from weekcast.cli.event_input import EventInput
-from weekcast.cli.options import FILE_OR_STDIN, with_settings
+from weekcast.cli.options import FILE_OR_STDIN, calendar_was_given, with_settings
 from weekcast.cli.progress import progress
 from weekcast.cli.service import final_option, interrupted_by_sigterm, with_logs, with_web
 from weekcast.schemas.settings import Settings
@@ -42,16 +43,22 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
     With neither FILE nor --serve, it reads the settings' feeds and inbox once. Alerts go to their [delivery].
     """
     from weekcast.connectors.event_files import total_bytes
+    from weekcast.connectors.folder import has_state
     from weekcast.streams import routine
     from weekcast.streams.deployment import FolderDeployment
     from weekcast.streams.session import embedded
 
     if not (out := out or settings.state):
         raise click.UsageError("name the folder: --out DIR, or `state` in the settings")
-    if not (files or serve or settings.state or settings.inbox or settings.feeds.count):
+    if not (files or serve or has_state(out) or settings.state or settings.inbox or settings.feeds.count):
         raise click.UsageError("name at least one FILE, or pass --serve")
-    source, deployment = EventInput(files), FolderDeployment(folder_calendar(settings, out), out)
+    source = EventInput(files)
     is_pipe = total_bytes(files) is None  # It may never end.
+    # A new folder keeps its calendar for good, so it takes the events' own. The views do not wait for a pipe, though.
+    is_open = files and not (calendar_was_given() or has_state(out) or (serve and is_pipe))
+    inputs, calendar = source.files_with_calendar() if is_open else (source.files(), None)
+    settings = structs.replace(settings, calendar=calendar) if calendar else folder_calendar(settings, out)
+    deployment = FolderDeployment(settings, out)
     with interrupted_by_sigterm(), embedded(deployment.settings, out, serve) as session:
         routine.start(session, deployment, delivers=serve or is_pipe, follows=serve)
         if serve:
@@ -59,7 +66,7 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
         with suppress(KeyboardInterrupt) if serve else nullcontext():
             session.pipeline.hold(not is_pipe)
             problems = [] if files or serve else routine.read_sources(session, deployment)
-            for batches in source.files():
+            for batches in inputs:
                 session.count(batches, source.account)
             with progress("Estimating"):
                 board = session.finish(final and source.is_whole)

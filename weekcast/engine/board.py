@@ -5,6 +5,7 @@ threads: readers keep their own, and `load` the same changes into it.
 """
 
 from collections import Counter
+from collections.abc import Callable
 
 from weekcast.engine.alerting import Alerts, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
 from weekcast.engine.chunks import Chunks, Layout
@@ -55,17 +56,19 @@ class Board:
             week = self.settings.calendar.week_of(issued - 1)
             self.nowcasts.mark_stale(series, week)
 
-    def update(self, revise: bool = True) -> list[Nowcast | Alert]:
+    def update(self, revise: bool = True, must_stop: Callable[[], bool] = lambda: False) -> list[Nowcast | Alert]:
         """Close the weeks that are over, and return the outputs that are new.
 
         With `revise`, late events and newer figures are worked in too, and alerts are raised. That may replay a
-        model's whole history, so while a backlog lasts a driver leaves it off.
+        model's whole history, so while a backlog lasts a driver leaves it off. `must_stop` is asked between
+        models: what has been done by then stands, and the next update does the rest.
         """
         self.timeline.advance()
         closed = self.timeline.closed
         if closed is None:
             return []
-        return [*self.nowcasts.update(closed, revise), *(self.alerts.update(closed) if revise else ())]
+        nowcasts = self.nowcasts.update(closed, revise, must_stop)
+        return [*nowcasts, *(self.alerts.update(closed) if revise and not must_stop() else ())]
 
     def rejected(self) -> Counter[str]:
         """How many records were rejected, by kind of reason."""

@@ -1,6 +1,7 @@
 """Turn a model's estimates into numbered revisions, so that one id never has two contents."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from importlib.metadata import version
 
@@ -91,22 +92,32 @@ class Nowcasts:
         return self._states.get(series, _State()).settings_digest not in (0, self._settings_digest(series))
 
     def mark_stale(self, series: Series, week: int) -> None:
-        state = self._states.setdefault(series, _State())
-        if state.stale_from is None or week < state.stale_from:
+        state = self._states.get(series)
+        if state is None:
+            self._states[series] = _State()
+        elif state.stale_from is None or week < state.stale_from:
             state.stale_from = week
-            self._states.touch(series)
+        else:
+            return
+        self._states.touch(series)
 
     def mark_source_stale(self, source: str, week: int) -> None:
         for series in self._states:
             if self._histories.feeds(source, self._settings.target(*series)):
                 self.mark_stale(series, week)
 
-    def update(self, closed: int, revise: bool) -> list[Nowcast]:
-        """Give each newly closed week its nowcast. With `revise`, bring earlier weeks and all horizons up to date."""
+    def update(self, closed: int, revise: bool, must_stop: Callable[[], bool]) -> list[Nowcast]:
+        """Give each newly closed week its nowcast. With `revise`, bring earlier weeks and all horizons up to date.
+
+        Once `must_stop`, the remaining series are left for the next update.
+        """
         sent: list[Nowcast] = []
         for series, state in sorted(self._states.items()):
             outdated = state.stale_from is not None or series not in self._refreshed
-            if state.closed != closed or (revise and outdated):
+            if must_stop():
+                if state.closed != closed:
+                    self.mark_stale(series, closed + 1)
+            elif state.closed != closed or (revise and outdated):
                 before = msgspec.msgpack.encode(state)
                 try:
                     self._update(series, state, closed, revise, sent)
