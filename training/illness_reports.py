@@ -33,17 +33,18 @@ from weekcast.text.medical.words import split
 
 SOURCE_WEIGHTS = {
     "flu tweets": 1,
-    "sentences": 0.6,
+    "flu posts": 0.8,
+    "sentences": 0.16,
+    "with chatter": 0.06,
     "impersonal tweets": 0.05,
-    "passing mentions": 0.15,
+    "passing mentions": 0.08,
     "splices": 0.15,
 }
-INVERSE_PENALTY = 2.0
-RARITY_SCALE, FLAG_SCALE, ENCODING_SCALE = 6.0, 0.28, 1.5
+INVERSE_PENALTY = 3.0
+RARITY_SCALE, FLAG_SCALE, ENCODING_SCALE = 6.0, 0.18, 1.5
 """The smaller a kind of column, the more its weights are penalised."""
-SMALLEST_WEIGHT = 0.02
-THRESHOLD = -0.5
-"""In log odds. F1 is highest where the probability is about half the best F1."""
+SMALLEST_WEIGHT = 0.03
+FOLDS, REPEATS = 6, 3
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 ENCODER_BATCH = 64
 VOCABULARY = 15_000
@@ -82,26 +83,30 @@ class Design:
     """A matrix with columns for the keys, for the sum of the words' embeddings, and for the flags.
 
     The model is linear in the embeddings, so their part of it folds into one weight for each word. That gives weights
-    to words that no example has, and no encoder is needed to use them.
+    to words that no example has, and no encoder is needed to use them. The columns come twice: the second
+    copy, empty for texts `about_flu`, holds how other texts differ.
     """
 
     def __init__(self, analysis: Analysis, encoder: Encoder) -> None:
-        keys, scales, flags = illness.features(analysis)
+        keys, scales, flags = illness.features(analysis, illness.asserted(analysis))
         word_keys, self._vectors = meanings(encoder)
         self._keys = np.union1d(keys, word_keys)
         self._embedded = np.searchsorted(self._keys, word_keys)
         rows, columns = np.tile(analysis.words.owners(), len(keys)), np.searchsorted(self._keys, keys.ravel())
-        counts = sparse.csr_matrix((scales[rows], (rows, columns)), shape=(len(scales), len(self._keys)))
+        counts = sparse.csr_matrix((np.tile(scales, len(keys)), (rows, columns)), shape=(len(flags), len(self._keys)))
         texts = counts.getnnz(axis=0)
-        self._rarity = (texts > 1) * np.log(len(scales) / (texts + 1)) / RARITY_SCALE
+        self._rarity = (texts > 1) * np.log(len(flags) / (texts + 1)) / RARITY_SCALE
         shared = counts @ sparse.diags(self._rarity)
-        self.matrix = sparse.hstack((shared, counts[:, self._embedded] @ self._vectors, flags * FLAG_SCALE), "csr")
+        shared = sparse.hstack((shared, counts[:, self._embedded] @ self._vectors, flags * FLAG_SCALE), "csr")
+        others = sparse.diags(np.where(illness.about_flu(analysis), 0.0, 1.0)) @ shared
+        self.matrix = sparse.hstack((shared, others), "csr")
 
     def weights(self, fitted: np.ndarray) -> Weights:
-        of_keys, of_meanings, of_flags = np.split(fitted, np.cumsum([len(self._keys), self._vectors.shape[1]]))
-        of_keys *= self._rarity
+        both = fitted.reshape(2, -1).cumsum(axis=0).T
+        of_keys, of_meanings, of_flags = np.split(both, np.cumsum([len(self._keys), self._vectors.shape[1]]))
+        of_keys *= self._rarity[:, None]
         of_keys[self._embedded] += self._vectors @ of_meanings
-        kept = np.abs(of_keys) >= SMALLEST_WEIGHT
+        kept = np.abs(of_keys).max(axis=1) >= SMALLEST_WEIGHT
         return Weights(self._keys[kept], of_keys[kept], of_flags * FLAG_SCALE)
 
 
@@ -120,8 +125,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data, encoder = parser.parse_args().data, Encoder()
     tweets = sources.flu_tweets(data)
-    examples = [*tweets, *sources.splices(tweets), *sources.sentences()]
-    examples += [*sources.impersonal_tweets(data), *sources.passing_mentions(data)]
+    examples = [*tweets, *sources.splices(tweets), *sources.flu_posts(), *sources.sentences()]
+    examples += [*sources.with_chatter(data), *sources.impersonal_tweets(data), *sources.passing_mentions(data)]
     analysis = analyse(Lexicon(), crf.trained_weights(), [e.text for e in examples], [e.lang for e in examples])
     texts, _, labels, kinds, groups = map(np.array, zip(*(examples[n] for n in analysis.positions), strict=True))
     design, weights = Design(analysis, encoder), np.array([SOURCE_WEIGHTS[kind] for kind in kinds])
@@ -135,17 +140,21 @@ def main() -> None:
     def learn(used: np.ndarray) -> np.ndarray:
         teacher = fit(teachers_view, labels, weights * (used & ~spliced))
         shares = np.where(spliced, teacher.predict_proba(teachers_view)[:, 1], labels)
-        fitted = fit(design.matrix, shares, weights * used).coef_[0]
-        fitted[-1] -= THRESHOLD / FLAG_SCALE
-        return fitted
+        return fit(design.matrix, shares, weights * used).coef_[0]
 
-    predicted = np.bincount(analysis.mentions.texts, illness.asserted(analysis), len(texts)) > 0
-    for fold in range(sources.FOLDS):
-        held = groups % sources.FOLDS == fold
-        predicted[held] &= design.matrix[held] @ learn(~held) > 0
-    for kind in ("flu tweets", "sentences"):
-        print(f"{kind}: F1 {f1_score(labels[kinds == kind], predicted[kinds == kind]):.3f}")
-    print(f"passing mentions taken for reports: {predicted[kinds == 'passing mentions'].mean():.1%}")
+    asserted = illness.asserted(analysis)
+    thresholds = illness.thresholds(analysis, asserted)
+    possible = np.bincount(analysis.mentions.texts, asserted, len(texts)) > 0
+    predicted = np.tile(possible, (REPEATS, 1))
+    for repeat in range(REPEATS):
+        folds = np.random.default_rng(repeat).permutation(sources.BLOCKS)[groups % sources.BLOCKS] % FOLDS
+        for held in (folds == fold for fold in range(FOLDS)):
+            predicted[repeat, held] &= design.matrix[held] @ learn(~held) > thresholds[held]
+    predicted |= illness.plain_reports(analysis, asserted)
+    for kind in ("flu tweets", "sentences", "with chatter"):
+        scores = [f1_score(labels[kinds == kind], row[kinds == kind]) for row in predicted]
+        print(f"{kind}: F1 {np.mean(scores):.3f}, from {min(scores):.3f} to {max(scores):.3f}")
+    print(f"passing mentions taken for reports: {predicted[:, kinds == 'passing mentions'].mean():.1%}")
     design.weights(learn(np.ones_like(spliced))).save(illness.WEIGHTS_FILE)
 
 

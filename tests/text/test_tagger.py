@@ -41,6 +41,10 @@ def found(text, lang="en"):
         ("I caught a cold", "en", "cold", "common cold"),
         ("casos de gripe aviar", "es", "gripe aviar", "avian influenza"),
         ("Ich habe einen steifen Nacken", "de", "steifen Nacken", "stiff neck"),
+        ("my neck is really stiff", "en", "neck is really stiff", "stiff neck"),
+        ("me duele un poco la garganta", "es", "duele un poco la garganta", "sore throat"),
+        ("mein Bauch tut so weh", "de", "Bauch tut so weh", "abdominal pain"),
+        ("starker Schuettelfrost", "de", "Schuettelfrost", "chills"),
         ("took Tylenol", "en", "Tylenol", "paracetamol"),
         ("on zorbafloxacin", "en", "zorbafloxacin", "antibiotic"),
         ("it is dacryoadenitis", "en", "dacryoadenitis", "inflammation"),
@@ -59,6 +63,9 @@ def test_wording_maps_to_one_concept_with_offsets_into_the_original(text, lang, 
         ("I'm so sick of this", "en"),
         ("I have a cold beer", "en"),
         ("so tired, and it's cold", "en"),
+        ("my eyes are on the red dress", "en"),
+        ("it hit my neck. Stiff competition", "en"),
+        ("my throat doesn't hurt", "en"),
         ("my only gripe", "en"),
         ("j'ai du pain", "fr"),
         ("la fiebre del oro", "es"),
@@ -76,6 +83,24 @@ def test_nothing_is_found_in_figures_of_speech_other_languages_words_links_or_ha
 
 def test_a_phrase_does_not_run_across_punctuation():
     assert found("I am sore. Throat singing is hard, says my doctor") == [("sore", "pain")]
+
+
+@pytest.mark.parametrize(
+    ("text", "lang", "expected"),
+    [
+        ("dolor de cabeza y garganta", "es", [("dolor de cabeza", "headache"), ("garganta", "sore throat")]),
+        ("Kopf- und Gliederschmerzen", "de", [("Kopf", "headache"), ("Gliederschmerzen", "muscle pain")]),
+        ("muscle and joint pain", "en", [("muscle", "muscle pain"), ("joint pain", "joint pain")]),
+    ],
+)
+def test_two_symptoms_may_share_a_word(text, lang, expected):
+    assert found(text, lang) == expected
+
+
+def test_every_loose_term_finds_its_concept():
+    terms = [term for term in written_terms() if term.loose and term.match != "context"]
+    findings = TAGGER.tag([term.text for term in terms], [term.language for term in terms])
+    assert [[m.concept for m in findings[n].mentions] for n in range(len(terms))] == [[t.concept] for t in terms]
 
 
 def test_ambiguous_terms_need_their_context():
@@ -109,6 +134,8 @@ def test_the_crf_lengthens_a_match():
         ("I hope it's not the flu", "en", [False]),
         ("my covid test came back negative", "en", [True]),
         ("sin fiebre ni tos", "es", [True, True]),
+        ("no tengo fiebre, tos ni mocos", "es", [True, True, True]),
+        ("I don't have a bad cough", "en", [True]),
         ("no se me quita la fiebre", "es", [False]),
         ("não estou com febre", "pt", [True]),
         ("pensando no resfriado", "pt", [False]),
@@ -137,6 +164,11 @@ def test_negation(text, lang, negated):
         ("Ich hab seit gestern Husten", "de", ("cough",)),
         ("ho la febbre a 39", "it", ("fever",)),
         ("ik heb koorts", "nl", ("fever",)),
+        ("Woke up with a sore throat so I'm getting a covid test", "en", ("sore throat",)),
+        ("I had my first haircut since covid", "en", ()),
+        ("I have covid hair", "en", ()),
+        ("Singer Tests Positive For COVID-19 https://x.example/a", "en", ()),
+        ("If I have a fever I will stay home", "en", ()),
         ("Flu cases rise in Ohio", "en", ()),
         ("Got my flu shot today", "en", ()),
         ("I don't have the flu", "en", ()),
@@ -150,6 +182,25 @@ def test_negation(text, lang, negated):
 def test_illness_reports(text, lang, ill):
     result = finding(text, lang)
     assert (result.illness_report, result.ill) == (bool(ill), ill)
+
+
+@pytest.mark.parametrize("separator", [" ", ", ", ". "])
+@pytest.mark.parametrize(
+    ("text", "lang"),
+    [
+        ("I have a stiff neck", "en"),
+        ("my throat hurts", "en"),
+        ("me duele la cabeza", "es"),
+        ("estou com tosse", "pt"),
+        ("j'ai de la fièvre", "fr"),
+        ("Ich habe einen steifen Nacken", "de"),
+        ("ho la tosse", "it"),
+        ("ik heb koorts", "nl"),
+    ],
+)
+def test_a_plain_report_stays_one_whatever_follows(text, lang, separator):
+    chatter = "lol the government says people should worry, read the news https://x.example/a " * 3
+    assert finding(text + separator + chatter, lang).illness_report
 
 
 def test_news_has_mentions_but_no_reports():
@@ -202,7 +253,9 @@ def test_concept_names_can_be_signal_names():
 
 
 def test_no_written_term_is_hidden_by_another():
-    terms = [term for term in written_terms() if term.match != "topic" and not term.text.startswith("*")]
+    terms = [
+        term for term in written_terms() if term.match not in ("topic", "linking") and not term.text.startswith("*")
+    ]
     meanings = {}
     keys = term_keys([term.phrase for term in terms]).tolist()
     assert all(keys)

@@ -9,7 +9,7 @@ from weekcast.text.medical.lexicon import Lexicon
 from weekcast.text.medical.mentions import Analysis, analyse
 from weekcast.text.reading import Finding, Mention
 
-_CHUNK_CHARS = 400_000
+_CHUNK_CHARS = 600_000
 """A larger batch is worked in parts, which bounds memory and keeps the arrays in the processor's cache."""
 
 

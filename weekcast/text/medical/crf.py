@@ -62,7 +62,7 @@ def features(index: Index, words: Words, terms: Spans) -> np.ndarray:
 
 def find_stretches(weights: Weights, index: Index, words: Words, terms: Spans) -> Stretches:
     """The stretches of words that name a disease."""
-    scores = weights.of(features(index, words, terms)).sum(axis=0, dtype=np.float64)
+    scores = weights.totals(features(index, words, terms))
     scores[words.marks & ADDRESS != 0, BEGIN:] = _IMPOSSIBLE
     scores[words.marks & STOP != 0, INSIDE] = _IMPOSSIBLE
     labels = np.zeros(len(scores) + 1, np.int64)

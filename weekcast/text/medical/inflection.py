@@ -17,16 +17,17 @@ _RULES = {
     language: [(re.compile(f"{ending}$").search, old, new) for ending, old, new in rules]
     for language, rules in _PLURALS.items()
 }
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def other_forms(term: Term) -> list[str]:
-    """Plurals, and the term without its punctuation or, as in a hashtag, its spaces.
+    """Plurals, German without umlauts, and the term without its punctuation or, as in a hashtag, its spaces.
 
     >>> other_forms(Term("dolor muscular", language="es"))
     ['dolores muscular', 'dolores musculares', 'dolor musculares', 'dolormuscular', 'doloresmusculares']
     """
-    if term.match == "never" or term.text.isupper() or term.text.startswith("*"):
+    if term.match in ("never", "linking") or term.text.isupper() or term.text.startswith("*"):
         return []
     words = term.text.split()
     language = term.language or "en"
@@ -40,8 +41,10 @@ def other_forms(term: Term) -> list[str]:
     texts = [" ".join(form) for form in forms]
     if "," in term.text or "." in term.text:
         texts.append(_PUNCTUATION.sub(" ", term.text))
-    if len(term.text) > _SHORTEST_JOINED and not term.before and not term.after:
+    if len(term.text) > _SHORTEST_JOINED and not (term.before or term.after or term.loose):
         texts += [_PUNCTUATION.sub("", text) for text in (term.text, texts[1 if language != "en" else 0])]
+    if language == "de":
+        texts += [text.translate(_UMLAUTS) for text in texts]
     return [text for text in dict.fromkeys(texts) if text != term.text]
 
 

@@ -41,7 +41,8 @@ def _combine_all(row: int, first: np.ndarray, second: np.ndarray, keys: np.ndarr
 def key_table(keys: np.ndarray) -> np.ndarray:
     """An open-addressing table of distinct keys, at most half full.
 
-    >>> find_all(key_table(combine(np.array([7, 8]), 0)), combine(np.array([8, 9]), 0)).tolist()
+    >>> table = key_table(combine(np.array([7, 8]), 0))
+    >>> [int(find(table, key)) for key in combine(np.array([8, 9]), 0)]
     [1, -1]
     """
     table = np.full(1 << (2 * len(keys)).bit_length(), _EMPTY, np.int64)
@@ -61,7 +62,7 @@ def _fill(table: np.ndarray, keys: np.ndarray) -> None:
 
 
 @inlined
-def find(table: np.ndarray, key: int) -> int:
+def find(table: np.ndarray | memoryview, key: int) -> int:
     """The key's position, or -1."""
     last = len(table) - 1
     slot = key & last
@@ -70,16 +71,3 @@ def find(table: np.ndarray, key: int) -> int:
             return table[slot] & _POSITION
         slot = (slot + 1) & last
     return -1
-
-
-def find_all(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """As `find`, for an array of any shape."""
-    positions = np.empty(keys.size, np.int64)
-    _find_all(table, keys.ravel(), positions)
-    return positions.reshape(keys.shape)
-
-
-@kernel
-def _find_all(table: np.ndarray, keys: np.ndarray, positions: np.ndarray) -> None:
-    for index in range(len(keys)):
-        positions[index] = find(table, keys[index])

@@ -20,12 +20,15 @@ from weekcast.text.reading import MentionType
 TYPES: tuple[MentionType, ...] = get_args(MentionType)
 
 # The columns of `Index.entries`. From SURE on, each is a set of languages, as bits.
-CONCEPT, WORDS_BEFORE, WORDS_AFTER, WITH_DRUG, SURE, UNSURE, SURE_IN_CAPITALS, UNSURE_IN_CAPITALS = range(8)
+CONCEPT, WORDS_BEFORE, WORDS_AFTER, WITH_DRUG, OPENS_LOOSE = range(5)
+SURE, UNSURE, SURE_IN_CAPITALS, UNSURE_IN_CAPITALS = range(5, 9)
 NOT_MEDICAL, TOPIC = -1, -2
 """In place of a concept's number."""
 SHORTEST_ENDING = 4
 ENDING = 3
 """Combined with the packed letters of an ending, its key."""
+LOOSE, LINKING = 4, 5
+"""Combined with a word's key, its key as the first word of a loose term, and as a linking word."""
 
 
 class Index(NamedTuple):
@@ -84,13 +87,18 @@ def build_index(terms: Sequence[Term]) -> Index:
     forms = [*enumerate(term.text for term in terms)]
     forms += [(number, text) for number, term in enumerate(terms) for text in other_forms(term)]
     words = split([f"{terms[number].before} {text} {terms[number].after}" for number, text in forms])
+    sources = [number for number, _ in forms]
+    kinds = np.array([LOOSE if term.loose else LINKING * (term.match == "linking") for term in terms])[sources]
+    firsts = words.bounds[:-1][kinds > 0]
+    openers = words.keys[words.bounds[:-1][kinds == LOOSE]]
+    words.keys[firsts] = combine(words.keys[firsts], kinds[kinds > 0])
     keys, beginnings = phrase_keys(words)
     endings = np.flatnonzero([text.startswith("*") for _, text in forms])
     starts, ends = words.starts[words.bounds[endings]], words.ends[words.bounds[endings]]
     keys[endings] = combine(words.packed(starts, ends), ENDING)
     tails = [words.packed(np.maximum(starts, ends - n), ends) for n in range(SHORTEST_ENDING, PACKED_LETTERS)]
-    beginnings = np.append(beginnings, combine(np.array(tails), ENDING))
-    rows = rows[[number for number, _ in forms]]
+    beginnings = np.concatenate((beginnings, openers, combine(np.concatenate(tails), ENDING)))
+    rows = rows[sources]
     inflected = np.arange(len(forms)) >= len(terms)
 
     distinct, first, entry = np.unique(np.concatenate((keys, beginnings)), return_index=True, return_inverse=True)
@@ -99,6 +107,7 @@ def build_index(terms: Sequence[Term]) -> Index:
     entries = np.zeros((len(distinct), rows.shape[1]), np.int32)
     entry, winner = entry[: len(keys)], first[entry[: len(keys)]]
     entries[entry] = rows[winner]
+    entries[np.searchsorted(distinct, openers), OPENS_LOOSE] = 1
     # The same wording for the same concept in several languages counts in each of them.
     agrees = (rows[:, CONCEPT] == rows[winner, CONCEPT]) & (inflected == inflected[winner])
     np.bitwise_or.at(entries[:, SURE:], entry[agrees], rows[agrees, SURE:])
@@ -108,7 +117,7 @@ def build_index(terms: Sequence[Term]) -> Index:
 
 def _entries(terms: Sequence[Term], numbers: dict[str, int]) -> np.ndarray:
     rows = np.zeros((len(terms), UNSURE_IN_CAPITALS + 1), np.int32)
-    special = {"never": NOT_MEDICAL, "topic": TOPIC}
+    special = {"never": NOT_MEDICAL, "topic": TOPIC, "linking": NOT_MEDICAL}
     rows[:, CONCEPT] = [special.get(term.match) or numbers[term.concept] for term in terms]
     rows[:, WORDS_BEFORE] = np.diff(split([term.before for term in terms]).bounds)
     rows[:, WORDS_AFTER] = np.diff(split([term.after for term in terms]).bounds)

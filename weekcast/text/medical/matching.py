@@ -9,7 +9,10 @@ from weekcast.text.medical.keys import combine, find, inlined
 from weekcast.text.medical.lexicon import (
     CONCEPT,
     ENDING,
+    LINKING,
+    LOOSE,
     NOT_MEDICAL,
+    OPENS_LOOSE,
     SHORTEST_ENDING,
     SURE,
     SURE_IN_CAPITALS,
@@ -22,12 +25,13 @@ from weekcast.text.medical.lexicon import (
     Index,
 )
 from weekcast.text.medical.phrases import EVERY_LANGUAGE, extend
-from weekcast.text.medical.words import ADDRESS, HASHTAG, PACKED_LETTERS, UPPER, Words, pack, word_key
+from weekcast.text.medical.words import ADDRESS, BREAK, HASHTAG, PACKED_LETTERS, UPPER, Words, pack, word_key
 
 NOTHING, HEALTH_CONTEXT, A_DRUG = range(3)
 _SHORTEST_WITH_ENDING = 7
 _SHORTEST_IN_HASHTAG = 5
 _LONGEST_HASHTAG = 40
+_LONGEST_LOOSE_WORDS = 9
 _DISEASE = TYPES.index("disease")
 
 
@@ -81,10 +85,16 @@ def _match(
     count = 0
     for text in range(len(languages)):
         word, limit, language = bounds[text], bounds[text + 1], 1 << languages[text]
+        free = word  # The first word that no match has taken.
         while word < limit:
             row, stop, sure = -1, word + 1, True
-            if find(table, keys[word]) >= 0:
+            known = find(table, keys[word])
+            if known >= 0:
                 row, stop, sure = _longest(table, entries, keys, marks, word, bounds[text], limit, language)
+                if entries[known, OPENS_LOOSE]:
+                    loose = _loose(table, entries, keys, marks, word, limit, language)
+                    if loose[1] > stop:
+                        row, stop, sure = loose
             if row >= 0:
                 first, last = word + entries[row, WORDS_BEFORE], stop - 1 - entries[row, WORDS_AFTER]
                 # "have a [cold]" gives way to "cold beer", which reaches further.
@@ -102,13 +112,17 @@ def _match(
                         row, start, end = _in_hashtag(table, entries, types, letters, start, end)
                     if row < 0:
                         row = _by_ending(table, entries, letters, start, end)
-            if row >= 0 and entries[row, CONCEPT] != NOT_MEDICAL:
+            if row < 0 or first < free:
+                word += 1
+                continue
+            if entries[row, CONCEPT] != NOT_MEDICAL:
                 needs = NOTHING if sure else A_DRUG if entries[row, WITH_DRUG] else HEALTH_CONTEXT
                 for column, value in enumerate((text, np.int64(entries[row, CONCEPT]), first, last + 1)):
                     found[count, column] = value
                 found[count, 4], found[count, 5], found[count, 6] = start, end, needs
                 count += 1
-            word = last + 1
+            # A term's last word may be the neighbour that the next one needs: "dolor de cabeza y garganta".
+            word, free = max(last, word + 1), last + 1
     return count
 
 
@@ -138,6 +152,27 @@ def _longest(
             break
         key, stop = extend(key, keys[stop], marks[stop]), stop + 1
         row = find(table, key)
+    return best, best_stop, best_sure
+
+
+@inlined
+def _loose(
+    table: np.ndarray, entries: np.ndarray, keys: np.ndarray, marks: np.ndarray, word: int, limit: int, language: int
+) -> tuple[int, int, bool]:
+    """As `_longest`, for the terms that may have linking words inside."""
+    best, best_stop, best_sure = -1, word + 1, True
+    key = combine(keys[word], LOOSE)
+    for following in range(word + 1, min(limit, word + _LONGEST_LOOSE_WORDS)):
+        if marks[following] & BREAK:
+            break
+        longer = extend(key, keys[following], 0)
+        row = find(table, longer)
+        if row >= 0:
+            key = longer
+            if (entries[row, SURE] | entries[row, UNSURE]) & language:
+                best, best_stop, best_sure = row, following + 1, entries[row, SURE] & language != 0
+        elif find(table, combine(keys[following], LINKING)) < 0:
+            break
     return best, best_stop, best_sure
 
 

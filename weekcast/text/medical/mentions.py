@@ -27,6 +27,7 @@ class Analysis(NamedTuple):
     lexicon: Lexicon
     positions: np.ndarray
     """Where each is in the batch."""
+    languages: np.ndarray
     words: Words
     cues: np.ndarray
     mentions: Spans
@@ -52,7 +53,7 @@ def analyse(lexicon: Lexicon, crf: Weights, texts: Sequence[str], langs: Sequenc
     cues = find_cues(words, languages)
     mentions = mentions.where(~_craze(lexicon, words, cues, mentions, languages))
     types = lexicon.index.types[mentions.concepts]
-    return Analysis(lexicon, positions, words, cues, mentions, types, find_negated(words, cues, mentions))
+    return Analysis(lexicon, positions, languages, words, cues, mentions, types, find_negated(words, cues, mentions))
 
 
 def terms_in(lexicon: Lexicon, words: Words, languages: np.ndarray) -> Spans:

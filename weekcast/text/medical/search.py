@@ -9,6 +9,7 @@ from weekcast.text.medical.words import split
 
 def in_force(terms: Sequence[Term]) -> list[Term]:
     """Without repeats, and without the terms that an earlier one gives another meaning."""
+    terms = [term for term in terms if term.match != "linking"]
     meanings: dict[int, str] = {}
     keys = term_keys([term.phrase for term in terms]).tolist()
     kept = (

@@ -4,6 +4,7 @@ A list maps each concept to its terms: one comma-separated string, or one for ea
 
 - `{a|b}` is either, and `<name>` is any of the alternatives that `groups.toml` gives that name;
 - `[a|b] term` needs one of those words beside it, but they are not part of the mention;
+- `~neck stiff` may have words of `linking.toml` between its own: "neck is really stiff";
 - `*itis` is an ending of words that have no entry of their own;
 - a final `!` confines the term to its language; `?` also needs the text to be about health, and `+` to name a drug;
 - capitals (`TB`) match only capitals or a hashtag.
@@ -25,8 +26,9 @@ from weekcast.text.reading import MentionType
 DATA = Path(__file__).with_name("data")
 LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl")
 
-Match = Literal["always", "language", "context", "drug", "never", "topic"]
-"""When a term is a mention. A `never` term hides the terms inside it; a `topic` term shows a text is about health."""
+Match = Literal["always", "language", "context", "drug", "never", "topic", "linking"]
+"""When a term is a mention. A `never` term hides the terms inside it, a `topic` term shows a text is about health, and
+a `linking` word may stand inside a loose term."""
 
 _MARKS: dict[str, Match] = {"!": "language", "?": "context", "+": "drug"}
 _LISTS: dict[str, MentionType] = {
@@ -39,7 +41,7 @@ _NEIGHBOURS = re.compile(r"((?:\[[^]]*\] )*)([^[]+)(.*)")
 
 
 class Term(Struct, frozen=True, gc=False):
-    """One way to write a concept. `never` and `topic` terms have no concept."""
+    """One way to write a concept. `never`, `topic` and `linking` terms have no concept."""
 
     text: str
     concept: str = ""
@@ -49,6 +51,8 @@ class Term(Struct, frozen=True, gc=False):
     before: str = ""
     after: str = ""
     """Words that must stand before and after the term."""
+    loose: bool = False
+    """Whether linking words may stand between its words."""
 
     @property
     def phrase(self) -> str:
@@ -58,7 +62,7 @@ class Term(Struct, frozen=True, gc=False):
 def written_terms() -> list[Term]:
     """The model-labelled terms."""
     terms = [term for name, kind in _LISTS.items() for term in _concept_terms(read_list(name), kind)]
-    others: dict[str, Match] = {"not-medical": "never", "context": "topic"}
+    others: dict[str, Match] = {"not-medical": "never", "context": "topic", "linking": "linking"}
     for name, match in others.items():
         for language, text, _ in by_language(read_list(name)):
             terms.append(Term(text, language=language, match=match))
@@ -95,7 +99,8 @@ def _concept_terms(concepts: Mapping[str, str | Mapping[str, str]], kind: Mentio
         terms = []
         for language, text, match in by_language(entry):
             before, core, after = (part.replace("[", "").replace("]", "") for part in _NEIGHBOURS.split(text)[1:4])
-            terms.append(Term(core.strip(), concept, kind, language, match, before.strip(), after))
+            loose = core.startswith("~")
+            terms.append(Term(core.strip("~ "), concept, kind, language, match, before.strip(), after, loose))
         if not concept.startswith("other ") and concept not in (term.phrase.lower() for term in terms):
             yield Term(concept, concept, kind, "en")
         yield from terms

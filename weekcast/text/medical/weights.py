@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from weekcast.text.medical.keys import find_all, key_table
+from weekcast.compiled import kernel
+from weekcast.text.medical.keys import find, key_table
 
-FORMAT = 1
+FORMAT = 2
 """Raised whenever keys or features change their meaning, since stored weights then no longer fit."""
 
 
@@ -19,8 +20,11 @@ class Weights:
         self._values = np.concatenate((values, np.zeros_like(values[:1]))).astype(np.float32)
         self.constants = constants
 
-    def of(self, features: np.ndarray) -> np.ndarray:
-        return self._values.take(find_all(self._table, features), axis=0)
+    def totals(self, features: np.ndarray) -> np.ndarray:
+        """For each column of keys, the sum of their rows of values."""
+        totals = np.zeros((features.shape[1], self._values.shape[1]))
+        _add_up(self._table, self._values, features, np.empty(features.shape[1], np.int64), totals)
+        return totals
 
     def save(self, path: Path) -> None:
         values = self._values[:-1].astype(np.float16)
@@ -32,3 +36,14 @@ class Weights:
             if stored["format"] != FORMAT:
                 raise RuntimeError(f"{path} has format {stored['format']}, not {FORMAT}: train it again")
             return cls(stored["keys"], stored["values"], stored["constants"])
+
+
+@kernel
+def _add_up(table: np.ndarray, values: np.ndarray, keys: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> None:
+    for template in range(len(keys)):
+        # In loops of their own, the processor can wait for several fetches at once.
+        for word in range(len(rows)):
+            rows[word] = find(table, keys[template, word])
+        for word in range(len(rows)):
+            for column in range(values.shape[1]):
+                totals[word, column] += values[rows[word], column]

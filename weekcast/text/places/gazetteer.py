@@ -6,6 +6,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from weekcast.text.cache import cached_arrays
+from weekcast.text.medical import keys
 
 NAMES_FILE = Path(__file__).with_name("names.msgpack.gz")
 
@@ -19,6 +24,8 @@ _FILLER = frozenset({
 _STREETS = frozenset({"street", "st", "road", "rd", "avenue", "ave", "blvd", "lane", "drive"})
 _UNSPACED_SCRIPTS_START = "\u0e00"
 _LONGEST_UNSPACED_NAME = 16
+_MEANINGS_KEPT = 20_000
+_UNLISTED = -2
 
 
 class Stored(msgspec.Struct):
@@ -48,14 +55,21 @@ Match = tuple[int, bool]
 
 
 class Gazetteer:
-    def __init__(self, stored: Stored) -> None:
-        self.popularity = stored.popularity
-        self.meaning = lru_cache(maxsize=20_000)(self._parse)
-        self._names = stored.names
-        self._meanings = stored.meanings
+    """It holds the names as hashes in arrays, which take a fifth of the memory of a dictionary."""
+
+    def __init__(self, arrays: dict[str, np.ndarray]) -> None:
+        self.popularity: dict[str, float] = msgspec.msgpack.decode(arrays["popularity"].data)
+        self.meaning = lru_cache(_MEANINGS_KEPT)(self._parse)
+        self._table, self._indexes = arrays["table"].data, arrays["indexes"].data
+        self._meanings, self._bounds = arrays["meanings"].data, arrays["bounds"].data
+
+    def _index_of(self, name: str) -> int:
+        """As in `Stored.names`, or `_UNLISTED`."""
+        position = keys.find(self._table, _key(name))
+        return self._indexes[position] if position >= 0 else _UNLISTED
 
     def _parse(self, index: int) -> Meaning:
-        stored = self._meanings[index]
+        stored = str(self._meanings[self._bounds[index] : self._bounds[index + 1]], "ascii")
         doubt, *rest = stored.removeprefix("code").split()
         return Meaning(
             stored.startswith("code"), float(doubt), dict(zip(rest[::2], map(float, rest[1::2]), strict=True))
@@ -63,8 +77,7 @@ class Gazetteer:
 
     def find(self, part: str, typed: str) -> list[Match]:
         """The longest names, left to right, in one of the `parts_of(typed)`."""
-        names = self._names
-        whole = names.get(part.strip(), -1)
+        whole = self._index_of(part.strip())
         if whole >= 0:
             return [(whole, True)]
         words = part.split()
@@ -73,8 +86,9 @@ class Gazetteer:
         for at, word in enumerate(words):
             if at < end:
                 continue
-            if word in names or word >= _UNSPACED_SCRIPTS_START:
-                meaning, end = self._longest(words, at)
+            meaning = self._index_of(word) if len(words) > 1 else whole
+            if meaning != _UNLISTED or word >= _UNSPACED_SCRIPTS_START:
+                meaning, end = self._longest(words, at, meaning)
                 is_last = end == len(words)
                 if meaning < 0 or (not is_last and words[end] in _STREETS):
                     is_name = False
@@ -90,23 +104,39 @@ class Gazetteer:
             alone = alone and (word in _FILLER or word.isdigit())
         return [(meaning, alone) for meaning in found]
 
-    def _longest(self, words: list[str], start: int) -> tuple[int, int]:
-        names, phrase = self._names, words[start]
+    def _longest(self, words: list[str], start: int, meaning: int) -> tuple[int, int]:
+        """The index and the end of the longest name from a word on, given the index of that word alone."""
+        phrase = words[start]
         longest, at = (-1, start + 1), start + 1
-        while (meaning := names.get(phrase)) is not None:
+        while meaning != _UNLISTED:
             if meaning >= 0:
                 longest = meaning, at
             if at == len(words):
                 break
             phrase = f"{phrase} {words[at]}"
-            at += 1
+            meaning, at = self._index_of(phrase), at + 1
         if longest[0] < 0 and phrase >= _UNSPACED_SCRIPTS_START:
             # An address in Japanese, Chinese or Thai starts with its largest place, and runs on without spaces.
-            starts = (names.get(phrase[:length], -1) for length in range(_LONGEST_UNSPACED_NAME, 1, -1))
+            starts = (self._index_of(phrase[:length]) for length in range(_LONGEST_UNSPACED_NAME, 1, -1))
             return next((meaning for meaning in starts if meaning >= 0), -1), start + 1
         return longest
 
 
 @cache
 def packaged_gazetteer() -> Gazetteer:
-    return Gazetteer(msgspec.msgpack.decode(gzip.decompress(NAMES_FILE.read_bytes()), type=Stored))
+    return Gazetteer(cached_arrays("gazetteer", [NAMES_FILE, Path(__file__), Path(keys.__file__)], _packaged_arrays))
+
+
+def _packaged_arrays() -> dict[str, np.ndarray]:
+    stored = msgspec.msgpack.decode(gzip.decompress(NAMES_FILE.read_bytes()), type=Stored)
+    return {
+        "table": keys.key_table(np.fromiter(map(_key, stored.names), np.int64)),
+        "indexes": np.fromiter(stored.names.values(), np.int32),
+        "meanings": np.frombuffer("".join(stored.meanings).encode("ascii"), np.uint8),
+        "bounds": np.cumsum([0, *map(len, stored.meanings)]),
+        "popularity": np.frombuffer(msgspec.msgpack.encode(stored.popularity), np.uint8),
+    }
+
+
+def _key(name: str) -> int:
+    return xxh3_64_intdigest(name.encode(errors="surrogatepass")) >> 1
