@@ -183,5 +183,8 @@ def test_every_real_file_gives_events_that_the_pipeline_accepts(weekcast, shared
 def test_a_new_folder_takes_the_calendar_of_imported_events(weekcast, tmp_path):
     (path := tmp_path / "ILINet.csv").write_text(ILINET)
     assert "`weekcast import` turns it" in weekcast("run", path, "-o", tmp_path / "other", exit_code=1).stderr
-    ran = weekcast("run", "-", "-o", tmp_path / "state", input=weekcast("import", path).stdout)
+    (tmp_path / "trends.csv").write_text(TRENDS)
+    events = weekcast("import", path, tmp_path / "trends.csv").stdout
+    assert json.loads(events.splitlines()[0]).items() >= {"type": "signal", "calendar": "mmwr"}.items()
+    ran = weekcast("run", "-", "-o", tmp_path / "state", input=events)
     assert "3 series" in ran.stderr and "bad record" not in ran.stderr

@@ -27,7 +27,9 @@ _NEWEST = 0
 @click.option("--project", "projects", metavar="NAME", multiple=True, help="Keep this wiki, such as de.wikipedia.")
 @click.option("--pages", type=FILE, help="Keep the Wikipedia pages that this file lists.")
 @click.option("--print", "prints", is_flag=True, help="Print the events, though the settings name a deployment.")
-@click.option("--until", "--as-of", metavar="DATE", help="Print only what was known at the end of this day or week.")
+@click.option(
+    "--as-of", "--until", "until", metavar="DATE", help="Print only what was known at the end of this day or week."
+)
 @click.option("--dry-run", is_flag=True, help="List the new, revised and vanished rows, and change nothing.")
 @click.option("--force", is_flag=True, help="Import figures that look wrong, such as by a jump in scale.")
 @click.option("--journal", is_flag=True, help="List the deployment's imports.")
@@ -63,7 +65,7 @@ def command(
     \b
     weekcast import official.csv --config weekcast.toml --dry-run
     weekcast import cases.csv --target dengue --region BR-RJ --state state
-    weekcast import ILINet.csv trends.csv --calendar mmwr | weekcast run - --calendar mmwr --out state
+    weekcast import ILINet.csv trends.csv | weekcast run - --out state
     """
     from weekcast.cli import import_run
     from weekcast.cli.moments import start_of

@@ -10,20 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
-from msgspec import structs
 
 from weekcast.cli.moments import end_of
-from weekcast.cli.options import calendar_was_given
+from weekcast.cli.options import in_files_calendar
 from weekcast.cli.progress import progress
 from weekcast.cli.service import interrupted_by_sigterm
 from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order
 from weekcast.connectors.importing.changes import SeriesChanges
 from weekcast.connectors.importing.journal import read_journal
 from weekcast.connectors.importing.rules import with_rule
-from weekcast.connectors.tables.week_column import OtherCalendar
 from weekcast.schemas.codec import encode
 from weekcast.schemas.csv_text import csv_text
-from weekcast.schemas.events import Event
+from weekcast.schemas.events import Event, Official, Signal
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import format_time
 from weekcast.schemas.weeks import Calendar
@@ -33,11 +31,14 @@ from weekcast.streams.inbox import Inbox
 
 
 def print_events(files: Sequence[Path], options: ImportOptions, settings: Settings, until: str | None) -> None:
-    events, calendar = _read(files, options, settings)
-    settings = structs.replace(settings, calendar=calendar)
-    events = in_order(events, settings)
-    if until:
-        events = as_of(events, min(end_of(until, "--until", calendar), time.time()), settings)
+    def read(settings: Settings) -> list[Event]:
+        chosen = replace(options, calendar=settings.calendar)
+        with progress("Reading", len(files)) as advance:
+            events = in_order(import_files(files, lambda path: with_rule(chosen, path, settings), advance), settings)
+        return as_of(events, _moment(until, settings), settings) if until else events
+
+    events = in_files_calendar(read, settings, files)
+    _share_calendar(events)
     sys.stdout.buffer.writelines(encode(event) + b"\n" for event in events)
     sys.stdout.buffer.flush()
     kinds = Counter(type(event).__name__.lower() for event in events)
@@ -93,14 +94,13 @@ def _change_rows(found: SeriesChanges, calendar: Calendar) -> Iterator[tuple[obj
         yield "vanished", *found.series, calendar.label(week), found.held[week], None, None
 
 
-def _read(files: Sequence[Path], options: ImportOptions, settings: Settings) -> tuple[list[Event], Calendar]:
-    """If the user named no calendar, a publisher's own is taken. Its events say so, for `run` to check."""
-    try:
-        with progress("Reading", len(files)) as advance:
-            return import_files(files, lambda path: with_rule(options, path, settings), advance), options.calendar
-    except OtherCalendar as error:
-        if calendar_was_given() or Path("-") in files:
-            raise
-        options = replace(options, calendar=error.calendar)
-    click.echo(f"These are {options.calendar.name} weeks: run them with --calendar {options.calendar}.", err=True)
-    return import_files(files, lambda path: options), options.calendar
+def _moment(until: str, settings: Settings) -> float:
+    return min(end_of(until, "--as-of", settings.calendar), time.time())
+
+
+def _share_calendar(events: list[Event]) -> None:
+    """Signals may start years before the figures, and `run` takes a new folder's calendar from the first events."""
+    calendar = next((event.calendar for event in events if isinstance(event, Official) and event.calendar), None)
+    for event in events:
+        if isinstance(event, Signal):
+            event.calendar = calendar

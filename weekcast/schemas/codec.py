@@ -1,6 +1,5 @@
 """JSON to validated events and back. This is the only place where events are checked."""
 
-import reprlib
 from collections.abc import Sequence
 from typing import Any
 from unicodedata import normalize
@@ -9,7 +8,7 @@ import msgspec
 import orjson
 
 from weekcast.schemas import limits
-from weekcast.schemas.errors import BadValue
+from weekcast.schemas.errors import BadValue, quoted
 from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick
 from weekcast.schemas.platforms import DamagedPage, from_platform
 from weekcast.schemas.regions import normal_region
@@ -84,7 +83,7 @@ def to_events(fields: Any, calendar: Calendar, arrival: float) -> list[Event]:
         return _validate_page(found, problem, calendar, arrival)
     if type(fields) is not dict:
         raise BadValue("expected a JSON object")
-    problem = "missing field `type`" if tag is None else f"unknown type {reprlib.repr(fields['type'])}"
+    problem = "missing field `type`" if tag is None else f"unknown type {quoted(fields['type'])}"
     raise BadValue(f"{problem}: expected one of {', '.join(_TYPES)}, or a platform's raw post")
 
 
@@ -135,8 +134,8 @@ def _mended(fields: dict[str, Any]) -> dict[str, str]:
 
 
 def _settle_week(event: Signal | Official, calendar: Calendar, arrival: float) -> None:
-    if isinstance(event, Official) and event.calendar not in (None, calendar):
-        raise BadValue(f"the figure is for a week of the {event.calendar} calendar: use --calendar {event.calendar}")
+    if event.calendar not in (None, calendar):
+        raise BadValue(f"it is for a week of the {event.calendar} calendar: use --calendar {event.calendar}")
     if event.week is not None:
         week = calendar.parse(event.week)
     elif isinstance(event, Signal) and event.time is not None:

@@ -72,6 +72,8 @@ class Signal(_Event, tag="signal"):
     time: Time | None = None
     week: WeekLabel | None = None
     region: Region | None = None
+    calendar: Calendar | None = None
+    """If given, a deployment with the other calendar rejects the value."""
 
 
 class Official(_Event, tag="official"):
