@@ -188,3 +188,9 @@ def test_a_new_folder_takes_the_calendar_of_imported_events(weekcast, tmp_path):
     assert json.loads(events.splitlines()[0]).items() >= {"type": "signal", "calendar": "mmwr"}.items()
     ran = weekcast("run", "-", "-o", tmp_path / "state", input=events)
     assert "3 series" in ran.stderr and "bad record" not in ran.stderr
+
+
+def test_a_new_folder_takes_a_publishers_calendar(weekcast, tmp_path):
+    (path := tmp_path / "ILINet.csv").write_text(ILINET)
+    assert "4 new" in weekcast("import", path, "--state", tmp_path / "state").stderr
+    assert "ili,US,2014-W53,5.5" in weekcast("export", "official", "--state", tmp_path / "state").stdout

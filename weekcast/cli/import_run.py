@@ -15,6 +15,7 @@ from weekcast.cli.moments import end_of
 from weekcast.cli.options import in_files_calendar
 from weekcast.cli.progress import progress
 from weekcast.cli.service import interrupted_by_sigterm
+from weekcast.connectors.folder import has_state
 from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order
 from weekcast.connectors.importing.changes import SeriesChanges
 from weekcast.connectors.importing.journal import read_journal
@@ -25,8 +26,8 @@ from weekcast.schemas.events import Event, Official, Signal
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import format_time
 from weekcast.schemas.weeks import Calendar
-from weekcast.streams.deployment import Deployment
-from weekcast.streams.imports import carry_out, one_at_a_time, plan_import, undo
+from weekcast.streams.deployment import Deployment, FolderDeployment
+from weekcast.streams.imports import Plan, carry_out, one_at_a_time, plan_import, send, undo
 from weekcast.streams.inbox import Inbox
 
 
@@ -46,17 +47,20 @@ def print_events(files: Sequence[Path], options: ImportOptions, settings: Settin
 
 
 def import_into(deployment: Deployment, files: Sequence[Path], options: ImportOptions, force: bool) -> None:
-    with one_at_a_time(deployment), progress("Importing"):
-        plan = plan_import(deployment.board(or_empty=True), files, options)
+    with one_at_a_time(deployment):
+        deployment, plan = _plan(deployment, files, options)
         if not force:
             plan.refuse_if_doubtful("--dry-run lists the rows, and --force imports them")
-        done = carry_out(deployment, plan)
+        with progress("Importing"):
+            done = carry_out(deployment, plan)
+            if not (plan.changes or plan.others or deployment.board(or_empty=True).nowcasts.are_current):
+                send(deployment, [])  # An interrupted import stored its rows, and left models to run.
     click.echo(done, err=True)
 
 
 def print_changes(deployment: Deployment, files: Sequence[Path], options: ImportOptions) -> None:
-    plan = plan_import(deployment.board(or_empty=True), files, options)
-    rows = (row for series in plan.series for row in _change_rows(series, options.calendar))
+    deployment, plan = _plan(deployment, files, options)
+    rows = (row for series in plan.series for row in _change_rows(series, deployment.settings.calendar))
     click.echo(csv_text(["change", "target", "region", "week", "old", "new", "issued"], rows), nl=False)
     for doubt in plan.doubts:
         click.echo(f"Warning: {doubt}", err=True)
@@ -84,6 +88,20 @@ def watch_inbox(deployment: Deployment) -> None:
     click.echo(f"Watching {folder}", err=True)
     with interrupted_by_sigterm(), suppress(KeyboardInterrupt):
         asyncio.run(Inbox(deployment, folder).watch())
+
+
+def _plan(deployment: Deployment, files: Sequence[Path], options: ImportOptions) -> tuple[Deployment, Plan]:
+    """A new folder takes a publisher's calendar, unless the user chose one."""
+
+    def plan(target: Deployment) -> tuple[Deployment, Plan]:
+        with progress("Reading"):
+            chosen = replace(options, calendar=target.settings.calendar)
+            return target, plan_import(target.board(or_empty=True), files, chosen)
+
+    if not isinstance(deployment, FolderDeployment) or has_state(deployment.path):
+        return plan(deployment)
+    path = deployment.path
+    return in_files_calendar(lambda settings: plan(FolderDeployment(settings, path)), deployment.settings, files)
 
 
 def _change_rows(found: SeriesChanges, calendar: Calendar) -> Iterator[tuple[object, ...]]:
