@@ -1,32 +1,59 @@
 """TOML to validated settings, with errors that say what to change."""
 
 import difflib
+import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
-from msgspec import inspect
+from msgspec import inspect, structs
 
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.root import Settings
+from weekcast.schemas.settings.targets import Target
 
 
 def parse_settings(text: str, path: Path) -> Settings:
     """Read the settings file `path`, whose content is `text`."""
 
     def relative_path(kind: type, value: object) -> Path:
-        if kind is not Path or not isinstance(value, str):
+        if kind is not Path or not isinstance(value, str) or "\0" in value:
             raise TypeError("Expected a file name")
-        return path.absolute().parent / Path(value).expanduser()
+        return path.absolute().parent / os.path.expanduser(value)
 
     try:
-        return msgspec.convert(tomllib.loads(text), Settings, dec_hook=relative_path)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise WeekcastError(f"{path}: not valid TOML: {error}") from None
+        tables = tomllib.loads(text)
+        if unusable := next(_unusable_numbers(tables, ""), None):
+            raise WeekcastError(f"{path}: the number at `{unusable}` is too large, or not a number")
+        settings = msgspec.convert(tables, Settings, dec_hook=relative_path)
+        return structs.replace(settings, targets=tuple(_inheriting(settings.targets, tables.get("targets", []))))
     except msgspec.ValidationError as error:
         raise WeekcastError(f"{path}: {_explain(str(error))}") from None
+    except (ValueError, RecursionError) as error:
+        raise WeekcastError(f"{path}: not valid TOML: {error}") from None
+
+
+def _unusable_numbers(value: object, place: str) -> Iterator[str]:
+    """Where there is NaN, infinity, or an integer beyond TOML's 64 bits."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _unusable_numbers(inner, f"{place}.{key}".lstrip("."))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _unusable_numbers(inner, place)
+    elif isinstance(value, int | float) and not abs(value) < 2**63:
+        yield place
+
+
+def _inheriting(targets: Sequence[Target], written: Sequence[dict[str, object]]) -> Iterator[Target]:
+    """A region's table takes what it leaves unsaid from the general one, but no parameters of another model."""
+    general = {target.name: target for target in targets if target.region is None}
+    for target, table in zip(targets, written, strict=True):
+        base = general.get(target.name, target)
+        said = {*table, "parameters"} if "model" in table and target.model != base.model else table
+        yield structs.replace(base, **{name: getattr(target, name) for name in said})
 
 
 def _explain(problem: str) -> str:

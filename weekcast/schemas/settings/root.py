@@ -52,6 +52,8 @@ class Settings(Section, frozen=True):
     web: WebSettings = WebSettings()
 
     def __post_init__(self) -> None:
+        if len(self._tables()) < len(self.targets):
+            raise ValueError("two `[[targets]]` tables have the same `name` and `region`: join them")
         for target in self.targets:
             for label in target.definition_changes:
                 self.calendar.parse(label)
@@ -61,9 +63,9 @@ class Settings(Section, frozen=True):
 
     def target(self, name: str, region: str) -> Target:
         """The settings of one series, with `region` and `delay` filled in."""
-        tables = {t.region and normal_region(t.region): t for t in self.targets if t.name == name}
-        plain = Target(name)
-        own = tables.get(region, plain)
-        given = {key: value for key, value in structs.asdict(own).items() if value != getattr(plain, key)}
-        table = structs.replace(tables.get(None, plain), **given)
+        tables = self._tables()
+        table = tables.get((name, region)) or tables.get((name, None)) or Target(name)
         return structs.replace(table, region=region, delay=self.delay if table.delay is None else table.delay)
+
+    def _tables(self) -> dict[tuple[str, str | None], Target]:
+        return {(table.name, table.region and normal_region(table.region)): table for table in self.targets}

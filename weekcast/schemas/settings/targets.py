@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from weekcast.schemas.events import Name
 from weekcast.schemas.settings.base import Section
 
 Delay = Annotated[int, Meta(ge=0, le=52)]
@@ -13,8 +14,8 @@ Delay = Annotated[int, Meta(ge=0, le=52)]
 class Target(Section, frozen=True):
     """One `[[targets]]` table. Without `region` it applies to every region, and a region's own table adds to it."""
 
-    name: str
-    region: str | None = None
+    name: Name
+    region: Name | None = None
     unit: str | None = None
     delay: Delay | None = None
     """When week W ends, figures up to W minus this are known. Defaults to the top-level `delay`."""
@@ -37,3 +38,7 @@ class Target(Section, frozen=True):
     """The epidemic threshold. By default it is learned from past seasons."""
     levels: tuple[float, float, float] | None = None
     """Where medium, high and very high intensity begin. By default they are learned from past seasons."""
+
+    def __post_init__(self) -> None:
+        if self.levels and not (self.threshold or 0) <= self.levels[0] <= self.levels[1] <= self.levels[2]:
+            raise ValueError(f"the `levels` of target {self.name!r} must rise, starting from its `threshold` or 0")
