@@ -2,14 +2,15 @@
 
 RECORD_BYTES = 1_000_000
 DOCUMENT_BYTES = 50_000_000
-"""A file of events that is one indented JSON document, and not a record a line."""
+"""A file of events that is one JSON document, and not a record a line."""
 NAME_CHARS = 300
 VALUE = 1e15
 EARLIEST_YEAR, END_YEAR = 1900, 9000
 SECONDS_AHEAD = 86_400
 SIGNALS_PER_WEEK = 200_000
 CELLS = 50_000_000
-"""Weeks times signals, in one table or for one model."""
+"""Of one table, and weeks times signals for one model."""
+TABLE_LINES = 5_000_000
 SOURCES = 1_000
 REGIONS = 10_000
 TARGETS = 2_000

@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 from weekcast.connectors.files import display_name, read_text
 from weekcast.connectors.tables.table import Table, heading_key
+from weekcast.schemas import limits
 from weekcast.schemas.csv_text import unguarded
 from weekcast.schemas.errors import WeekcastError
 
@@ -46,12 +47,14 @@ def parse_table(text: str, source: str, headings: Collection[str] = ()) -> Table
     text = normalize("NFC", text)
     keys = {heading_key(heading) for heading in headings}
     separator = _separator(text, keys)
+    _check_size(source, max(text.count("\n"), text.count("\r")), text.count(separator))
     rows = list(_rows(text, source, separator))
     if not rows:
         raise WeekcastError(f"{source}: the file is empty")
     at = _header_row([cells for _, cells in rows[:_SAMPLE_ROWS]], keys)
     header = rows[at][1]
     body = [(line, cells) for line, cells in rows[at + 1 :] if cells != header and not _is_comment(cells)]
+    _check_size(source, len(body), len(body) * len(header))
     if body and not text.endswith(("\n", "\r")):
         _check_complete(source, body, len(header))
     for line, cells in body:
@@ -124,6 +127,13 @@ def _header_row(rows: list[list[str]], keys: set[str]) -> int:
     if max(scores)[0]:
         return scores.index(max(scores))
     return next(at for at, width in enumerate(widths) if width >= usual)
+
+
+def _check_size(source: str, lines: int, cells: int) -> None:
+    if lines > limits.TABLE_LINES or cells > limits.CELLS:
+        raise WeekcastError(
+            f"{source}: the table is over the limit of {limits.TABLE_LINES:,} lines or {limits.CELLS:,} cells: split it"
+        )
 
 
 def _check_complete(source: str, body: list[Row], width: int) -> None:
