@@ -106,6 +106,21 @@ def test_after_the_retention_hashes_are_gone_counts_stay_and_posts_are_rejected(
     assert not [name for store in pipeline.stores.values() for name in store if name.startswith(("ids/", "reports/"))]
 
 
+def test_a_week_of_which_every_post_was_deleted_beforehand_is_forgotten_too():
+    pipeline = Pipeline()
+    for events in ([{"type": "delete", "id": "1"}], [post(1, FEVER)]):
+        pipeline.send(events)
+    pipeline.now += 9 * WEEK_SECONDS
+    pipeline.send([])
+    assert [tally.forgotten for tally in pipeline.board.counts.tallies("post", Calendar.ISO.parse(W1))] == [True]
+
+
+def test_a_day_stamped_at_noon_stays_in_its_week():
+    pipeline = Pipeline()
+    pipeline.send([view("2024-01-07T12:00:00Z", 5, "day")])
+    assert pipeline.counts()[W1, "all", "pageview", "all"] == 5
+
+
 def test_at_the_memory_limit_the_least_recently_used_week_goes_first():
     pipeline = Pipeline(Settings(max_ids=25))
     for batch, day in enumerate((10, 3, 17)):

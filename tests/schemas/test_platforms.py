@@ -138,7 +138,6 @@ def test_mastodon():
         {"$type": "message", "payload": {"$type": "network.bsky.jetstream.subscribeEvents#info"}},
         {"$type": "error", "error": "ConsumerTooSlow"},
         {"stream": ["user"], "event": "filters_changed"},
-        [],
     ],
 )
 def test_reposts_private_posts_and_control_messages_give_nothing(value):

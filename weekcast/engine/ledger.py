@@ -83,6 +83,10 @@ class Ledger:
         self._table.put(np.array([key], np.uint64), np.array([self.code(entry)], np.int32), overwrite=True)
         self._note_use(entry, 1, arrival)
 
+    def open(self, bucket: Bucket, arrival: float) -> None:
+        """Start the bucket's retention, though it may get only ids that are known already."""
+        self._uses.put(bucket, self._uses.get(bucket) or _Use(last_arrival=arrival))
+
     def is_forgotten(self, source: str, week: int) -> bool:
         use = self._uses.get((source, week))
         return use is not None and use.forgotten

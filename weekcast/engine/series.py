@@ -29,8 +29,8 @@ class _Week(Struct, array_like=True):
 
 
 def pageview_middle(view: Pageview) -> float:
-    """A period that does not start on UTC's grid is counted where most of it lies."""
-    return view.time + (_PERIODS[view.period][1] / 2 if view.period else 0)
+    """A period that does not start on UTC's grid is counted where most of it lies, and in a tie where it starts."""
+    return view.time + (_PERIODS[view.period][1] / 2 - 1 if view.period else 0)
 
 
 class SeriesCounts:

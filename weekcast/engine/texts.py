@@ -120,7 +120,7 @@ class TextCounts:
             entry = Entry(*ledger.entries[codes[i]][:3], tuple(sorted(signals)), edits.get(i, -np.inf), i in reports)
             codes[i] = ledger.code(entry)
 
-        self._note_times(source, np.array(weeks), np.array([item.time for item in items]))
+        self._note_times(source, np.array(weeks), np.array([item.time for item in items]), arrival)
         keys = ledger.keys(source, [item.id for item in items])
         earlier, added = ledger.claim(keys, np.array(codes, np.int32), arrival)
         for entry, count in added:
@@ -144,9 +144,11 @@ class TextCounts:
         if report:
             self._reports.setdefault(entry.week, {})[key] = report
 
-    def _note_times(self, source: str, weeks: np.ndarray, times: np.ndarray) -> None:
+    def _note_times(self, source: str, weeks: np.ndarray, times: np.ndarray, arrival: float) -> None:
         order = np.argsort(times)
         for week, newest in dict(zip(weeks[order].tolist(), times[order].tolist(), strict=True)).items():
+            if (source, week) not in self._tallies:
+                self._ledger.open((source, week), arrival)
             tally = self._tallies.setdefault((source, week), Tally(source, week, -np.inf))
             if newest > tally.newest:
                 self._tally((source, week)).newest = newest

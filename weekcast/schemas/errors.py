@@ -1,5 +1,9 @@
 """Errors that users can fix, as opposed to faults in the program."""
 
+import re
+
+_QUOTABLE = re.compile(r"[\w./:+-]{0,40}|\d[\w ,./:+-]{0,39}")
+
 
 class WeekcastError(Exception):
     """A problem with input, settings or surroundings. Its message names the cause and place, and is shown as is."""
@@ -16,3 +20,12 @@ def validation_problem(error: Exception) -> str:
     'Expected `int`, got `str` - at `kafka.partitions`'
     """
     return str(error).replace("`$.", "`")
+
+
+def quoted(value: object) -> str:
+    """A bad value as a reason may show it. What could be a post or a handle in the wrong field is left out.
+
+    >>> quoted("3 Jan 2024"), quoted("tweet"), quoted("I feel ill")
+    ("'3 Jan 2024'", "'tweet'", '(value not shown)')
+    """
+    return repr(value) if type(value) is str and _QUOTABLE.fullmatch(value) else "(value not shown)"

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from weekcast.schemas import limits
-from weekcast.schemas.errors import BadValue
+from weekcast.schemas.errors import BadValue, quoted
 
 HOUR_SECONDS = 3_600
 DAY_SECONDS = 86_400
@@ -53,7 +53,7 @@ def _as_typed(value: str) -> float:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        raise BadValue(f"{value[:40]!r} is not an ISO 8601 time or Unix seconds") from None
+        raise BadValue(f"{quoted(value)} is not an ISO 8601 time or Unix seconds") from None
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 

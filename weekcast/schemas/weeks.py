@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from weekcast.schemas import limits
-from weekcast.schemas.errors import BadValue
+from weekcast.schemas.errors import BadValue, quoted
 from weekcast.schemas.times import DAY_SECONDS, WEEK_SECONDS
 
 _EPOCH = date(1970, 1, 1)
@@ -87,5 +87,5 @@ class Calendar(StrEnum):
         """Read `2024-W03`, also as `2024W3`, `2024-03` or `202403`."""
         match = _LABEL.fullmatch(label)
         if not match:
-            raise BadValue(f"{label[:40]!r} is not a week like 2024-W03")
+            raise BadValue(f"{quoted(label)} is not a week like 2024-W03")
         return self.week(int(match[1]), int(match[2]))

@@ -50,3 +50,15 @@ def test_no_id_is_sent_twice_and_a_restart_adds_nothing(sent):
     assert pipeline.alerts == alerts
     assert len({alert.id for alert in alerts}) == len(alerts)
     assert not any(b"null" in encode(alert.evidence) for alert in alerts)
+
+
+@settings(max_examples=15)
+@given(st.lists(batches, min_size=2, max_size=6), st.integers(1, 200))
+def test_outputs_are_the_same_from_snapshots_and_in_any_batches(sent, batch):
+    whole, resumed = (Pipeline(Settings(targets=(Target("ili", threshold=5),))) for _ in range(2))
+    for events in sent:
+        assert resumed.send(events, batch) == whole.send(events)
+        resumed.restart()
+    assert resumed.counts() == whole.counts()
+    assert len({output.id for output in whole.outputs}) == len(whole.outputs)
+    assert whole.board.nowcasts.problems() == {}

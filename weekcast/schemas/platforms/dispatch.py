@@ -19,7 +19,7 @@ def from_platform(fields: Any) -> list[Fields] | None:
     """
     if type(fields) is not list:
         return _read_object(fields)
-    return read_page(fields, _read_item) if not fields or any(map(_may_be_post, fields)) else None
+    return read_page(fields, _read_item) if any(map(_may_be_post, fields)) else None
 
 
 def _may_be_post(item: Any) -> bool:
