@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from typing import Any
-from unicodedata import normalize
 
 import msgspec
 import orjson
 
 from weekcast.schemas import limits
-from weekcast.schemas.errors import BadValue, quoted
+from weekcast.schemas.errors import BadValue, quoted, validation_problem
 from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick
 from weekcast.schemas.platforms import DamagedPage, from_platform
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.times import format_time, parse_time
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wiki_names import page_name, project_name
 
 _TYPES: dict[str, type[Event]] = {
     str(kind.__struct_config__.tag): kind for kind in (Post, Pageview, News, Signal, Official, Delete, Tick)
@@ -114,12 +114,12 @@ def _validate(fields: dict[str, Any], kind: type[Event], calendar: Calendar, arr
     except msgspec.ValidationError as error:
         if mended := _mended(fields):
             return _validate(fields | mended, kind, calendar, arrival)
-        raise BadValue(f"bad {fields['type']}: {error}".replace("`$.", "`")[:_REASON_CHARS]) from None
+        raise BadValue(f"bad {fields['type']}: {validation_problem(error)}"[:_REASON_CHARS]) from None
     if "region" in fields and getattr(event, "region", None) is not None:
         event.region = normal_region(event.region) if event.region.strip() or kind is Official else None
     if kind is Pageview:
-        event.project = event.project.lower().removesuffix(".org")
-        event.page = normalize("NFC", event.page).replace(" ", "_")
+        event.project = project_name(event.project)
+        event.page = page_name(event.page)
     elif kind is Signal or kind is Official:
         _settle_week(event, calendar, arrival)
     return event

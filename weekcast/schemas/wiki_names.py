@@ -1,5 +1,7 @@
 """The one spelling of a Wikimedia project and of a page's title."""
 
+from unicodedata import normalize
+
 
 def project_name(written: str) -> str:
     """
@@ -23,4 +25,4 @@ def page_name(title: str) -> str:
     >>> page_name("Lyme disease")
     'Lyme_disease'
     """
-    return title.replace(" ", "_")
+    return normalize("NFC", title).replace(" ", "_")
