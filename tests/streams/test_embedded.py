@@ -11,12 +11,13 @@ import pytest
 from msgspec.json import decode
 
 from tests.streams.seasons import assert_outputs_are_sound, flat, result, season
-from tools.processes import WEEKCAST, Process
+from tools.processes import WEEKCAST, Process, wait_for
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Official, Pageview, Post
 from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.settings import Settings
-from weekcast.streams import pipeline
+from weekcast.streams import nowcasting, pipeline
+from weekcast.streams.counting import Cadence
 from weekcast.streams.deployment import FolderDeployment
 from weekcast.streams.session import embedded, run_events
 
@@ -161,3 +162,14 @@ def test_ticks_are_written_only_for_live_input(tmp_path, monkeypatch, days_ago, 
         session.pipeline.hold(held)
         time.sleep(1.5 if ticks else 0.5)
         assert (session.finish().timeline.progress[0].tick is not None) == ticks
+
+
+def test_ticks_go_on_after_a_pause_with_no_event(tmp_path, monkeypatch):
+    monkeypatch.setattr(pipeline, "TICK_SECONDS", 0.1)
+    monkeypatch.setattr("weekcast.streams.embedded._CADENCE", Cadence(0.1, 0.2, 0.0))
+    monkeypatch.setattr(nowcasting, "_BEHIND_SECONDS", 0.5)
+    run_events(Settings(), tmp_path, [[Pageview(time.time(), "en.wikipedia", "Fever")]])
+    time.sleep(1)
+    with embedded(Settings(), tmp_path) as session:
+        session.pipeline.hold(False)
+        assert wait_for(lambda: session.finish().timeline.progress[0].tick, seconds=20)

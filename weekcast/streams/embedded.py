@@ -95,6 +95,7 @@ class EmbeddedPipeline(Pipeline):
         self._events: Any = app.channel()  # Faust types `put` for events, and takes plain values too.
         self._partials: Any = app.channel()
         self._build(app, self._events, self._partials)
+        app.every(_CADENCE.report_seconds, "idle", self._note_caught_up)
 
     async def _begin(self) -> None:
         self.app.flow_control.resume()
@@ -109,6 +110,10 @@ class EmbeddedPipeline(Pipeline):
     async def _take(self, topic: str, piece: Slice) -> None:
         await super()._take(topic, piece)
         self._progressed.set()
+
+    async def _note_caught_up(self) -> None:
+        """As an empty fetch from Kafka does. Without it, silence would pass for a backlog, and no tick be written."""
+        await self._events.put(Slice(Batch((), (), (), EVENTS), caught_up_at=time.time()))
 
     async def _store_counts(self) -> None:
         await self._each([self._counting.flush])
