@@ -59,10 +59,11 @@ def test_a_model_that_fails_stops_no_other_and_catches_up_once_mended(monkeypatc
     assert {one.id: one for one in pipeline.nowcasts} == {one.id: one for one in sent(FIGURES).nowcasts}
 
 
-def test_run_says_which_series_has_no_estimate(weekcast, monkeypatch, tmp_path):
+def test_run_and_doctor_say_which_series_has_no_estimate(weekcast, monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "CELLS", 50)
     lines = b"\n".join(map(encode, FIGURES + VIEWS))
     assert "No estimate of ili in IT: 3 signals" in weekcast("run", "-", "--out", tmp_path, input=lines).stderr
+    assert "no estimate: 3 signals" in weekcast("doctor", "--state", tmp_path, exit_code=1).stdout
 
 
 def test_two_letters_that_are_no_country_are_fed_like_any_other_name():

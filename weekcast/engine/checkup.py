@@ -71,7 +71,10 @@ def _series_findings(board: Board, series: Series, now: float) -> Iterator[Findi
     else:
         yield Finding("ok", "history", span)
     if problem := board.nowcasts.problems().get(series):
-        yield Finding("problem", "history", f"no estimate: {problem}", "Add what it lacks, or choose another `model`.")
+        yield Finding(
+            "problem", "history", f"no estimate: {problem}", "Add what it lacks, or change the target's settings."
+        )
+        return
     if board.timeline.live and calendar.week_of(now) - newest > (target.delay or 0) + _OVERDUE_WEEKS:
         advice = "Import the newest official file, or raise the target's `delay`. Between seasons this is expected."
         yield Finding("warning", "history", f"there is no figure after {calendar.label(newest)}", advice)

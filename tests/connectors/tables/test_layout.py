@@ -1,6 +1,6 @@
 import pytest
 
-from weekcast.connectors.tables import parse_table
+from weekcast.connectors.tables import parse_table, read_names
 from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
 
@@ -13,5 +13,14 @@ from weekcast.schemas.errors import WeekcastError
 def test_a_table_past_the_limits_is_refused(monkeypatch, text):
     monkeypatch.setattr(limits, "TABLE_LINES", 10)
     monkeypatch.setattr(limits, "CELLS", 40)
-    with pytest.raises(WeekcastError, match="over the limit of 10 lines or 40 cells"):
+    with pytest.raises(WeekcastError, match=r"over the limit of (10 lines|40 cells)"):
         parse_table(text, "table.csv", ("a",))
+
+
+def test_a_list_of_names_has_the_same_limit(monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "TABLE_LINES", 10)
+    (path := tmp_path / "pages.txt").write_text("Mal\xa0di gola\n" * 10)
+    assert read_names(path) == ["Mal di gola"]
+    path.write_text("Febbre\n" * 11)
+    with pytest.raises(WeekcastError, match="over the limit of 10 lines"):
+        read_names(path)

@@ -47,14 +47,15 @@ def parse_table(text: str, source: str, headings: Collection[str] = ()) -> Table
     text = normalize("NFC", text)
     keys = {heading_key(heading) for heading in headings}
     separator = _separator(text, keys)
-    _check_size(source, max(text.count("\n"), text.count("\r")), text.count(separator))
+    check_lines(text, source)
+    _check_cells(text.count(separator), source)
     rows = list(_rows(text, source, separator))
     if not rows:
         raise WeekcastError(f"{source}: the file is empty")
     at = _header_row([cells for _, cells in rows[:_SAMPLE_ROWS]], keys)
     header = rows[at][1]
     body = [(line, cells) for line, cells in rows[at + 1 :] if cells != header and not _is_comment(cells)]
-    _check_size(source, len(body), len(body) * len(header))
+    _check_cells(len(body) * len(header), source)
     if body and not text.endswith(("\n", "\r")):
         _check_complete(source, body, len(header))
     for line, cells in body:
@@ -71,6 +72,12 @@ def parse_table(text: str, source: str, headings: Collection[str] = ()) -> Table
         titles=[separator.join(cells[: _width(cells)]) for _, cells in rows[:at]],
         separator=separator,
     )
+
+
+def check_lines(text: str, source: str) -> None:
+    """A line takes far more memory once split than its bytes, so their number has a limit of its own."""
+    if max(text.count("\n"), text.count("\r")) > limits.TABLE_LINES:
+        raise WeekcastError(f"{source}: over the limit of {limits.TABLE_LINES:,} lines")
 
 
 def _rows(text: str, source: str, separator: str) -> Iterator[Row]:
@@ -129,11 +136,9 @@ def _header_row(rows: list[list[str]], keys: set[str]) -> int:
     return next(at for at, width in enumerate(widths) if width >= usual)
 
 
-def _check_size(source: str, lines: int, cells: int) -> None:
-    if lines > limits.TABLE_LINES or cells > limits.CELLS:
-        raise WeekcastError(
-            f"{source}: the table is over the limit of {limits.TABLE_LINES:,} lines or {limits.CELLS:,} cells: split it"
-        )
+def _check_cells(cells: int, source: str) -> None:
+    if cells > limits.CELLS:
+        raise WeekcastError(f"{source}: over the limit of {limits.CELLS:,} cells")
 
 
 def _check_complete(source: str, body: list[Row], width: int) -> None:

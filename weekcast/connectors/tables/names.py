@@ -5,7 +5,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from weekcast.connectors.files import display_name, read_text
-from weekcast.connectors.tables.layout import parse_table
+from weekcast.connectors.tables.layout import check_lines, parse_table
 from weekcast.schemas.errors import WeekcastError
 
 _HEADINGS = ("page", "name", "signal", "keyword", "title", "article")
@@ -15,6 +15,7 @@ _OTHER_HEADINGS = ("", "score", "rank", "weight", "views", "notes")
 def read_names(path: Path) -> list[str]:
     """The distinct names in order, from a file with one on each line or from a table such as `page,score`."""
     text, source = normalize("NFC", read_text(path)).replace("\xa0", " "), display_name(path)
+    check_lines(text, source)
     if any(map(_is_header, text[:10_000].splitlines())):
         table = parse_table(text, source, _HEADINGS)
         names = table.texts(table.require(*_HEADINGS))

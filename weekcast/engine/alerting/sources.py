@@ -67,8 +67,8 @@ class SourceTable:
         if source.startswith(PAGEVIEW):
             panel = self._panels.get(source, ALL)
             cells = panel.within(range(week, week + 1))
-            counts = cells.counts if is_open else np.rint(cells.whole())
-            views = zip(cells.columns.tolist(), counts.tolist(), strict=True)
+            totals = cells.counts if is_open else np.rint(cells.whole())
+            views = zip(cells.columns.tolist(), totals.tolist(), strict=True)
             # No views at all usually means that the page did not exist yet.
             return {ALL: {panel.names[column]: n for column, n in sorted(views) if n > 0}}
         # Only what was given: a sum over regions would jump whenever one of them joined.
