@@ -75,7 +75,7 @@ class EventInput:
 
         for batch in self.batches():
             events, rejected = decode_batch(batch, calendar)
-            self.account(len(events) or len(batch.records) - len(rejected), rejected)
+            self.account(batch.usable(events, rejected), rejected)
             yield events
 
     def account(self, usable: int, rejected: Sequence["Rejected"]) -> None:

@@ -1,7 +1,7 @@
 """What the pipeline needs from the place that keeps its state and carries its messages: a folder, or Kafka."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from weekcast.engine.chunks import Chunks
@@ -14,6 +14,10 @@ REJECTED = "rejected"
 
 POSITION = "position"
 """The chunk that says, in decimal, which offset of its input a state is to go on from."""
+
+
+Deliver = Callable[[list[bytes]], Awaitable[None]]
+"""Takes events as JSON, and returns once they cannot be lost."""
 
 
 class Message(NamedTuple):

@@ -1,7 +1,7 @@
 """From one partition's raw records to the events it should count."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
 
 from weekcast.engine.chunks import Chunks, Shelf
@@ -25,6 +25,15 @@ class Batch:
     """The topic or file."""
     is_file: bool = False
     """Positions are line numbers, which say nothing about what has been read before."""
+
+    @classmethod
+    def numbered(cls, records: Sequence[bytes], source: str, arrival: float, first: int = 1) -> "Batch":
+        """Records that arrive together, numbered like the lines of a file."""
+        return cls(records, range(first, first + len(records)), [arrival] * len(records), source, is_file=True)
+
+    def usable(self, events: Sized, rejected: Sized) -> int:
+        """How much of it was of use: its events or, if it had none, the records that were rightly passed over."""
+        return len(events) or len(self.records) - len(rejected)
 
 
 Arrived = tuple[Event, int, float]

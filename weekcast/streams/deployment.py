@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
@@ -22,6 +22,7 @@ from weekcast.connectors.alert_log import folder_alerts, topic_alerts
 from weekcast.connectors.engines import load_board
 from weekcast.connectors.folder import InUse, has_state, locked, read_board
 from weekcast.connectors.notes import FolderNotes, Notes
+from weekcast.connectors.store import Deliver
 from weekcast.engine.board import Board
 from weekcast.engine.chunks import Chunks, Layout
 from weekcast.schemas.errors import WeekcastError
@@ -29,10 +30,7 @@ from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
 
-Deliver = Callable[[list[bytes]], Awaitable[None]]
-"""Takes events as JSON, and returns once they cannot be lost."""
-
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Deployment(Protocol):
@@ -144,7 +142,7 @@ class KafkaDeployment:
 
         def send(records: list[bytes]) -> None:
             if rejected := sender.send(records):
-                log.warning("%d bad events were not sent; the first: %s", len(rejected), rejected[0].reason)
+                _log.warning("%d bad events were not sent; the first: %s", len(rejected), rejected[0].reason)
             sender.flush()
 
         async def deliver(records: list[bytes]) -> None:

@@ -56,7 +56,7 @@ class EmbeddedPipeline(Pipeline):
 
     async def deliver(self, records: list[bytes]) -> None:
         if records:
-            await self.count(Batch(records, range(1, len(records) + 1), [time.time()] * len(records), "feed", True))
+            await self.count(Batch.numbered(records, "feed", time.time()))
             await self._store_counts()
 
     async def finish(self) -> None:

@@ -22,7 +22,7 @@ _RETRY_SECONDS = 2.0
 """Long enough for a worker that was frozen to hear that the partition is no longer its own."""
 
 R = TypeVar("R", Counting, Nowcasting)
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Seat(Generic[R]):
@@ -84,7 +84,7 @@ class Seat(Generic[R]):
         self.role = await asyncio.to_thread(new_role, store, chunks, position)
         self._lost.clear()
         self._consumer.read_from(self.tp, position)
-        log.info("reading %s from offset %d", self._name, position, extra=self.tp._asdict() | {"offset": position})
+        _log.info("reading %s from offset %d", self._name, position, extra=self.tp._asdict() | {"offset": position})
 
     async def _follows(self, role: R, piece: Slice) -> bool:
         """Whether the slice leaves out nothing that the role has still to read. If not, that is fetched again."""
@@ -106,7 +106,7 @@ class Seat(Generic[R]):
                     f"{loss}, so counts would be too low. Start the worker with --accept-loss to go on without them, "
                     "and then send those events again if you can"
                 )
-            log.warning("%s; going on without them", loss, extra=self.tp._asdict())
+            _log.warning("%s; going on without them", loss, extra=self.tp._asdict())
             role.position = start
 
     async def _check_end(self, position: int) -> None:
@@ -118,4 +118,4 @@ class Seat(Generic[R]):
             )
 
     def _warn(self, error: Exception) -> None:
-        log.warning("%s goes back to its last checkpoint: %s", self._name, error, extra=self.tp._asdict())
+        _log.warning("%s goes back to its last checkpoint: %s", self._name, error, extra=self.tp._asdict())

@@ -37,7 +37,7 @@ class Session:
             if notes is None:
                 events, rejected = decode_batch(batch, calendar)
                 self._weeks += event_weeks(events, calendar)
-                account(len(events) or len(batch.records) - len(rejected), rejected)
+                account(batch.usable(events, rejected), rejected)
             else:
                 fed = self.call(self.pipeline.count(batch, notes))
                 self._weeks += fed.weeks
@@ -102,4 +102,5 @@ def _numbered(batches: Iterable[Sequence[object]]) -> Iterator[Batch]:
     line = 1
     for events in filter(None, batches):
         records = [event if isinstance(event, bytes) else encode(event) for event in events]
-        yield Batch(records, range(line, line := line + len(records)), [time.time()] * len(records), "events", True)
+        yield Batch.numbered(records, "events", time.time(), line)
+        line += len(records)

@@ -17,7 +17,7 @@ from weekcast.connectors.kafka.connection import client_options
 from weekcast.connectors.kafka.state_log import reading_state
 from weekcast.connectors.kafka.store import KafkaStore, shared_secret
 from weekcast.connectors.kafka.topics import BOARD, COUNTS, MARKS, ensure_topics, repartitioned
-from weekcast.connectors.store import EVENTS, PARTIALS
+from weekcast.connectors.store import EVENTS, PARTIALS, Deliver
 from weekcast.engine.chunks import Chunks
 from weekcast.engine.counter import Counter
 from weekcast.schemas.errors import WeekcastError
@@ -26,7 +26,7 @@ from weekcast.schemas.settings.kafka import KafkaSettings
 from weekcast.streams.app import App
 from weekcast.streams.batch_consumer import BatchConsumer
 from weekcast.streams.counting import Cadence, Counting
-from weekcast.streams.deployment import Deliver, KafkaDeployment
+from weekcast.streams.deployment import KafkaDeployment
 from weekcast.streams.nowcasting import Nowcasting
 from weekcast.streams.pipeline import Pipeline
 from weekcast.streams.rejections import RejectingOnce
@@ -38,7 +38,7 @@ _PUBLISH_SECONDS = 2.0
 _SILENT_SECONDS = 15.0
 _STOP_SECONDS = 8.0
 
-log = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 class Worker(Pipeline):
@@ -60,9 +60,9 @@ class Worker(Pipeline):
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(self.stop))
         async with self.running():
-            log.info("working on %s at %s; views at %s", self._kafka.topic(EVENTS), self._kafka.brokers, self.url)
+            _log.info("working on %s at %s; views at %s", self._kafka.topic(EVENTS), self._kafka.brokers, self.url)
             await self.wait()
-        log.info("stopped")
+        _log.info("stopped")
 
     async def deliver(self, records: list[bytes]) -> None:
         self._deliver = self._deliver or await self._stack.enter_async_context(KafkaDeployment(self.settings).sink())
@@ -114,7 +114,7 @@ class Worker(Pipeline):
         try:
             await super()._tick()
         except WeekcastError as error:
-            log.warning("no tick was written: %s", error)
+            _log.warning("no tick was written: %s", error)
 
     async def _is_live(self) -> bool:
         roles = [seat.role for seat, _ in self._seats.values()]

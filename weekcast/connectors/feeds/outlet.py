@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,11 @@ import msgspec
 import xxhash
 
 from weekcast.connectors.files import write_whole
+from weekcast.connectors.store import Deliver
 from weekcast.connectors.versioned import decode_versioned
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event
-
-Deliver = Callable[[list[bytes]], Awaitable[None]]
-"""Takes events as JSON, and returns once they are safe."""
 
 BATCH_EVENTS = 5_000
 _VERSION = 1

@@ -16,11 +16,12 @@ from weekcast.connectors.feeds.delphi import Delphi
 from weekcast.connectors.feeds.feed import Feed
 from weekcast.connectors.feeds.jetstream import Jetstream
 from weekcast.connectors.feeds.mastodon import Mastodon
-from weekcast.connectors.feeds.outlet import Deliver, Outlet
+from weekcast.connectors.feeds.outlet import Outlet
 from weekcast.connectors.feeds.rss import Rss
 from weekcast.connectors.feeds.streaming import Recent
 from weekcast.connectors.feeds.wikimedia import Wikimedia
 from weekcast.connectors.http import HttpClient, HttpError, Unavailable
+from weekcast.connectors.store import Deliver
 from weekcast.connectors.tasks import together
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings

@@ -52,7 +52,7 @@ class Sender:
     def send(self, events: Iterable[object]) -> list[Rejected]:
         """Send dicts, event structs or JSON. Return the bad ones, each with its place among them as its `line`."""
         records = [e if isinstance(e, bytes) else e.encode() if isinstance(e, str) else encode(e) for e in events]
-        batch = Batch(records, range(1, len(records) + 1), [time.time()] * len(records), "events", is_file=True)
+        batch = Batch.numbered(records, "events", time.time())
         return self.send_batch(batch)[1]
 
     def send_batch(self, batch: Batch) -> tuple[int, list[Rejected]]:
@@ -65,7 +65,7 @@ class Sender:
         originals = dict(zip(batch.positions, batch.records, strict=True))
         self._produce(events, [originals[at] if type(e) is Signal else encode(e) for e, at, _ in found.events])
         rejected = [Rejected(reason, batch.source, line) for line, reason in found.problems]
-        return len(events) or len(batch.records) - len(rejected), rejected
+        return batch.usable(events, rejected), rejected
 
     def close_last_week(self) -> None:
         """Say that the last week of what was sent is whole."""
