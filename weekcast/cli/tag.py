@@ -22,14 +22,14 @@ def command(files: tuple[Path, ...], settings: Settings) -> None:
     from weekcast.schemas.codec import encode
     from weekcast.schemas.events import Post
     from weekcast.schemas.regions import country_of
-    from weekcast.text.reading import Finding
+    from weekcast.text.reading import NO_FINDING
 
-    reader, source, nothing = load_reader(settings), EventInput(files), Finding([])
+    reader, source = load_reader(settings), EventInput(files)
     for events in source.events(settings.calendar):
         posts = [event for event in events if isinstance(event, Post)]
         reading, lines = reader.read_posts(posts), []
         for i, (post, lang, region) in enumerate(zip(posts, reading.langs, reading.regions, strict=True)):
-            finding = reading.findings.get(i, nothing)
+            finding = reading.findings.get(i, NO_FINDING)
             line = {"id": post.id, "lang": lang, "country": country_of(region or ""), "region": region}
             lines.append(encode(line | {"illness_report": finding.illness_report, "mentions": finding.mentions}))
         click.echo(b"\n".join(lines), nl=bool(lines))

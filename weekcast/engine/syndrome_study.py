@@ -12,7 +12,7 @@ from weekcast.schemas.events import Post
 from weekcast.schemas.settings.syndromes import SyndromeSettings
 from weekcast.schemas.syndromes import Known, Weights
 from weekcast.text.reader import Reader
-from weekcast.text.reading import Finding
+from weekcast.text.reading import NO_FINDING, Finding
 from weekcast.text.symptoms import Weigher, hidden_expressions
 
 _LEARNING_SHARE = 0.6
@@ -70,12 +70,12 @@ def study(
 
 
 def _read(reader: Reader, posts: list[Post], period_of: Callable[[float], int]) -> list[_Read]:
-    read, nothing = [], Finding([])
+    read = []
     for start in range(0, len(posts), _BATCH):
         reading = reader.read_posts(batch := posts[start : start + _BATCH])
         for i, post in enumerate(batch):
             case = (post.author or "", period_of(post.time))
-            read.append(_Read(case, post.text, reading.langs[i], reading.findings.get(i, nothing)))
+            read.append(_Read(case, post.text, reading.langs[i], reading.findings.get(i, NO_FINDING)))
     return read
 
 

@@ -16,14 +16,13 @@ from weekcast.engine.partials import NEWS, POST, UNPLACED, Report, Tally
 from weekcast.schemas.events import Delete, News, Post
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.weeks import Calendar
-from weekcast.text.reading import CueFinder, Finding, Labeller, Reading
+from weekcast.text.reading import NO_FINDING, CueFinder, Finding, Labeller, Reading
 
 if TYPE_CHECKING:
     from weekcast.text.reader import Reader
 
 _WORDS = re.compile(r"https?://\S+|@[\w.@-]+|(\w+)")
 _SHORT_TEXT_WORDS = 6
-_NOTHING = Finding([])
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,9 @@ class TextCounts:
         labels = tools.post_labeller(texts, reading.langs) if tools.post_labeller else ()
         cues = tools.cue_finder(texts, reading) if tools.cue_finder else {}
         reports = {
-            i: self._report(posts[i], weeks[i], reading.regions[i], reading.findings.get(i, _NOTHING), cues.get(i, {}))
+            i: self._report(
+                posts[i], weeks[i], reading.regions[i], reading.findings.get(i, NO_FINDING), cues.get(i, {})
+            )
             for i in cues.keys() | {i for i, finding in reading.findings.items() if finding.ill}
         }
         edits = {i: post.edited for i, post in enumerate(posts) if post.edited is not None}
@@ -115,7 +116,9 @@ class TextCounts:
         plain = {place: ledger.code(Entry(source, place[0], _own(place[1]), (ALL,))) for place in set(places)}
         codes = [plain[place] for place in places]
         for i in {*reading.findings, *edits, *reports, *(i for i, found in enumerate(labels) if found)}:
-            signals = {mention.concept for mention in reading.findings.get(i, _NOTHING).mentions if not mention.negated}
+            signals = {
+                mention.concept for mention in reading.findings.get(i, NO_FINDING).mentions if not mention.negated
+            }
             signals.update(labels[i] if labels else (), (ALL,))
             entry = Entry(*ledger.entries[codes[i]][:3], tuple(sorted(signals)), edits.get(i, -np.inf), i in reports)
             codes[i] = ledger.code(entry)

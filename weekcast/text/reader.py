@@ -7,10 +7,8 @@ from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings.text import TextSettings
 from weekcast.text.language import identify_languages
 from weekcast.text.places import Locator, region_named
-from weekcast.text.reading import Finding, Reading
+from weekcast.text.reading import NO_FINDING, Finding, Reading
 from weekcast.text.tagger import Tagger
-
-_NO_FINDING = Finding([])
 
 
 class Reader:
@@ -54,6 +52,6 @@ def article_text(article: News) -> str:
 
 def _or_named(regions: list[str | None], texts: list[str], findings: dict[int, Finding]) -> list[str | None]:
     return [
-        region or region_named(texts[index], findings.get(index, _NO_FINDING).mentions)
+        region or region_named(texts[index], findings.get(index, NO_FINDING).mentions)
         for index, region in enumerate(regions)
     ]

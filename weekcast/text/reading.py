@@ -27,6 +27,10 @@ class Finding(Struct, gc=False):
     """In an illness report, the symptoms and diseases reported, sorted: these are counted as `concept:ill`."""
 
 
+NO_FINDING = Finding([])
+"""Of a text with no medical content. Do not change it."""
+
+
 class Reading(Struct):
     """One entry per text in each list. Only the few texts with a finding are in `findings`, by index."""
 

@@ -4,11 +4,9 @@ from collections.abc import Collection, Sequence
 
 from weekcast.schemas.settings.syndromes import SyndromeSettings
 from weekcast.schemas.syndromes import ANY_SYMPTOM, CO_OCCURRENCE, VAGUE, Weights
-from weekcast.text.reading import Finding, Reading
+from weekcast.text.reading import NO_FINDING, Finding, Reading
 from weekcast.text.symptoms.sentiment import sentiment
 from weekcast.text.symptoms.vocabulary import Vocabulary, relations, tokens, vocabulary
-
-_NOTHING = Finding([])
 
 
 class Weigher:
@@ -20,7 +18,7 @@ class Weigher:
     def __call__(self, texts: Sequence[str], reading: Reading) -> dict[int, Weights]:
         findings, langs = reading.findings, reading.langs
         chosen = range(len(texts)) if self._settings.every_post else _reports_of_symptoms(findings)
-        return {i: found for i in chosen if (found := self.weigh(texts[i], langs[i], findings.get(i, _NOTHING)))}
+        return {i: found for i in chosen if (found := self.weigh(texts[i], langs[i], findings.get(i, NO_FINDING)))}
 
     def weigh(self, text: str, language: str, finding: Finding) -> Weights:
         """Empty if the post is positive, or holds no health term."""
