@@ -1,6 +1,10 @@
 """`weekcast import` into a deployment."""
 
+import asyncio
 import csv
+import signal
+import threading
+from datetime import timedelta
 from itertools import accumulate
 
 import pytest
@@ -8,12 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.pipeline import NOW, Pipeline
-from tests.team import SETTINGS, THIS_WEEK, figures, label
+from tests.team import SETTINGS, THIS_WEEK, Team, figures, label
 from weekcast.connectors.importing.changes import compare
 from weekcast.connectors.importing.journal import Entry, undoing
+from weekcast.engine import nowcasting
 from weekcast.schemas.events import Official
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
+from weekcast.streams.nowcasting import Nowcasting
 
 NEWEST = THIS_WEEK - 3
 
@@ -145,3 +151,40 @@ def test_undoing_imports_in_turn_gives_back_each_earlier_set_of_issues(files):
     for before, entry in reversed(done):
         send(undoing(entry, book, calendar))
         assert book.issues(("flu", "IT")) == before
+
+
+def test_as_of_takes_what_was_known_then_and_moves_the_clock_there(weekcast, tmp_path):
+    team = Team(tmp_path, weekcast)
+    team.config.write_text(SETTINGS)
+    for week in (NEWEST - 9, NEWEST - 8):
+        team.take(figures(), "--as-of", Calendar.ISO.first_day(week + 1) + timedelta(days=2))
+        assert max(team.held()) == week - 2
+        assert team.deployment.board().timeline.closed == week
+
+
+def test_an_interrupt_waits_for_one_model_and_the_same_import_finishes_the_rest(weekcast, tmp_path, monkeypatch):
+    path, regions, made = tmp_path / "official.csv", ["DE", "FR", "IT"], []
+    path.write_text("week,region,value\n" + "".join(f"{label(NEWEST - n)},{r},5\n" for n in range(30) for r in regions))
+    command, make = ("import", path, "--target", "flu", "--state", tmp_path / "state"), nowcasting.make_forecaster
+    flushing, flush = threading.Event(), Nowcasting.flush
+
+    def interrupt(target):
+        made.append(target.region)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        assert flushing.wait(30)
+        return make(target)
+
+    async def note_flush(self):
+        asyncio.get_running_loop().call_soon(flushing.set)
+        await flush(self)
+
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts by ignoring it.
+    with monkeypatch.context() as patch:
+        patch.setattr(nowcasting, "make_forecaster", interrupt)
+        patch.setattr(Nowcasting, "flush", note_flush)
+        assert "Aborted" in weekcast(*command, exit_code=1).stderr
+    signal.signal(signal.SIGINT, earlier)
+    assert made == ["DE"]
+    assert "not worked in yet" in weekcast("export", *command[-2:]).stderr
+    weekcast(*command)
+    assert {row[1] for row in rows(weekcast("export", *command[-2:]))} == set(regions)

@@ -93,9 +93,7 @@ def _estimates(board: "Board", selection: "Selection", as_of: float | None) -> l
     week = complete_week(board, as_of)
     if as_of is None:
         if not board.nowcasts.are_current:
-            click.echo(
-                "The newest data are not worked in yet. If nothing is running, `weekcast run` does that.", err=True
-            )
+            click.echo("The newest data are not worked in yet: `weekcast run` or a worker does that.", err=True)
         found = [(series, as_estimate(calendar, one)) for series in chosen for one in board.nowcasts.current(series)]
     else:
         check_settings(board, chosen)

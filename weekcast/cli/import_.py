@@ -28,7 +28,7 @@ _NEWEST = 0
 @click.option("--pages", type=FILE, help="Keep the Wikipedia pages that this file lists.")
 @click.option("--print", "prints", is_flag=True, help="Print the events, though the settings name a deployment.")
 @click.option(
-    "--as-of", "--until", "until", metavar="DATE", help="Print only what was known at the end of this day or week."
+    "--as-of", "--until", "until", metavar="DATE", help="Take only what was known at the end of this day or week."
 )
 @click.option("--dry-run", is_flag=True, help="List the new, revised and vanished rows, and change nothing.")
 @click.option("--force", is_flag=True, help="Import figures that look wrong, such as by a jump in scale.")
@@ -86,8 +86,8 @@ def command(
         if not files or dry_run or force:
             raise click.UsageError("name the deployment: --state DIR, --kafka, or --config with `state` in it")
         import_run.print_events(files, options, deployment.settings, until)
-    elif until:
-        raise click.UsageError("--until only prints events: add --print, and pipe them to `run -` or `send -`")
+    elif until and issued:
+        raise click.UsageError("--as-of cuts a history short, and --issued dates a new file: give only one")
     elif journal:
         import_run.print_journal(deployment)
     elif undo is not None:
@@ -95,6 +95,6 @@ def command(
     elif watch:
         import_run.watch_inbox(deployment)
     elif dry_run:
-        import_run.print_changes(deployment, files, options)
+        import_run.print_changes(deployment, files, options, until)
     else:
-        import_run.import_into(deployment, files, options, force)
+        import_run.import_into(deployment, files, options, until, force)

@@ -27,7 +27,7 @@ from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import format_time
 from weekcast.schemas.weeks import Calendar
 from weekcast.streams.deployment import Deployment, FolderDeployment
-from weekcast.streams.imports import Plan, carry_out, one_at_a_time, plan_import, send, undo
+from weekcast.streams.imports import Plan, carry_out, one_at_a_time, plan_import, undo
 from weekcast.streams.inbox import Inbox
 
 
@@ -46,20 +46,20 @@ def print_events(files: Sequence[Path], options: ImportOptions, settings: Settin
     click.echo("Wrote " + ", ".join(f"{count:,} {kind}" for kind, count in kinds.items()) + " events.", err=True)
 
 
-def import_into(deployment: Deployment, files: Sequence[Path], options: ImportOptions, force: bool) -> None:
+def import_into(
+    deployment: Deployment, files: Sequence[Path], options: ImportOptions, until: str | None, force: bool
+) -> None:
     with one_at_a_time(deployment):
-        deployment, plan = _plan(deployment, files, options)
+        deployment, plan = _plan(deployment, files, options, until)
         if not force:
             plan.refuse_if_doubtful("--dry-run lists the rows, and --force imports them")
         with progress("Importing"):
             done = carry_out(deployment, plan)
-            if not (plan.changes or plan.others or deployment.board(or_empty=True).nowcasts.are_current):
-                send(deployment, [])  # An interrupted import stored its rows, and left models to run.
     click.echo(done, err=True)
 
 
-def print_changes(deployment: Deployment, files: Sequence[Path], options: ImportOptions) -> None:
-    deployment, plan = _plan(deployment, files, options)
+def print_changes(deployment: Deployment, files: Sequence[Path], options: ImportOptions, until: str | None) -> None:
+    deployment, plan = _plan(deployment, files, options, until)
     rows = (row for series in plan.series for row in _change_rows(series, deployment.settings.calendar))
     click.echo(csv_text(["change", "target", "region", "week", "old", "new", "issued"], rows), nl=False)
     for doubt in plan.doubts:
@@ -90,13 +90,16 @@ def watch_inbox(deployment: Deployment) -> None:
         asyncio.run(Inbox(deployment, folder).watch())
 
 
-def _plan(deployment: Deployment, files: Sequence[Path], options: ImportOptions) -> tuple[Deployment, Plan]:
+def _plan(
+    deployment: Deployment, files: Sequence[Path], options: ImportOptions, until: str | None
+) -> tuple[Deployment, Plan]:
     """A new folder takes a publisher's calendar, unless the user chose one."""
 
     def plan(target: Deployment) -> tuple[Deployment, Plan]:
         with progress("Reading"):
             chosen = replace(options, calendar=target.settings.calendar)
-            return target, plan_import(target.board(or_empty=True), files, chosen)
+            moment = _moment(until, target.settings) if until else None
+            return target, plan_import(target.board(or_empty=True), files, chosen, moment)
 
     if not isinstance(deployment, FolderDeployment) or has_state(deployment.path):
         return plan(deployment)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from weekcast.connectors.files import display_name, ends_in_break
-from weekcast.connectors.importing import ImportOptions, import_files
+from weekcast.connectors.importing import ImportOptions, as_of, import_files
 from weekcast.connectors.importing.changes import Change, SeriesChanges, compare
 from weekcast.connectors.importing.doubts import doubts
 from weekcast.connectors.importing.journal import Entry, read_journal, traces, undoing, write_entry
@@ -16,7 +16,7 @@ from weekcast.connectors.importing.rules import with_rule
 from weekcast.engine.board import Board
 from weekcast.schemas.codec import decode, encode
 from weekcast.schemas.errors import BadValue, WeekcastError
-from weekcast.schemas.events import Event, Official
+from weekcast.schemas.events import Event, Official, Tick
 from weekcast.streams.deployment import Deployment, KafkaDeployment
 
 _BATCH_EVENTS = 50_000
@@ -35,6 +35,8 @@ class Plan:
     """Signals, pageviews and news. A repeat replaces, so they are all sent."""
     doubts: list[str]
     ends_in_break: bool
+    ticks: list[Tick]
+    """What moves the clock to the date that the files were cut at, if they were."""
 
     @property
     def changes(self) -> list[Change]:
@@ -64,8 +66,8 @@ def one_at_a_time(deployment: Deployment) -> AbstractContextManager[None]:
     return deployment.lock("import", _TURN_SECONDS)
 
 
-def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions) -> Plan:
-    """Read the files whole, and compare them with a deployment's board. Nothing changes."""
+def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions, until: float | None = None) -> Plan:
+    """Read the files whole, and compare what was known by `until` with a deployment's board. Nothing changes."""
     calendar, source = board.settings.calendar, ", ".join(map(display_name, paths))
     if calendar is not options.calendar:
         raise WeekcastError(
@@ -73,13 +75,16 @@ def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions) -> 
         )
     undated = replace(options, issued=None)
     events = import_files(paths, lambda path: with_rule(undated, path, board.settings))
+    if until is not None:
+        events = as_of(events, until, board.settings)
     series = compare((e for e in events if isinstance(e, Official)), board.figures, calendar, options.issued)
     plan = Plan(
         source,
         series,
-        others=[event for event in events if not isinstance(event, Official)],
+        others=[event for event in events if not isinstance(event, Official | Tick)],
         doubts=[doubt for one in series for doubt in doubts(one, board.settings)],
         ends_in_break=all(ends_in_break(path) for path in paths if path.is_file()),
+        ticks=[event for event in events if isinstance(event, Tick)],
     )
     now = time.time()
     for event in _events(plan):
@@ -94,6 +99,8 @@ def carry_out(deployment: Deployment, plan: Plan) -> str:
     """Send what is new, wait for the outputs to follow, and say what was done."""
     events, notes = _events(plan), deployment.notes()
     if not events:
+        if not deployment.board(or_empty=True).nowcasts.are_current:
+            send(deployment, [])  # An interrupted import stored its rows, and left models to run.
         return f"{plan.source}: nothing to import: {plan.summary()}"
     entry = Entry(time.time(), plan.source, plan.changes, len(plan.others), plan.ends_in_break)
     write_entry(notes, entry)
@@ -147,7 +154,7 @@ def wait_until(deployment: Deployment, is_counted: Callable[[Board], bool], seco
 
 
 def _events(plan: Plan) -> list[Event]:
-    return [*plan.others, *(change.event() for change in plan.changes)]
+    return [*plan.others, *(change.event() for change in plan.changes), *plan.ticks]
 
 
 def _count_traces(entry: Entry, board: Board) -> int:

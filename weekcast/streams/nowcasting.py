@@ -40,6 +40,7 @@ class Nowcasting:
         self.held = False
         """No update is made for now, because more input is known to be coming."""
         self._lock = StateLock()
+        self._flushes_waiting = 0
         self._joiner = Joiner()
         self._inbox: list[bytes] = []
         self._inbox_bytes = 0
@@ -68,7 +69,10 @@ class Nowcasting:
                 await self._update(position, revise)
 
     async def flush(self) -> None:
+        """An update under way stops after its present model, so that Ctrl-C or a rebalance need not wait for all."""
+        self._flushes_waiting += 1
         async with self._lock:
+            self._flushes_waiting -= 1
             position = await self._apply_inbox()
             await self._commit(position, await asyncio.to_thread(self._board.changes), [])
 
@@ -121,7 +125,7 @@ class Nowcasting:
             started = time.thread_time()
             messages = [
                 Message(NOWCASTS if isinstance(output, Nowcast) else ALERTS, encode(output), output.id.encode())
-                for output in self._board.update(revise)
+                for output in self._board.update(revise, lambda: self._flushes_waiting > 0)
             ]
             return messages, self._board.changes(), time.thread_time() - started
 
@@ -129,7 +133,9 @@ class Nowcasting:
         messages, changes, cpu_seconds = await asyncio.to_thread(update)
         await self._commit(position, changes, messages)
         self._pacing.note_update(time.monotonic(), cpu_seconds, revise)
-        if not revise and self._board.timeline.closed != closed:
+        if self._flushes_waiting:
+            self._pacing.note_news(time.monotonic())  # Models may be left.
+        elif not revise and self._board.timeline.closed != closed:
             self._pacing.note_news(started)  # The current nowcasts have yet to move on to the new week.
 
     async def _commit(self, position: int, changes: Chunks, messages: list[Message]) -> None:
