@@ -1,4 +1,6 @@
-"""Simulated posts: words drawn by their frequency in ten languages or random kana, and a complaint in one post of twenty."""
+"""Simulated posts: words drawn by their frequency in ten languages or random kana, and a complaint in one post of
+twenty.
+"""
 
 import json
 import lzma

@@ -23,7 +23,7 @@ def from_levels(nowcaster: Nowcaster, weeks: Floats, names: list[str], signals: 
 
     `signals` are logarithms by (the week itself, its anchor), week and signal. Too few weeks with any give None.
     """
-    usable = (~np.isnan(signals)).any(axis=2).all(axis=0)
+    usable = np.asarray((~np.isnan(signals)).any(axis=2).all(axis=0))
     if not usable[-1] or usable[:-1].sum() < LEAST_WEEKS:
         return None
     scale, weeks = nowcaster.scale, weeks[usable]
