@@ -134,6 +134,13 @@ def test_a_batch_of_late_cases_in_the_first_months_does_not_run_away():
     assert max(estimate.estimate for estimate in estimates) < 1.5 * 710
 
 
+def test_the_first_cases_after_months_of_zeros_do_not_blow_up_the_outer_quantiles():
+    figures = np.r_[np.zeros(22), 11, 0, 0, 3, 0, 2, 6, 0, 0, 2, 2, 1, 0, 1, 0, 0]
+    history = history_of(figures)
+    estimates = make_forecaster(history.target).current(history, FIRST + len(figures) + 1, None)
+    assert estimates[1].quantiles[-1] < 50
+
+
 def test_with_little_history_the_intervals_are_wide():
     (estimate,) = nowcasts(history_of([10.2, 10.1, 10.3]), [FIRST + 4])
     assert estimate.estimate == 10.3

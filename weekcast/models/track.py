@@ -17,6 +17,8 @@ _GAP_POWER = 0.7
 _LONGEST_GAP = 8
 _LEVEL_WIDTH = 0.6
 _MEMORIES = (0.98, 0.8)
+_LARGEST_SURPRISE = 6.0
+"""In mean errors. The first cases after months of zeros are far more, which says nothing about noisier times."""
 
 _OFFSETS = np.array(QUANTILE_LEVELS) - 0.5
 _ASSUMED = (np.arange(200) + 0.5) / 200
@@ -69,7 +71,7 @@ class Track:
         levels = scale.level(rows[:, ESTIMATE])
         errors = np.abs(scale.level(rows[:, FIGURE]) - levels)
         size = typical_error(errors / gap_factor(rows[:, GAP]), levels - scale.level(estimate), _FIRST_SPREAD)
-        ratios = np.concatenate([errors / rows[:, SPREAD], _ASSUMED_ERRORS])
+        ratios = np.concatenate([np.minimum(errors / rows[:, SPREAD], _LARGEST_SURPRISE), _ASSUMED_ERRORS])
         weights = np.concatenate(
             [0.99 ** np.arange(len(rows))[::-1], np.full(len(_ASSUMED), _ASSUMED_WEEKS / len(_ASSUMED))]
         )
