@@ -149,7 +149,7 @@ def test_counts_larger_than_a_message_pass_through_a_restart(cluster):
         cluster.send(more)
     board = cluster.board()
     assert [row[4] for row in board.counts.rows("all") if row[2:4] == ("shop", "all")] == [8_000]
-    assert len(board.counts.regions("signal/shop")) == 201
+    assert len({row[1] for row in board.counts.rows() if row[2] == "shop"}) == 201
 
 
 def test_changes_that_would_make_counts_wrong_stop_the_worker(cluster, admin):

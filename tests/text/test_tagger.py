@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from weekcast.text import tagger as tagger_module
 from weekcast.text.medical.lexicon import term_keys
-from weekcast.text.medical.terms import LANGUAGES, built_in_terms, written_terms
+from weekcast.text.medical.terms import LANGUAGES, built_in_terms
 from weekcast.text.tagger import Tagger
 
 TAGGER = Tagger()
@@ -98,7 +98,7 @@ def test_two_symptoms_may_share_a_word(text, lang, expected):
 
 
 def test_every_loose_term_finds_its_concept():
-    terms = [term for term in written_terms() if term.loose and term.match != "context"]
+    terms = [term for term in built_in_terms() if term.loose and term.match != "context"]
     findings = TAGGER.tag([term.text for term in terms], [term.language for term in terms])
     assert [[m.concept for m in findings[n].mentions] for n in range(len(terms))] == [[t.concept] for t in terms]
 
@@ -254,7 +254,7 @@ def test_concept_names_can_be_signal_names():
 
 def test_no_written_term_is_hidden_by_another():
     terms = [
-        term for term in written_terms() if term.match not in ("topic", "linking") and not term.text.startswith("*")
+        term for term in built_in_terms() if term.match not in ("topic", "linking") and not term.text.startswith("*")
     ]
     meanings = {}
     keys = term_keys([term.phrase for term in terms]).tolist()
@@ -269,4 +269,4 @@ def test_no_written_term_is_hidden_by_another():
 
 @pytest.mark.parametrize("concept", ["fever", "cough", "headache", "vomiting", "diarrhea", "rash", "influenza"])
 def test_the_main_syndromes_have_terms_in_every_language(concept):
-    assert {term.language for term in written_terms() if term.concept == concept} >= set(LANGUAGES)
+    assert {term.language for term in built_in_terms() if term.concept == concept} >= set(LANGUAGES)

@@ -63,10 +63,6 @@ class Counts:
             self._sums[source, week] = self._add_up(source, week)
         return self._sums[source, week]
 
-    def regions(self, source: str) -> list[str]:
-        found = {region for week in self.activity.get(source, ()) for region in self.week(source, week)}
-        return sorted(found - {UNPLACED})
-
     def rows(
         self, only_region: str | None = None, only_weeks: range | None = None, only_source: str | None = None
     ) -> Iterator[tuple[str, str, str, str, float]]:

@@ -59,22 +59,14 @@ class Term(Struct, frozen=True, gc=False):
         return f"{self.before} {self.text} {self.after}".strip()
 
 
-def written_terms() -> list[Term]:
-    """The model-labelled terms."""
+def built_in_terms() -> list[Term]:
+    """The model-labelled terms. Of two equal terms, the first counts."""
     terms = [term for name, kind in _LISTS.items() for term in _concept_terms(read_list(name), kind)]
     others: dict[str, Match] = {"not-medical": "never", "context": "topic", "linking": "linking"}
     for name, match in others.items():
         for language, text, _ in by_language(read_list(name)):
             terms.append(Term(text, language=language, match=match))
     return terms
-
-
-def built_in_terms() -> list[Term]:
-    """The model-labelled terms, then those drawn from public vocabularies. Of two equal terms, the first counts."""
-    written, derived = written_terms(), read_list("vocabularies")
-    listed = {term.concept for term in written}
-    drawn = (term for kind in derived for term in _concept_terms(derived[kind], kind))
-    return written + [term for term in drawn if term.text != term.concept or term.concept not in listed]
 
 
 def read_list(name: str) -> dict:
