@@ -40,5 +40,5 @@ def test_posts_are_printed_as_they_come_and_an_interrupt_ends_cleanly(tmp_path):
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as feed:
             line = feed.stdout.readline()
             feed.send_signal(signal.SIGTERM)
-            assert (feed.wait(20), feed.stderr.read()) == (0, "Delivered 1 events.\n")
+            assert (feed.wait(20), feed.stderr.read()) == (0, "Delivered 1 event.\n")
     assert json.loads(line)["text"] == "I have a fever"

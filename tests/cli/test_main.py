@@ -1,11 +1,16 @@
 """What holds for every command."""
 
+import os
 import subprocess
 import sys
+import time
 from collections import defaultdict
 
 import click
+import pytest
 
+from tests.servers.jetstream import Jetstream, commit
+from tools.processes import WEEKCAST
 from weekcast.cli.main import COMMANDS, cli
 
 
@@ -36,3 +41,17 @@ def test_help_loads_no_heavy_library():
         "sys.exit(' '.join({'numpy', 'faust', 'aiohttp', 'kafka', 'rich', 'jinja2'} & set(sys.modules)) or 0)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_pipe_that_closes_during_a_write_ends_the_command_quietly(unbuffered):
+    with Jetstream([commit(number, time.time()) for number in range(1, 3000)]).serve() as urls:
+        command = [*WEEKCAST, "feed", "bluesky", "--url", urls.v2, "--no-cursor"]
+        environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment) as feed:
+            try:
+                feed.stdout.readline()
+                feed.stdout.close()
+                assert (feed.wait(30), feed.stderr.read()) == (1, b"")
+            finally:
+                feed.kill()

@@ -18,6 +18,7 @@ from weekcast.schemas.errors import WeekcastError, validation_problem
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.feeds import FeedSettings
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wording import counted
 
 _NAMED_BY = {"bluesky": None, "delphi": None, "mastodon": "url", "rss": "url", "wikimedia": "project"}
 """For a kind that may have several feeds, the setting that tells them apart."""
@@ -86,7 +87,7 @@ def follow(settings: Settings, cursors: Path | None, *, once: bool, to_kafka: bo
 
     with suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(run_to_kafka() if to_kafka else run(_print))
-    click.echo(f"Delivered {delivered:,} events.", err=True)
+    click.echo(f"Delivered {counted(delivered, 'event')}.", err=True)
 
 
 def kafka_cursors(cursors: Path, settings: Settings) -> Path:

@@ -23,6 +23,7 @@ from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings, parse_settings
 from weekcast.schemas.settings.feeds import PEOPLE_ONLY_SINCE, FeedSettings, WikimediaFeed
+from weekcast.schemas.wording import counted
 
 _PAGES_PER_STEP = 5
 """A feed reads all its pages before it delivers any, so this many at most are read again after an interruption."""
@@ -66,7 +67,8 @@ def add_feeds(request: Request, draft: Draft, contact: str, since: date) -> Iter
         parse_settings(text, request.config)
         write_whole(request.config, text.encode())
         redirects = sum(len(page.redirects) for page in found.pages)
-        click.echo(f"Chose {len(pages)} pages around {found.seed}, with {redirects} redirects: {path}", err=True)
+        chosen = f"{counted(len(pages), 'page')} around {found.seed}, with {counted(redirects, 'redirect')}"
+        click.echo(f"Chose {chosen}: {path}", err=True)
 
 
 async def read_views(settings: Settings, contact: str, deliver: Deliver, cursors: Path) -> list[str]:

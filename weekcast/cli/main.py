@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import redirect_stdout
 from difflib import get_close_matches
 from importlib import import_module
 
@@ -72,5 +73,9 @@ def cli() -> None:
 def main() -> None:
     # The matrices are small: more BLAS threads only add start-up time and contention.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    cli()
+    # Always buffered: under PYTHONUNBUFFERED, a write that a closed pipe cuts short would pass for a whole one.
+    try:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as output, redirect_stdout(output):
+            cli()
+    except BrokenPipeError:  # Closing flushes what is left.
+        sys.exit(1)

@@ -17,6 +17,7 @@ from weekcast.engine.board import Board
 from weekcast.schemas.codec import decode, encode
 from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.events import Event, Official, Tick
+from weekcast.schemas.wording import counted
 from weekcast.streams.deployment import Deployment, KafkaDeployment
 
 _BATCH_EVENTS = 50_000
@@ -126,7 +127,7 @@ def undo(deployment: Deployment, number: int | None = None) -> str:
     send(deployment, undoing(entry, board.figures, board.settings.calendar))
     entry.stage = "undone"
     write_entry(notes, entry)
-    done = f"Undid import {number} of {entry.source}: {rows:,} rows"
+    done = f"Undid import {number} of {entry.source}: {counted(rows, 'row')}"
     if entry.others:
         done += f"; its {entry.others:,} other events stay until the right values replace them"
     is_counted = wait_until(deployment, lambda board: not _count_traces(entry, board))
