@@ -27,7 +27,7 @@ lock: .venv/.installed-dev
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "weekcast needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "weekcast needs Python 3.11 to 3.14: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/python
