@@ -57,9 +57,12 @@ class _Refusals(logging.Handler):
     """kafka-python raises a timeout for a wrong password or an untrusted certificate, and only logs the cause."""
 
     last: object = None
+    hung_up = False
+    """A broker that refuses a login hangs up at once, and over TLS its reason is often lost with the connection."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        causes = (one for one in record.args or () if isinstance(one, Exception))
+        causes = [one for one in record.args or () if isinstance(one, Exception)]
+        self.hung_up = self.hung_up or any("socket disconnected" in str(one) for one in causes)
         self.last = next((one for one in causes if re.search("Authentication|SSL", repr(one))), self.last)
 
 
@@ -73,6 +76,11 @@ def explained(kafka: KafkaSettings) -> Iterator[None]:
     except (KafkaConnectionError, KafkaTimeoutError):
         if refusals.last:
             raise WeekcastError(f"Kafka at {kafka.brokers}: {refusals.last}") from None
+        if refusals.hung_up and kafka.sasl_mechanism:
+            raise WeekcastError(
+                f"Kafka at {kafka.brokers}: Authentication did not finish, as the broker hung up: check "
+                "WEEKCAST_KAFKA_USERNAME, WEEKCAST_KAFKA_PASSWORD, and the port's TLS and SASL settings"
+            ) from None
         advice = "check that it is running, and --broker and the TLS and SASL settings"
         raise WeekcastError(f"no answer from Kafka at {kafka.brokers}: {advice}") from None
     except (KafkaError, ssl.SSLError) as error:
