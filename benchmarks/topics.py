@@ -1,7 +1,7 @@
 """Topic training against tomotopy's LDA: the same words, priors, schedule and single thread, in CPU time.
 
-python -m venv /tmp/peer && /tmp/peer/bin/pip install tomotopy
-python benchmarks/topics.py $DATA/streams/covid-posts-2021.jsonl.gz --peer-python /tmp/peer/bin/python
+python -m venv .bench/tomotopy && .bench/tomotopy/bin/pip install tomotopy
+python benchmarks/topics.py $DATA/streams/covid-posts-2021.jsonl.gz --peer-python .bench/tomotopy/bin/python
 """
 
 import json
