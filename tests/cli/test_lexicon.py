@@ -132,6 +132,19 @@ def test_obo_import_takes_exact_synonyms_and_joins_known_concepts(weekcast):
     assert "nothing to add" in weekcast("lexicon", "import", "d.obo").stderr
 
 
+def test_an_import_takes_no_posts_out_of_a_known_series(weekcast):
+    def ontology(prefix, *names):
+        terms = (f"[Term]\nid: {prefix}:{number}\nname: {name}\n" for number, name in enumerate(names))
+        return write(f"{prefix}.obo", "\n".join(["format-version: 1.2\n", *terms]))
+
+    symptoms = ontology("SYMP", "high fever", "zorbic cough at night", "mild bronchitis", "zorbic pain")
+    weekcast("lexicon", "import", symptoms, ontology("DOID", "severe malaria", "zorbic fever"))
+    texts = ("high fever", "zorbic cough at night", "mild bronchitis", "severe malaria")
+    found = concepts(*(f"I am ill with {text}" for text in texts))
+    assert [names[-1] for names in found] == ["fever", "cough", "bronchitis", "malaria"]
+    assert concepts("zorbic pain", "zorbic fever") == [["zorbic pain"], ["zorbic fever"]]
+
+
 def test_an_unknown_ontology_needs_a_type(weekcast):
     path = write("x.obo", OBO.replace("DOID", "XYZ"))
     assert "--type" in weekcast("lexicon", "import", path, exit_code=1).stderr

@@ -5,19 +5,22 @@
 3. A term that maps to none is its own concept.
 4. A concept is named after its most frequent term.
 
-Departures: a group that shares terms with a concept of the lexicon joins that concept, so that its series goes on; and
-without frequencies, the vocabulary's preferred name is used. The paper's best flu signals included "gelato" and "spider
-web", which the UMLS lists as drugs. Here, wording that is also everyday language is restricted or left out.
+Departures: a group that shares terms with a concept of the lexicon joins that concept, so that its series goes on, and
+"high fever" stays a fever. Without frequencies, the vocabulary's preferred name is used. The paper's best flu signals
+included "gelato" and "spider web", which the UMLS lists as drugs. Here, wording that is also everyday language is
+restricted or left out.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
+from weekcast.schemas.syndromes import VAGUE
 from weekcast.text.medical.inflection import other_forms
 from weekcast.text.medical.lexicon import term_keys
 from weekcast.text.medical.own_terms import LONGEST_ACRONYM, is_concept_name, is_too_long
@@ -30,6 +33,7 @@ EVERYDAY_FILE = DATA / "everyday-words.npz"
 _WRITABLE = re.compile(r"(?=.*[^\W\d_]{2})[^\W_]+(?:(?:[ '’/-]|\. )[^\W_]+){0,7}")
 """What someone might type in a post, unlike a chemical formula or "Fever, unspecified"."""
 _LONGEST_CHARS = 80
+_DEGREE = re.compile(r"(?:mild|moderate|severe|critical|acute|chronic|recurrent) ", re.IGNORECASE)
 
 
 class Entry(Struct, gc=False):
@@ -94,7 +98,8 @@ def group_terms(entries: Sequence[Entry], lexicon: Sequence[Term], seen: Sequenc
         members = [wanted[key] for key in keys]
         entry = entries[number] if number >= 0 else Entry(members[0].text, (), {})
         kind = members[0].type or entry.types[0]
-        name = _name(entry, kind, members, [known[key] for key in keys if key in known])
+        shared = [known[key] for key in keys if key in known] or _broader(members, kind, known)
+        name = _name(entry, kind, members, shared)
         for key, member in zip(keys, members, strict=True):
             if key in known:
                 continue
@@ -125,6 +130,24 @@ def _known(lexicon: Sequence[Term]) -> dict[int, Term]:
     forms += [(text, term) for term in lexicon if not term.before for text in other_forms(term)]
     keys = term_keys([text for text, _ in forms]).tolist()
     return {key: term for key, (_, term) in zip(reversed(keys), reversed(forms), strict=True)}
+
+
+def _broader(members: Sequence[Seen], kind: MentionType, known: dict[int, Term]) -> list[Term]:
+    """The known terms that the members only qualify, such as the one in "barking cough" or "severe malaria".
+
+    The longest match wins in a text, so a concept of their own would take those posts out of the known series.
+    """
+
+    def among(texts: list[str], *types: MentionType) -> list[Term]:
+        keys = term_keys(sorted(texts, key=len, reverse=True)).tolist() if texts else []
+        terms = (known[key] for key in keys if key in known)
+        plain = (term for term in terms if term.match in ("always", "language", "context"))
+        return [term for term in plain if term.type in types and term.concept not in VAGUE][:1]
+
+    graded = [member.text[found.end() :] for member in members if (found := _DEGREE.match(member.text))]
+    symptoms = (member.text.split() for member in members if kind == "symptom")
+    inner = [" ".join(words[i:j]) for words in symptoms for i, j in combinations(range(len(words) + 1), 2)]
+    return among(graded, "symptom", "disease") or among(inner, "symptom")
 
 
 def _everyday(terms: dict[int, Seen]) -> tuple[set[int], set[int]]:
