@@ -5,6 +5,8 @@ from msgspec import structs
 from tests.events import official, signal, tick, view
 from tests.pipeline import Pipeline
 from tests.simulated_posts import FIRST_WEEK, World, label
+from weekcast.engine.alerting.rises import Rise, runs
+from weekcast.engine.geography import Geography
 from weekcast.schemas.events import Delete, News
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.settings.alerts import AlertSettings
@@ -68,6 +70,14 @@ def test_a_rise_everywhere_is_one_alert_and_an_unrelated_one_is_another():
         ("outbreak", "GB", label(8), ["jaundice:ill"]),
         ("outbreak", "all", label(8), ["cough:ill", "fever:ill"]),
     ]
+
+
+@pytest.mark.parametrize(("elsewhere", "region"), [(18, "US-CA"), (31, "US")])
+def test_a_part_is_not_named_alone_if_the_rest_has_risen_too(elsewhere, region):
+    part = Rise("US-CA", "fever:ill", 50, 14, 6.0, alarm=True)
+    whole = Rise("US", "fever:ill", 50 + elsewhere, 28, 6.0, alarm=True)
+    (run,) = runs({0: [part, whole]}, Geography({}), lambda *_: False, least=5)
+    assert run.lead.region == region
 
 
 @pytest.mark.parametrize(("later", "alerts"), [(60, 1), (400, 2)])

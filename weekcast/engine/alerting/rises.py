@@ -16,6 +16,7 @@ _QUIET_WEEKS = 2
 """A run ends after more weeks than this in which its series are not elevated."""
 _MOST_PARTS = 3
 _EXPLAINED, _LOCAL = 0.65, 0.5
+_REST_SHARE, _REST_GROWTH = 0.2, 0.6
 
 
 class Rise(NamedTuple):
@@ -136,7 +137,7 @@ def _leads(rises: list[Rise], geography: Geography, least: float) -> set[Rise]:
         parts = parts or sorted(outermost(inside), key=lambda one: -one.excess)[:1]
         # Several parts are named only if they are a small share of the whole. Otherwise the rise is everywhere.
         few = len(parts) <= _MOST_PARTS and sum(part.expected for part in parts) <= _LOCAL * whole.expected
-        if parts and (few or len(parts) == 1) and sum(part.excess for part in parts) >= _EXPLAINED * whole.excess:
+        if parts and (few or len(parts) == 1) and _account_for(parts, whole):
             return [lead for part in parts for lead in narrow(part, same)]
         return [whole]
 
@@ -149,3 +150,11 @@ def _leads(rises: list[Rise], geography: Geography, least: float) -> set[Rise]:
         index = RegionIndex(geography, ((one.region, one) for one in same))
         leads |= {lead for whole in outermost([one for one in same if one.alarm]) for lead in narrow(whole, index)}
     return leads
+
+
+def _account_for(parts: list[Rise], whole: Rise) -> bool:
+    """They have most of the excess, and the rest of the whole has not clearly risen too."""
+    rest = whole.excess - sum(part.excess for part in parts)
+    usual = whole.expected - sum(part.expected for part in parts)
+    rest_has_risen = rest > max(_REST_SHARE * whole.excess, _REST_GROWTH * usual)
+    return rest <= (1 - _EXPLAINED) * whole.excess and not rest_has_risen
