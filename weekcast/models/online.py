@@ -33,7 +33,7 @@ _Signals = tuple[dict[str, float], set[str]]
 
 
 class RiverLearner:
-    """Feeds a `Nowcaster`, and blends it with the estimate from levels. Another River regressor replaces both."""
+    """Feeds a `Nowcaster`, and blends it with the estimates from levels. Another River regressor replaces all."""
 
     def __init__(self, regressor: base.Regressor) -> None:
         self.nowcaster = regressor if isinstance(regressor, Nowcaster) else Nowcaster(regressor=regressor)
@@ -42,7 +42,8 @@ class RiverLearner:
         """For the weeks that wait for a figure: what the official figures said when they closed."""
         self._recent: dict[tuple[int, int], _Signals] = {}
         """The signal features of the newest weeks, by week and anchor, to save computing them again."""
-        self._blend = Blend()
+        self._blends = [Blend(odds=2 / 3, reach=1.0), Blend(odds=0.3, reach=0.3)]
+        """They take in each estimate from levels in turn."""
         self._source_weeks: Counter[str] = Counter()
         self._gaps: tuple[int, ...] = ()
 
@@ -50,7 +51,7 @@ class RiverLearner:
         twin = copy.copy(self)
         twin.nowcaster = copy.deepcopy(self.nowcaster)
         twin._asked, twin._recent = self._asked.copy(), self._recent.copy()
-        twin._blend, twin._source_weeks = copy.copy(self._blend), self._source_weeks.copy()
+        twin._blends, twin._source_weeks = list(map(copy.copy, self._blends)), self._source_weeks.copy()
         return twin
 
     def learn(self, past: Past, weeks: Sequence[int]) -> None:
@@ -98,11 +99,12 @@ class RiverLearner:
         rows = self.nowcaster.weeks_until(figures)
         weeks = (rows[:, DAY] - middle_day(past.calendar, 0)) / 7
         levels = from_levels(self.nowcaster, rows, names, self._features.levels(past, names, weeks, rows[:, GAP]))
-        if levels is None:
-            return changes, sources
-        if past.running is None:  # A week is first estimated as it closes, before its figure is learned.
-            self._blend.record(figures["day"], changes, levels)
-        return self._blend.of(rows, self.nowcaster.scale, changes, levels), sources
+        estimate, scale = changes, self.nowcaster.scale
+        for blend, other in zip(self._blends, levels, strict=False):
+            if past.running is None:  # A week is first estimated as it closes, before its figure is learned.
+                blend.record(figures["day"], estimate, other)
+            estimate = blend.of(rows, scale, estimate, other)
+        return estimate, sources
 
     def _usual_gap(self, past: Past) -> int:
         """The delay as set, unless figures have never come that soon."""
