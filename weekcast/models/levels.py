@@ -1,6 +1,7 @@
 """Other opinions on a nowcast: from where the best signals stand, rather than from how they have moved."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def _fit(terms: Floats, targets: Floats, weights: Floats, penalty: float) -> tup
     return ridge, float(mean + terms[-1] @ ridge.coefficients), ridge.confidence(terms[-1], _USUAL_LEVERAGE)
 
 
-def _root(logarithms: Floats) -> Floats:
+def _root(logarithms: Any) -> Any:
     """From logarithms to square roots, scaled so that the two agree near zero."""
     return 2 * np.expm1(logarithms / 2)
 
