@@ -7,6 +7,8 @@ twice, or by a worker that is behind, and do no harm.
 import msgspec
 from msgspec import Struct
 
+from weekcast.schemas.regions import ALL
+
 POST = "post"
 NEWS = "news"
 PAGEVIEW = "pageview/"
@@ -15,6 +17,11 @@ SIGNAL = "signal/"
 
 UNPLACED = ""
 """The region of what has none. It counts towards `all` only."""
+
+
+def own_region(region: str | None) -> str:
+    """The region that an event is tallied under. One that names `all` has none of its own."""
+    return UNPLACED if region is None or region == ALL else region
 
 
 class Tally(Struct, omit_defaults=True):

@@ -6,11 +6,10 @@ from msgspec import Struct
 
 from weekcast.engine.chunks import Chunks, Shelf
 from weekcast.engine.ledger import Bucket
-from weekcast.engine.partials import PAGEVIEW, SIGNAL, UNPLACED, Tally
+from weekcast.engine.partials import PAGEVIEW, SIGNAL, UNPLACED, Tally, own_region
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Pageview, Signal
-from weekcast.schemas.regions import ALL
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
 
@@ -51,7 +50,7 @@ class SeriesCounts:
         self._set((PAGEVIEW + view.project, week), time, (UNPLACED, view.page), first + number, view.views, arrival)
 
     def add_signal(self, signal: Signal, week: int, arrival: float) -> None:
-        series = (UNPLACED if signal.region in (None, ALL) else signal.region or UNPLACED, signal.name)
+        series = (own_region(signal.region), signal.name)
         self._set((SIGNAL + signal.source, week), self._calendar.start(week), series, _WHOLE, signal.value, arrival)
 
     def unsent(self) -> list[Tally]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from weekcast.engine.chunks import Chunks, Shelf
 from weekcast.engine.ledger import DELETED, Bucket, Entry, Ledger
-from weekcast.engine.partials import NEWS, POST, UNPLACED, Report, Tally
+from weekcast.engine.partials import NEWS, POST, Report, Tally, own_region
 from weekcast.schemas.events import Delete, News, Post
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.weeks import Calendar
@@ -113,7 +113,7 @@ class TextCounts:
         arrival: float,
     ) -> None:
         ledger, places = self._ledger, list(zip(weeks, reading.regions, strict=True))
-        plain = {place: ledger.code(Entry(source, place[0], _own(place[1]), (ALL,))) for place in set(places)}
+        plain = {place: ledger.code(Entry(source, place[0], own_region(place[1]), (ALL,))) for place in set(places)}
         codes = [plain[place] for place in places]
         for i in {*reading.findings, *edits, *reports, *(i for i, found in enumerate(labels) if found)}:
             signals = {
@@ -176,11 +176,7 @@ class TextCounts:
         # With the week in it, an author's hash cannot be followed from one week to the next.
         author = self._hash(f"{week} author {post.author}" if post.author else f"{week} post {post.id}")
         short, rank = len(words) <= _SHORT_TEXT_WORDS, crc32(post.id.encode()) >> 8
-        return Report(_own(region), author, self._hash(" ".join(words)), short, rank, finding.ill, cues)
+        return Report(own_region(region), author, self._hash(" ".join(words)), short, rank, finding.ill, cues)
 
     def _hash(self, text: str) -> int:
         return int.from_bytes(blake2b(text.encode(), key=self._secret, digest_size=8).digest())
-
-
-def _own(region: str | None) -> str:
-    return UNPLACED if region is None or region == ALL else region
