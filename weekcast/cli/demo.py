@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from weekcast.cli.options import FOLDER
 from weekcast.cli.progress import progress
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _Row = tuple["Nowcast", float, float]
     "--out",
     "--state",
     "-o",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     metavar="DIR",
     help="Keep the state here.",
 )

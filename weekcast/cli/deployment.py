@@ -10,7 +10,7 @@ import click
 import msgspec
 from msgspec import structs
 
-from weekcast.cli.options import with_settings
+from weekcast.cli.options import FOLDER, with_settings
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.kafka import KafkaSettings
 from weekcast.schemas.weeks import Calendar
@@ -41,7 +41,7 @@ def with_deployment(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @click.option(
         "--state",
-        type=click.Path(file_okay=False, path_type=Path),
+        type=FOLDER,
         envvar="WEEKCAST_STATE",
         metavar="DIR",
         help="The folder of `weekcast run`. [default: `state` in the settings, else Kafka]",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from weekcast.cli.deployment import kafka_was_named, with_kafka
-from weekcast.cli.options import FILE, with_settings
+from weekcast.cli.options import FILE, FOLDER, with_settings
 
 if TYPE_CHECKING:
     from weekcast.schemas.settings import Settings
@@ -35,7 +35,7 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
         @click.option("--once", is_flag=True, help="Deliver the history up to now, and stop (not for posts).")
         @click.option(
             "--cursors",
-            type=click.Path(file_okay=False, path_type=Path),
+            type=FOLDER,
             default=CURSORS,
             show_default=True,
             help="The folder of cursors. Give each deployment its own.",

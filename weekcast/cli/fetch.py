@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from weekcast.cli.options import FOLDER
 from weekcast.cli.progress import progress
 
 
 @click.command("fetch")
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", type=FOLDER)
 @click.option("--url", metavar="URL", help="A mirror of the fluTN/influenza repository, as a tar.gz archive.")
 @click.option("--force", is_flag=True, help="Replace files in FOLDER that differ from the download.")
 def command(folder: Path, url: str | None, force: bool) -> None:

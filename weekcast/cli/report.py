@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from weekcast.cli.deployment import with_deployment
+from weekcast.cli.options import FOLDER
 from weekcast.cli.series_options import check_settings, read_as_of, select, with_progress, with_series
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 @click.option("--reissue", is_flag=True, help="With --as-of: make a new edition from the data as they are now.")
 @click.option(
     "--archive",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     envvar="WEEKCAST_ARCHIVE",
     metavar="DIR",
     help="Where issued reports are kept.  [default: STATE/reports; on Kafka, PREFIX-reports beside the output]",

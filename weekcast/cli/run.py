@@ -9,7 +9,7 @@ from msgspec import structs
 
 from weekcast.cli.deployment import folder_calendar
 from weekcast.cli.event_input import EventInput
-from weekcast.cli.options import FILE_OR_STDIN, calendar_was_given, with_settings
+from weekcast.cli.options import FILE_OR_STDIN, FOLDER, calendar_was_given, with_settings
 from weekcast.cli.progress import progress
 from weekcast.cli.service import final_option, interrupted_by_sigterm, with_logs, with_web
 from weekcast.schemas.settings import Settings
@@ -23,7 +23,7 @@ _SHOWN_PROBLEMS = 10
     "--out",
     "--state",
     "-o",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     envvar="WEEKCAST_STATE",
     metavar="DIR",
     help="The folder for the state and the outputs.  [default: `state` in the settings]",
