@@ -19,12 +19,12 @@ import numpy as np
 
 from tools.processes import Process
 from weekcast.connectors.tables.regions import FIPS
-from weekcast.engine.simulation import flu_rates
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Event, Official, Pageview, Post, Signal
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
-from weekcast.streams.session import run_events
+from weekcast.streams.embedded.session import run_events
+from weekcast.studies.simulation import flu_rates
 
 ISO = Calendar.ISO
 WEEKS = range(ISO.week(2015, 32), ISO.week(2025, 32))

@@ -15,7 +15,7 @@ from nowcast_lasso import weekly_lasso
 from weekcast.connectors.history_files import read_history
 from weekcast.connectors.tables import read_official_series
 from weekcast.engine.backtest import MODEL, PERSISTENCE, WITHOUT_SIGNALS, Plan, backtest
-from weekcast.models.scoring import Scores
+from weekcast.models.evaluation.scoring import Scores
 from weekcast.schemas.settings import Target
 from weekcast.schemas.weeks import Calendar
 

@@ -13,14 +13,14 @@ from statistics import mean
 import click
 import numpy as np
 
-from weekcast.cli.options import FILE
-from weekcast.cli.topic_inputs import load_posts
-from weekcast.engine.topic_study import Material
+from weekcast.cli.shared.options import FILE
+from weekcast.cli.shared.topic_inputs import load_posts
 from weekcast.models.topics import sampler
 from weekcast.models.topics.corpus import MIN_AUTHORS
 from weekcast.models.topics.model import TOP_WORDS
 from weekcast.models.topics.quality import coherence
 from weekcast.schemas.settings import Settings
+from weekcast.studies.topics import Material
 
 
 @click.command(help=__doc__)

@@ -43,7 +43,7 @@ def season_folder(tmp_path_factory):
     """The folder of a run over `tests.seasons`, with its settings as weekcast.toml. Copy it to change it."""
     from tests.seasons import SETTINGS, season
     from weekcast.connectors.settings_file import load_settings
-    from weekcast.streams.session import run_events
+    from weekcast.streams.embedded.session import run_events
 
     folder = tmp_path_factory.mktemp("season")
     (folder / "weekcast.toml").write_text(SETTINGS)

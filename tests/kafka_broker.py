@@ -79,7 +79,7 @@ class Cluster:
         return list(tail(name, self.settings, follow=False))
 
     def board(self):
-        from weekcast.streams.deployment import KafkaDeployment
+        from weekcast.operations.deployment import KafkaDeployment
 
         return KafkaDeployment(self.settings).board()
 

@@ -3,9 +3,9 @@
 from functools import cache
 
 from weekcast.connectors.engines import load_board, load_text_tools
-from weekcast.engine.counter import Counter
-from weekcast.engine.intake import Batch
-from weekcast.engine.partials import Partial
+from weekcast.engine.counting.counter import Counter
+from weekcast.engine.counting.intake import Batch
+from weekcast.engine.messages import Partial
 from weekcast.schemas.codec import encode
 from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.settings import Settings
@@ -47,7 +47,7 @@ class Pipeline:
                 self.read(partition, batch)
         self.now += 60
         for partition in range(self.partitions):
-            self.report(partition, self.now)
+            self.send_partial(partition, self.now)
             self.store(partition, self.counters[partition].changes())
         outputs = self.board.update(revise)
         self.store("board", self.board.changes())
@@ -62,8 +62,8 @@ class Pipeline:
         for home, record in fed.forwards:
             self.logs[home].append((record, self.now))
 
-    def report(self, partition, caught_up_at=None):
-        self.board.apply(Partial.decode(self.counters[partition].report(caught_up_at).encode()))
+    def send_partial(self, partition, caught_up_at=None):
+        self.board.apply(Partial.decode(self.counters[partition].partial(caught_up_at).encode()))
 
     def store(self, name, changes):
         self.stores[name] = {key: chunk for key, chunk in (self.stores[name] | changes).items() if chunk is not None}

@@ -3,8 +3,8 @@
 from functools import cache
 
 from tests.events import post, view
-from weekcast.engine.simulation import TARGET, simulate
 from weekcast.schemas.events import Official, Pageview
+from weekcast.studies.simulation import TARGET, simulate
 
 MARKUP = "=<img src=x onerror=alert(1)>\"'&"
 """As a region, a page title and a post. In a spreadsheet it would be a formula."""

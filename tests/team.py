@@ -10,9 +10,9 @@ from msgspec import structs
 from tests.servers import mediawiki, pageviews
 from tests.servers.threaded import serve
 from weekcast.connectors.settings_file import load_settings
-from weekcast.engine.simulation import flu_rates
+from weekcast.operations.deployment import FolderDeployment, KafkaDeployment
 from weekcast.schemas.weeks import Calendar
-from weekcast.streams.deployment import FolderDeployment, KafkaDeployment
+from weekcast.studies.simulation import flu_rates
 
 THIS_WEEK = Calendar.ISO.week_of(time.time())
 RATES = {week: round(float(rate), 2) for week, rate in enumerate(flu_rates(112), THIS_WEEK - 111)}

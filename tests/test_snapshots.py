@@ -12,12 +12,12 @@ import pytest
 
 from tests.events import official, post, signal
 from tests.histories import FIRST, ISO, epidemics, filling_up, views
-from weekcast.engine.simulation import simulate
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.events import Pageview
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import format_time
-from weekcast.streams.session import run_events
+from weekcast.streams.embedded.session import run_events
+from weekcast.studies.simulation import simulate
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 KEPT_QUANTILES = ("q0.05", "q0.5", "q0.95")

@@ -15,9 +15,9 @@ from aiokafka import AIOKafkaProducer
 from tools.processes import WEEKCAST, Process
 from weekcast.client import KafkaSettings, Sender, Settings, tail
 from weekcast.connectors.kafka.topics import ensure_topics
-from weekcast.engine.routing import home_partitions
-from weekcast.engine.simulation import simulate
+from weekcast.engine.counting.routing import home_partitions
 from weekcast.schemas.events import Official
+from weekcast.studies.simulation import simulate
 
 PARTITIONS = 4
 

@@ -7,13 +7,13 @@ import pytest
 from msgspec import structs
 
 from tests.servers.receivers import Alertmanager, Webhook, closed_port, mail_server
-from weekcast.connectors.folder import Folder
 from weekcast.connectors.settings_file import load_settings
+from weekcast.connectors.storage.folder import Folder
+from weekcast.operations.deployment import FolderDeployment
+from weekcast.operations.routine import deliver
 from weekcast.schemas.codec import encode
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.weeks import Calendar
-from weekcast.streams.deployment import FolderDeployment
-from weekcast.streams.routine import deliver
 
 HOSTILE = "<!channel> @everyone <b>x</b> [a](http://example.org)\r\nBcc: someone@example.org"
 

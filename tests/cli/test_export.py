@@ -10,7 +10,7 @@ from tests.events import official
 from tests.seasons import MARKUP
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
-from weekcast.streams.session import run_events
+from weekcast.streams.embedded.session import run_events
 
 MMWR = Calendar.MMWR
 HOSPITAL = "wk inc flu hosp"

@@ -4,7 +4,7 @@ import tarfile
 import pytest
 
 from tests.servers.threaded import serve
-from weekcast.connectors.flutn import COMMIT, COUNTRIES
+from weekcast.connectors.formats.flutn import COMMIT, COUNTRIES
 
 
 def archive(leave_out="nothing"):

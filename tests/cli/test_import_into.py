@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from tests.pipeline import NOW, Pipeline
 from tests.team import SETTINGS, THIS_WEEK, Team, figures, label
 from weekcast.connectors.importing.changes import compare
-from weekcast.connectors.importing.journal import Entry, undoing
-from weekcast.engine import nowcasting
+from weekcast.connectors.importing.journal import JournalEntry, undoing
+from weekcast.engine.board import scheduling as nowcasting
 from weekcast.schemas.events import Official
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
@@ -146,7 +146,7 @@ def test_undoing_imports_in_turn_gives_back_each_earlier_set_of_issues(files):
     for values, issued in files:
         events = [Official("flu", "IT", label(last - ago), value, day(at)) for (ago, at), value in values.items()]
         changes = [change for one in compare(events, book, calendar, day(issued)) for change in one.changes]
-        done.append((book.issues(("flu", "IT")), Entry(pipeline.now, "file", changes)))
+        done.append((book.issues(("flu", "IT")), JournalEntry(pipeline.now, "file", changes)))
         send([change.event() for change in changes])
     for before, entry in reversed(done):
         send(undoing(entry, book, calendar))
@@ -159,7 +159,7 @@ def test_as_of_takes_what_was_known_then_and_moves_the_clock_there(weekcast, tmp
     for week in (NEWEST - 9, NEWEST - 8):
         team.take(figures(), "--as-of", Calendar.ISO.first_day(week + 1) + timedelta(days=2))
         assert max(team.held()) == week - 2
-        assert team.deployment.board().timeline.closed == week
+        assert team.deployment.board().closing.closed == week
 
 
 def test_an_interrupt_waits_for_one_model_and_the_same_import_finishes_the_rest(weekcast, tmp_path, monkeypatch):

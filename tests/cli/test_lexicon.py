@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from weekcast.connectors.lexicons import load_tagger
+from weekcast.connectors.formats.lexicons import load_tagger
 from weekcast.schemas.errors import WeekcastError
 
 OBO = """format-version: 1.2

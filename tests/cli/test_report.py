@@ -12,7 +12,7 @@ from weekcast.connectors.settings_file import load_settings
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
-from weekcast.streams.session import embedded, run_events
+from weekcast.streams.embedded.session import embedded, run_events
 
 ISO = Calendar.ISO
 WEEK = ISO.parse("2024-W03")

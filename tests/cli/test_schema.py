@@ -5,10 +5,10 @@ from jsonschema import Draft202012Validator
 
 from tests.events import official, post, signal, tick, view
 from tests.pipeline import NOW
-from weekcast.engine.simulation import simulate
 from weekcast.schemas.codec import encode, to_events
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.weeks import Calendar
+from weekcast.studies.simulation import simulate
 
 GOOD = [
     post(1),

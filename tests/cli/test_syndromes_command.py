@@ -4,7 +4,7 @@ import io
 import pytest
 
 from benchmarks.latent_diseases import write_cohort
-from weekcast.connectors.known_illness import load_known
+from weekcast.connectors.formats.known_illness import load_known
 from weekcast.schemas.errors import WeekcastError
 
 

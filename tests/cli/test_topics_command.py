@@ -11,8 +11,8 @@ from collections import Counter
 
 import pytest
 
-from weekcast.connectors.topic_files import read_dictionaries, read_place_figures, read_translations
-from weekcast.connectors.topic_model import load_model, topic_labeller
+from weekcast.connectors.formats.topic_files import read_dictionaries, read_place_figures, read_translations
+from weekcast.connectors.formats.topic_model import load_model, topic_labeller
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.topics import TopicSettings
 
@@ -112,7 +112,8 @@ def test_shared_names_merge_and_unnamed_topics_can_be_left_out(model, weekcast):
 
 def test_no_model_costs_nothing():
     code = (
-        "import sys; from weekcast.connectors.topic_model import *; assert topic_labeller(TopicSettings()) is None;"
+        "import sys; from weekcast.connectors.formats.topic_model import *;"
+        "assert topic_labeller(TopicSettings()) is None;"
         "assert not {'numpy', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

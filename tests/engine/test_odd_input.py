@@ -4,7 +4,7 @@ import pytest
 
 from tests.events import official, signal, tick, view
 from tests.pipeline import Pipeline
-from weekcast.engine import nowcasting
+from weekcast.engine.board import scheduling as nowcasting
 from weekcast.schemas import limits
 from weekcast.schemas.codec import encode
 from weekcast.schemas.settings import Settings, Target
@@ -68,7 +68,7 @@ def test_run_and_doctor_say_which_series_has_no_estimate(weekcast, monkeypatch, 
 
 def test_two_letters_that_are_no_country_are_fed_like_any_other_name():
     pipeline = sent(VIEWS)
-    assert len(pipeline.board.histories.history(Target("ili", "NY"), ISO.parse(WEEKS[-1])).columns) == 3
+    assert len(pipeline.board.inputs.history(Target("ili", "NY"), ISO.parse(WEEKS[-1])).columns) == 3
 
 
 def test_a_rise_in_two_thousand_counties_gives_each_its_alert():

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weekcast.engine.simulation import flu_rates
 from weekcast.models.contract import Figures
 from weekcast.models.intensity import Intensity, Thresholds, moving_epidemic, probability_above
 from weekcast.schemas.settings import Target
 from weekcast.schemas.weeks import Calendar
+from weekcast.studies.simulation import flu_rates
 
 ISO = Calendar.ISO
 FIRST, WEEK = ISO.parse("2015-W32"), ISO.parse("2020-W02")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.streams.seasons import result, season
 from weekcast.schemas.settings import Settings
-from weekcast.streams.session import run_events
+from weekcast.streams.embedded.session import run_events
 
 
 @pytest.fixture(scope="session")

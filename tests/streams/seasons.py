@@ -7,8 +7,8 @@ from itertools import zip_longest
 from msgspec import structs
 
 from tools.processes import DEADLINE_SECONDS
-from weekcast.engine.simulation import simulate
 from weekcast.schemas.events import Delete, Pageview, Post
+from weekcast.studies.simulation import simulate
 
 
 @cache

@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from weekcast.connectors.store import PARTIALS
-from weekcast.engine.counter import Counter
-from weekcast.engine.intake import Batch
+from weekcast.connectors.storage.store import PARTIALS
+from weekcast.engine.counting.counter import Counter
+from weekcast.engine.counting.intake import Batch
 from weekcast.schemas.settings import Settings
 from weekcast.streams.counting import Cadence, Counting
 from weekcast.streams.roles import Slice

@@ -11,7 +11,7 @@ from tools.kafka import free_port
 from weekcast.connectors.settings_file import load_settings
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.web import WebSettings
-from weekcast.streams.session import embedded
+from weekcast.streams.embedded.session import embedded
 
 
 class Reply(NamedTuple):

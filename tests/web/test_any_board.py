@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from tests.events import official, signal, tick, view
 from tests.pipeline import NOW, Pipeline
-from weekcast.engine.bulletin import Bulletin, bulletin_rows, make_bulletin
-from weekcast.engine.listings import LISTINGS
+from weekcast.engine.queries.bulletin import Bulletin, bulletin_rows, make_bulletin
+from weekcast.engine.queries.tables import LISTINGS
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
 from weekcast.web import api
@@ -50,7 +50,7 @@ def test_views_and_reports(events, target, week):
 
     as_of = ISO.end(week + 30)
     if SERIES in board.figures.series() and min(board.figures.as_issued(SERIES).known(as_of), default=9999) <= min(
-        board.timeline.closed, week + 30
+        board.closing.closed, week + 30
     ):
         report = make_bulletin(board, SERIES, as_of)
         assert msgspec.json.decode(msgspec.json.encode(report), type=Bulletin) == report

@@ -10,7 +10,7 @@ from tests.events import signal, tick
 from tests.programs import program
 from tests.seasons import MARKUP
 from weekcast.connectors.settings_file import load_settings
-from weekcast.streams.session import run_events
+from weekcast.streams.embedded.session import run_events
 
 PHONE = {"width": 360, "height": 740}
 

@@ -10,7 +10,7 @@ import pytest
 from tests.events import official, post, signal, tick, view
 from tests.pipeline import NOW, Pipeline
 from tests.seasons import MARKUP
-from weekcast.engine.partials import Partial, Progress, Tally
+from weekcast.engine.messages import Partial, Progress, Tally
 from weekcast.schemas.weeks import Calendar
 from weekcast.web.dashboard import dashboard
 from weekcast.web.status import Status

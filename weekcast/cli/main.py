@@ -45,7 +45,7 @@ class _Commands(click.Group):
             if not ctx.resilient_parsing and (close := get_close_matches(cmd_name, COMMANDS, 1)):
                 ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
             return None
-        return import_module(f"weekcast.cli.{'import_' if cmd_name == 'import' else cmd_name}").command
+        return import_module(f"weekcast.cli.commands.{'import_' if cmd_name == 'import' else cmd_name}").command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

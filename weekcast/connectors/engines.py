@@ -1,16 +1,16 @@
 """Build the engine's two halves from the settings and the files they name."""
 
-from weekcast.connectors.known_illness import load_known
-from weekcast.engine.board import Board
-from weekcast.engine.texts import TextTools
+from weekcast.connectors.formats.known_illness import load_known
+from weekcast.engine.board.board import Board
+from weekcast.engine.counting.text_counts import TextTools
 from weekcast.models.registry import check_model
 from weekcast.schemas.settings import Settings
 
 
 def load_text_tools(settings: Settings) -> TextTools:
     """This takes about a second, so share the result between counters."""
+    from weekcast.connectors.formats.topic_model import topic_labeller
     from weekcast.connectors.readers import load_reader
-    from weekcast.connectors.topic_model import topic_labeller
     from weekcast.text.keywords import keyword_labeller
     from weekcast.text.symptoms import Weigher
 

@@ -1,6 +1,6 @@
 """Build the text reader from the settings and the files they name."""
 
-from weekcast.connectors.lexicons import load_tagger
+from weekcast.connectors.formats.lexicons import load_tagger
 from weekcast.schemas.settings import Settings
 from weekcast.text.reader import Reader
 

@@ -8,14 +8,14 @@ from math import inf
 import numpy as np
 from river import base
 
-from weekcast.models.baselines import persistence
 from weekcast.models.contract import Estimate, History
-from weekcast.models.default import river_forecaster
+from weekcast.models.default.forecaster import river_forecaster
+from weekcast.models.evaluation.baselines import persistence
+from weekcast.models.evaluation.protocols import FixedTraining, LeaveSeasonOut
+from weekcast.models.evaluation.scoring import Scores, score
 from weekcast.models.periods import Periods, season_of, season_start
-from weekcast.models.protocols import FixedTraining, LeaveSeasonOut
 from weekcast.models.registry import make_forecaster, own_evaluation
-from weekcast.models.replay import Replay
-from weekcast.models.scoring import Scores, score
+from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.errors import WeekcastError
 
 MODEL, WITHOUT_SIGNALS, PERSISTENCE = "model", "without signals", "persistence"

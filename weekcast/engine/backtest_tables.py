@@ -5,11 +5,11 @@ from math import isnan
 from typing import Any, NamedTuple
 
 from weekcast.engine.backtest import MODEL, PERSISTENCE, Backtest
-from weekcast.models.scoring import NEAR_PEAK_WEEKS, Scores
-from weekcast.schemas.outputs import QUANTILE_LEVELS
+from weekcast.models.evaluation.scoring import NEAR_PEAK_WEEKS, Scores
+from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.wording import counted
 
-ESTIMATE_COLUMNS = ("week", "horizon", "estimate", *(f"q{level}" for level in QUANTILE_LEVELS))
+ESTIMATE_COLUMNS = ("week", "horizon", "estimate", *(f"q{level}" for level in PROBABILITIES))
 _SCORES = ("weeks", "RMSE", "MAE", "Pearson", "Spearman", "WIS", "in 50%", "in 90%", "peak error")
 
 

@@ -3,12 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from weekcast.engine.series import pageview_middle
 from weekcast.schemas.events import Delete, Event, Official, Pageview, Signal, Tick
+from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
 
+PERIOD_SECONDS = {"hour": HOUR_SECONDS, "day": DAY_SECONDS, "week": WEEK_SECONDS}
 _JUMP_WEEKS = 2
 _EVENTS_TO_CONFIRM = 3
+
+
+def pageview_middle(view: Pageview) -> float:
+    """A period that does not start on UTC's grid is counted where most of it lies, and in a tie where it starts."""
+    return view.time + (PERIOD_SECONDS[view.period] / 2 - 1 if view.period else 0)
 
 
 def event_week(event: Event, calendar: Calendar) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Generic, TypeVar
 
-from weekcast.engine.partials import PAGEVIEW, UNPLACED
+from weekcast.engine.messages import PAGEVIEW, UNPLACED
 from weekcast.schemas.regions import ALL, country_of, normal_region
 
 _EDITION = re.compile(re.escape(PAGEVIEW) + r"([a-z]{2,3})(-[a-z-]+)?(\.m)?(\.wikipedia|wiki)?")

@@ -88,7 +88,7 @@ class Estimate:
     horizon: int
     estimate: float
     quantiles: tuple[float, ...]
-    """At `QUANTILE_LEVELS`, never crossing."""
+    """At `PROBABILITIES`, never crossing."""
     drivers: tuple[Driver, ...] = ()
     notes: tuple[str, ...] = ()
 

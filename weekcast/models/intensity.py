@@ -14,7 +14,7 @@ import numpy as np
 
 from weekcast.models.contract import Figures, Floats
 from weekcast.models.periods import Periods, season_of, season_start
-from weekcast.schemas.outputs import QUANTILE_LEVELS
+from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.settings import Target
 from weekcast.schemas.weeks import Calendar
 
@@ -60,12 +60,12 @@ class Thresholds:
 
 
 def probability_above(quantiles: Sequence[float], value: float) -> float:
-    """From the quantiles at `QUANTILE_LEVELS`: straight between them, and 0 or 1 outside.
+    """From the quantiles at `PROBABILITIES`: straight between them, and 0 or 1 outside.
 
-    >>> probability_above([100 * level for level in QUANTILE_LEVELS], 75)
+    >>> probability_above([100 * level for level in PROBABILITIES], 75)
     0.25
     """
-    return 0.0 if value >= quantiles[-1] else 1 - float(np.interp(value, quantiles, QUANTILE_LEVELS, left=0))
+    return 0.0 if value >= quantiles[-1] else 1 - float(np.interp(value, quantiles, PROBABILITIES, left=0))
 
 
 class Intensity:

@@ -7,11 +7,11 @@ import numpy as np
 from river import base
 
 from weekcast.models.contract import Floats
-from weekcast.models.explanation import Explanation, limited
-from weekcast.models.pool import SignalPool
-from weekcast.models.regression import Ridge, week_weights
-from weekcast.models.scale import LogScale
-from weekcast.models.terms import DAY, FIGURE, LAGS, SIGNALS, designs, week_row
+from weekcast.models.default.explanation import Explanation, limited
+from weekcast.models.default.pool import SignalPool
+from weekcast.models.default.terms import DAY, FIGURE, LAGS, SIGNALS, designs, week_row
+from weekcast.models.maths.regression import Ridge, week_weights
+from weekcast.models.maths.scale import LogScale
 
 CONTEXT = ("day", "gap", "latest", "previous", "earlier", "baseline", "volume")
 """The features that are not signals."""

@@ -9,10 +9,10 @@ from weekcast.schemas.settings import Target
 
 if TYPE_CHECKING:
     from weekcast.models.contract import History
-    from weekcast.models.replay import Replay
+    from weekcast.models.replay.forecaster import Replay
 
 MODELS = {
-    "default": "weekcast.models.default",
+    "default": "weekcast.models.default.forecaster",
     "lasso": "weekcast.models.papers.lasso",
     "pls-svr": "weekcast.models.papers.pls_svr",
     "news-svm": "weekcast.models.papers.news_svm",

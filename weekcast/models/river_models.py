@@ -6,8 +6,8 @@ from importlib import import_module
 
 from river import base
 
-from weekcast.models.default import river_forecaster
-from weekcast.models.replay import Replay
+from weekcast.models.default.forecaster import river_forecaster
+from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Target
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.inspect import Metadata, StructType, type_info
 
 from weekcast.schemas.events import Event
-from weekcast.schemas.outputs import QUANTILE_LEVELS, Alert, Driver, Nowcast, Rejected
+from weekcast.schemas.outputs import PROBABILITIES, Alert, Driver, Nowcast, Rejected
 
 RECORDS: dict[str, Any] = {"events": Event, "nowcasts": Nowcast, "alerts": Alert, "rejected": Rejected}
 """What each topic holds."""
@@ -63,4 +63,4 @@ def _add_unstated_rules(name: str, definition: dict[str, Any]) -> None:
         given = {"not": {"type": "null"}}
         definition["anyOf"] = [{"required": [field], "properties": {field: given}} for field in ("time", "week")]
     if name == "Nowcast":
-        fields["quantiles"]["required"] = [str(level) for level in QUANTILE_LEVELS]
+        fields["quantiles"]["required"] = [str(level) for level in PROBABILITIES]

@@ -4,11 +4,11 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from weekcast.connectors.pieces import Joiner
-from weekcast.connectors.store import ALERTS, NOWCASTS, POSITION, Message, Store
-from weekcast.engine.board import Board
-from weekcast.engine.chunks import Chunks
-from weekcast.engine.partials import Partial
+from weekcast.connectors.storage.framing import Joiner
+from weekcast.connectors.storage.store import ALERTS, NOWCASTS, POSITION, Message, Store
+from weekcast.engine.board.board import Board
+from weekcast.engine.messages import Partial
+from weekcast.engine.state import Chunks
 from weekcast.schemas.codec import encode
 from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.times import WEEK_SECONDS
@@ -65,7 +65,7 @@ class Nowcasting:
             position = await self._apply_inbox()
             now, backlog = time.monotonic(), self._is_behind()
             revise = self._pacing.wants_revision(now, backlog)
-            if not self.held and (revise or self._pacing.wants_update(now, self._board.timeline.settled, backlog)):
+            if not self.held and (revise or self._pacing.wants_update(now, self._board.closing.settled, backlog)):
                 await self._update(position, revise)
 
     async def flush(self) -> None:
@@ -87,7 +87,7 @@ class Nowcasting:
             before, self._volumes = self._volumes, self._measure()
             old, total = (after - earlier for earlier, after in zip(before, self._volumes, strict=True))
             loading = old > 0 and old >= _HISTORY_SHARE * total
-            return self._board.timeline.live and not (loading or self.held or self._is_behind())
+            return self._board.closing.live and not (loading or self.held or self._is_behind())
 
     def _measure(self) -> tuple[float, float]:
         """How much has been counted for weeks long past, and in all."""
@@ -97,7 +97,7 @@ class Nowcasting:
 
     def _is_behind(self) -> bool:
         """Some partition has a backlog or no worker, or the partial counts themselves have a backlog."""
-        progress = self._board.timeline.progress.values()
+        progress = self._board.closing.progress.values()
         if not self._caught_up or len(progress) < self._partitions:
             return True
         return min(one.through for one in progress) < time.time() - self._behind_seconds
@@ -115,7 +115,7 @@ class Nowcasting:
         """Whether any was more than a heartbeat."""
         news = False
         for partial in map(Partial.decode, records):
-            held = self._board.timeline.progress.get(partial.partition)
+            held = self._board.closing.progress.get(partial.partition)
             news = news or held is None or held.offset != partial.progress.offset or bool(partial.tallies)
             self._board.apply(partial)
         return news
@@ -129,13 +129,13 @@ class Nowcasting:
             ]
             return messages, self._board.changes(), time.thread_time() - started
 
-        started, closed = time.monotonic(), self._board.timeline.closed
+        started, closed = time.monotonic(), self._board.closing.closed
         messages, changes, cpu_seconds = await asyncio.to_thread(update)
         await self._commit(position, changes, messages)
         self._pacing.note_update(time.monotonic(), cpu_seconds, revise)
         if self._flushes_waiting:
             self._pacing.note_news(time.monotonic())  # Models may be left.
-        elif not revise and self._board.timeline.closed != closed:
+        elif not revise and self._board.closing.closed != closed:
             self._pacing.note_news(started)  # The current nowcasts have yet to move on to the new week.
 
     async def _commit(self, position: int, changes: Chunks, messages: list[Message]) -> None:

@@ -11,11 +11,11 @@ from typing import Any, Self, TypeVar
 from faust import ChannelT, StreamT
 
 from weekcast.connectors.engines import load_board, load_text_tools
-from weekcast.connectors.store import EVENTS, PARTIALS
-from weekcast.engine.board import Board
-from weekcast.engine.chunks import Chunks
-from weekcast.engine.profiles import without_reports
-from weekcast.engine.texts import TextTools
+from weekcast.connectors.storage.store import EVENTS, PARTIALS
+from weekcast.engine.board.board import Board
+from weekcast.engine.board.profiles import without_reports
+from weekcast.engine.counting.text_counts import TextTools
+from weekcast.engine.state import Chunks
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Tick
 from weekcast.schemas.settings import Settings
@@ -139,7 +139,7 @@ class Pipeline(ABC):
             async for piece in stream:
                 await self._take(PARTIALS, piece)
 
-        app.every(_STEP_SECONDS, "report", lambda: self._each(role.step for role in self._roles(EVENTS).values()))
+        app.every(_STEP_SECONDS, "send", lambda: self._each(role.step for role in self._roles(EVENTS).values()))
         app.every(_STEP_SECONDS, "update", lambda: self._each(role.step for role in self._roles(PARTIALS).values()))
         app.every(TICK_SECONDS, "tick", lambda: self._each([self._tick]))
         if app.conf.web_enabled:

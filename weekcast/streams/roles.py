@@ -4,9 +4,9 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from weekcast.engine.chunks import Chunks
-from weekcast.engine.counter import Fed
-from weekcast.engine.intake import Batch
+from weekcast.engine.counting.counter import Fed
+from weekcast.engine.counting.intake import Batch
+from weekcast.engine.state import Chunks
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
-from weekcast.engine.board import Board
-from weekcast.engine.freshness import freshness
-from weekcast.engine.listings import LISTINGS, Listing, Selection
+from weekcast.engine.board.board import Board
+from weekcast.engine.queries.freshness import freshness
+from weekcast.engine.queries.tables import LISTINGS, Listing, Selection
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.regions import ALL
@@ -51,13 +51,13 @@ def series_json(board: Board) -> list[dict[str, object]]:
 
 
 def status_json(source: Source, now: float) -> dict[str, object]:
-    board, timeline, calendar = source.board, source.board.timeline, source.board.settings.calendar
+    board, closing, calendar = source.board, source.board.closing, source.board.settings.calendar
     return {
         "worker": source.status(),
         "calendar": calendar,
-        "live": timeline.live,
-        "event_time": None if timeline.clock is None else format_time(timeline.clock),
-        "closed_week": None if timeline.closed is None else calendar.label(timeline.closed),
+        "live": closing.live,
+        "event_time": None if closing.clock is None else format_time(closing.clock),
+        "closed_week": None if closing.closed is None else calendar.label(closing.closed),
         "records": records_read(board),
         "rejected": dict(board.rejected()),
         "feeds": [

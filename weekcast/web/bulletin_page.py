@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from weekcast.engine.bulletin import Bulletin, WeekEstimate
+from weekcast.engine.queries.bulletin import Bulletin, WeekEstimate
 from weekcast.web.charts import BLUE, DASHED, DOTTED, SOLID, Band, Layer, Line, Points, chart
 from weekcast.web.nowcast_chart import level_layers
 from weekcast.web.pages import render

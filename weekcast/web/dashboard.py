@@ -7,12 +7,12 @@ from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from weekcast.engine.board import Board
-from weekcast.engine.counts import shown_source
-from weekcast.engine.figures import Series
-from weekcast.engine.freshness import freshness
-from weekcast.engine.recent_signals import RecentSignal, RecentSignals
-from weekcast.engine.track_record import track_record
+from weekcast.engine.board.board import Board
+from weekcast.engine.board.counts import shown_source
+from weekcast.engine.board.figures import Series
+from weekcast.engine.queries.freshness import freshness
+from weekcast.engine.queries.recent_signals import RecentSignal, RecentSignals
+from weekcast.engine.queries.track_record import track_record
 from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.regions import ALL, normal_region
 from weekcast.web.charts import sparkline
@@ -38,7 +38,7 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
     """The page for the query's `target`, `region` and `weeks`. With `refresh`, the browser reloads it each minute."""
     board = source.board
     calendar, moment = board.settings.calendar, reference_time(board, now)
-    closed = calendar.week_of(moment) - 1 if board.timeline.closed is None else board.timeline.closed
+    closed = calendar.week_of(moment) - 1 if board.closing.closed is None else board.closing.closed
     every = board.figures.series()
     target, region = series = _chosen(every, query)
     span = query["weeks"] if query.get("weeks") in _SPANS else _USUAL_SPAN
@@ -59,7 +59,7 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
         state=state,
         spans=_SPANS,
         calendar=calendar,
-        timeline=board.timeline,
+        closing=board.closing,
         moment=moment,
         targets=sorted({name for name, _ in every}),
         regions=_regions(board, every, closed, region),
@@ -106,7 +106,7 @@ def _signals(
     moved = {
         source: {name.removeprefix(f"{source}:").removeprefix(f"{series[1]}:") for name in drivers} - set(drivers)
         for source in sorted(board.counts.activity)
-        if board.histories.feeds(source, target)
+        if board.inputs.feeds(source, target)
     }
     sources = sorted(moved, key=lambda source: not moved[source])[:_MOST_SOURCES]
     recent = {source: RecentSignals(board, source, series[1], closed) for source in sources}

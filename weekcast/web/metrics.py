@@ -8,8 +8,8 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from weekcast.engine.board import Board
-from weekcast.engine.freshness import freshness
+from weekcast.engine.board.board import Board
+from weekcast.engine.queries.freshness import freshness
 from weekcast.schemas.outputs import AlertKind
 from weekcast.web.status import Source, records_read, reference_time
 
@@ -42,12 +42,12 @@ def _worker(source: Source) -> Iterator[Metric]:
 
 
 def _input(board: Board, now: float) -> Iterator[Metric]:
-    timeline, feeds = board.timeline, freshness(board, reference_time(board, now))
-    closed = None if timeline.closed is None else board.settings.calendar.end(timeline.closed)
+    closing, feeds = board.closing, freshness(board, reference_time(board, now))
+    closed = None if closing.closed is None else board.settings.calendar.end(closing.closed)
     yield _metric("records_total", "Records read.", {(): records_read(board)})
     yield _metric("rejected_total", "Records rejected.", _by_name(board.rejected()), "reason")
-    yield _metric("live", "1 once events have been recent, and not history alone.", {(): timeline.live})
-    yield _metric("event_time_seconds", "The time that events have reached.", {(): timeline.clock})
+    yield _metric("live", "1 once events have been recent, and not history alone.", {(): closing.live})
+    yield _metric("event_time_seconds", "The time that events have reached.", {(): closing.clock})
     yield _metric("closed_week_end_seconds", "The end of the newest closed week.", {(): closed})
     newest = _by_name({feed.source: feed.newest for feed in feeds})
     yield _metric("source_newest_event_seconds", "When a source's newest event starts.", newest, "source")

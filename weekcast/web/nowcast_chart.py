@@ -4,8 +4,8 @@ from functools import partial
 
 from markupsafe import Markup
 
-from weekcast.engine.board import Board
-from weekcast.engine.figures import Series
+from weekcast.engine.board.board import Board
+from weekcast.engine.board.figures import Series
 from weekcast.web.charts import (
     BLACK,
     BLUE,
@@ -31,7 +31,7 @@ def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Marku
     It is drawn twice, and the stylesheet shows the one that suits the screen.
     """
     calendar, figures = board.settings.calendar, board.figures.as_issued(series).known()
-    closed = max(figures) if board.timeline.closed is None else board.timeline.closed
+    closed = max(figures) if board.closing.closed is None else board.closing.closed
     current = {calendar.parse(one.week): one for one in board.nowcasts.current(series)}
     past = {calendar.parse(one.week): one for one in board.nowcasts.track(series)}
     nowcasts = past | {week: one for week, one in current.items() if one.horizon >= 0 or week not in figures}

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from weekcast.engine.board import Board
+from weekcast.engine.board.board import Board
 
 
 class Status(Struct):
@@ -29,9 +29,9 @@ class Source(Protocol):
 
 def reference_time(board: Board, now: float) -> float:
     """What ages are counted from: the wall clock in a live deployment, and event time in one that holds history."""
-    clock = board.timeline.clock
-    return now if board.timeline.live or clock is None else clock
+    clock = board.closing.clock
+    return now if board.closing.live or clock is None else clock
 
 
 def records_read(board: Board) -> int:
-    return sum(progress.offset for progress in board.timeline.progress.values())
+    return sum(progress.offset for progress in board.closing.progress.values())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from faust.types import AppT
 from faust.web import Request, Response, View
 
-from weekcast.engine.listings import LISTINGS
+from weekcast.engine.queries.tables import LISTINGS
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import BadValue
 from weekcast.web import api, metrics

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from weekcast.engine.partials import NEWS, PAGEVIEW, POST, SIGNAL
+from weekcast.engine.messages import NEWS, PAGEVIEW, POST, SIGNAL
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.times import to_datetime
 from weekcast.schemas.weeks import Calendar

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from tests.servers.jetstream import Jetstream, commit
-from weekcast.connectors.http import HttpError
+from weekcast.connectors.net.http import HttpError
 
 START = time.time() - 3_600
 

@@ -93,7 +93,7 @@ def test_the_running_week_alerts_once_under_the_id_of_the_closed_week():
     history, week = world.weeks(range(8)), world.week(8) + world.reports(8, 150, ["fever"])
     live, replay = Pipeline(), Pipeline()
     early = live.send(history + [event for event in week if event.time < start(8.5)])
-    assert live.board.timeline.closed == FIRST_WEEK + 7
+    assert live.board.closing.closed == FIRST_WEEK + 7
     assert live.send(week + world.week(9)) == []
     assert [alert.id for alert in early] == [alert.id for alert in replay.send(history + week + world.week(9))]
     assert [alert.id for alert in early] == ["outbreak/GB/fever:ill/2022-W09"]

@@ -57,7 +57,7 @@ def test_a_collapse_is_one_outage_and_its_end_no_outbreak(weeks):
         ("feed_outage", label(8), ["pageview/it.wikipedia"]),
         ("feed_outage", label(8), ["post"]),
     ]
-    history = pipeline.board.histories.history(pipeline.settings.target("ili", "all"), FIRST_WEEK + 8)
+    history = pipeline.board.inputs.history(pipeline.settings.target("ili", "all"), FIRST_WEEK + 8)
     assert np.isnan(history.values).all(axis=1).tolist() == [False] * 8 + [True]
 
 

@@ -3,7 +3,7 @@ from msgspec import structs
 
 from tests.pipeline import Pipeline
 from tests.simulated_posts import World, label
-from weekcast.connectors.known_illness import save_known
+from weekcast.connectors.formats.known_illness import save_known
 from weekcast.models.syndromes.vectors import cluster
 from weekcast.schemas.codec import encode
 from weekcast.schemas.settings import Settings

@@ -4,10 +4,10 @@ import pytest
 
 from tests.events import official, tick
 from tests.pipeline import Pipeline
-from weekcast.engine.simulation import flu_rates
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.settings.alerts import AlertSettings
 from weekcast.schemas.weeks import Calendar
+from weekcast.studies.simulation import flu_rates
 
 ISO = Calendar.ISO
 FIRST = ISO.parse("2019-W32")

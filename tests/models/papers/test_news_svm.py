@@ -7,11 +7,11 @@ import pytest
 from tests.models.papers.simulated import FIRST, history_of, past_at
 from weekcast.models.papers import news_svm
 from weekcast.models.papers.blocks import LAST, SVM, USUAL, block_table, score_blocks
-from weekcast.models.papers.directions import Parameters
+from weekcast.models.papers.directions import NewsSvmParameters
 from weekcast.models.papers.indicators import indicators
 from weekcast.models.papers.steps import Steps
 
-QUICK = Parameters(costs=(1.0, 10.0), gammas=(0.01, 0.1))
+QUICK = NewsSvmParameters(costs=(1.0, 10.0), gammas=(0.01, 0.1))
 
 
 def told_by_the_news(weeks=200, lead=1):

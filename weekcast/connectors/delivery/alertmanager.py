@@ -10,7 +10,7 @@ import orjson
 
 from weekcast.connectors.delivery.channel import Channel
 from weekcast.connectors.delivery.webhook import Endpoint
-from weekcast.connectors.http import HttpClient
+from weekcast.connectors.net.http import HttpClient
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings.delivery import Alertmanager
 from weekcast.schemas.times import DAY_SECONDS, to_datetime

@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-from weekcast.connectors.backoff import LONGEST_WAIT_SECONDS, Backoff
 from weekcast.connectors.delivery.channel import Channel, NotDelivered
-from weekcast.connectors.notes import Notes
+from weekcast.connectors.net.backoff import LONGEST_WAIT_SECONDS, Backoff
+from weekcast.connectors.storage.notes import Notes
 from weekcast.engine.geography import Geography
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert

@@ -12,9 +12,9 @@ from weekcast.connectors.delivery.channel import Channel, NotDelivered
 from weekcast.connectors.delivery.chat import ChatChannel
 from weekcast.connectors.delivery.courier import Courier
 from weekcast.connectors.delivery.webhook import WebhookChannel
-from weekcast.connectors.http import HttpClient
-from weekcast.connectors.notes import Notes
-from weekcast.connectors.tasks import together
+from weekcast.connectors.net.http import HttpClient
+from weekcast.connectors.net.tasks import together
+from weekcast.connectors.storage.notes import Notes
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert, output_id
 from weekcast.schemas.settings import Settings

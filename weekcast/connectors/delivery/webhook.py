@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from yarl import URL
 
 from weekcast.connectors.delivery.channel import Channel, NotDelivered, address, from_environment
-from weekcast.connectors.http import HttpClient, HttpError
+from weekcast.connectors.net.http import HttpClient, HttpError
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert

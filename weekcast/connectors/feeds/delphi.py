@@ -12,7 +12,7 @@ from typing import Any
 import xxhash
 
 from weekcast.connectors.feeds.outlet import Outlet
-from weekcast.connectors.http import HttpClient, HttpError, Reply
+from weekcast.connectors.net.http import HttpClient, HttpError, Reply
 from weekcast.connectors.tables.week_column import OtherCalendar
 from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError

@@ -11,7 +11,7 @@ from yarl import URL
 
 from weekcast.connectors.feeds.outlet import Outlet
 from weekcast.connectors.feeds.streaming import Recent, frame_batches, platform_events
-from weekcast.connectors.http import HttpClient, HttpError, Unavailable, public_address
+from weekcast.connectors.net.http import HttpClient, HttpError, Unavailable, public_address
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Event, Post

@@ -9,7 +9,7 @@ from yarl import URL
 
 from weekcast.connectors.feeds.outlet import Outlet
 from weekcast.connectors.feeds.streaming import Recent, Silent, frame_batches, json_object, platform_events
-from weekcast.connectors.http import HttpClient, HttpError, public_address
+from weekcast.connectors.net.http import HttpClient, HttpError, public_address
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event
 from weekcast.schemas.settings.feeds import MastodonFeed

@@ -11,8 +11,8 @@ import msgspec
 import xxhash
 
 from weekcast.connectors.files import write_whole
-from weekcast.connectors.store import Deliver
-from weekcast.connectors.versioned import decode_versioned
+from weekcast.connectors.storage.store import Deliver
+from weekcast.connectors.storage.versioned import decode_versioned
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event

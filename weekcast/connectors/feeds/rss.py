@@ -7,8 +7,8 @@ import time
 import xxhash
 
 from weekcast.connectors.feeds.outlet import Outlet
-from weekcast.connectors.http import HttpClient, HttpError, Reply, public_address
-from weekcast.connectors.news_feeds import MOST_FEED_BYTES, parse_news
+from weekcast.connectors.formats.news_feeds import MOST_FEED_BYTES, parse_news
+from weekcast.connectors.net.http import HttpClient, HttpError, Reply, public_address
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import News
 from weekcast.schemas.settings.feeds import RssFeed

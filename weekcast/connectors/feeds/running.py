@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from weekcast.connectors.backoff import Backoff
 from weekcast.connectors.feeds.delphi import Delphi
 from weekcast.connectors.feeds.feed import Feed
 from weekcast.connectors.feeds.jetstream import Jetstream
@@ -20,9 +19,10 @@ from weekcast.connectors.feeds.outlet import Outlet
 from weekcast.connectors.feeds.rss import Rss
 from weekcast.connectors.feeds.streaming import Recent
 from weekcast.connectors.feeds.wikimedia import Wikimedia
-from weekcast.connectors.http import HttpClient, HttpError, Unavailable
-from weekcast.connectors.store import Deliver
-from weekcast.connectors.tasks import together
+from weekcast.connectors.net.backoff import Backoff
+from weekcast.connectors.net.http import HttpClient, HttpError, Unavailable
+from weekcast.connectors.net.tasks import together
+from weekcast.connectors.storage.store import Deliver
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.feeds import WikimediaFeed

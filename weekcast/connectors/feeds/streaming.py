@@ -10,7 +10,7 @@ import orjson
 from aiohttp import ClientWebSocketResponse, WSMsgType
 
 from weekcast.connectors.feeds.outlet import BATCH_EVENTS, Outlet
-from weekcast.connectors.http import Unavailable
+from weekcast.connectors.net.http import Unavailable
 from weekcast.schemas import limits
 from weekcast.schemas.codec import to_events
 from weekcast.schemas.errors import BadValue

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from yarl import URL
 
 from weekcast.connectors.feeds.outlet import Outlet
-from weekcast.connectors.http import HttpClient, HttpError, Unavailable
-from weekcast.connectors.pageview_items import parse_items
+from weekcast.connectors.formats.pageview_items import parse_items
+from weekcast.connectors.net.http import HttpClient, HttpError, Unavailable
 from weekcast.connectors.tables import read_names
 from weekcast.connectors.wikipedia.api import API_URL, Budget, Wiki
 from weekcast.schemas.errors import BadValue

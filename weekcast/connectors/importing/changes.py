@@ -7,8 +7,8 @@ from math import inf
 
 from msgspec import Struct
 
-from weekcast.engine.figures import FigureBook, Series
-from weekcast.engine.partials import Figure
+from weekcast.engine.board.figures import FigureBook, Series
+from weekcast.engine.messages import IssuedFigure
 from weekcast.schemas.events import Official
 from weekcast.schemas.weeks import Calendar
 
@@ -78,7 +78,7 @@ def compare(
     return found
 
 
-def issues_by_week(book: FigureBook, series: Series) -> dict[int, list[Figure]]:
+def issues_by_week(book: FigureBook, series: Series) -> dict[int, list[IssuedFigure]]:
     """Oldest first."""
     issues = defaultdict(list)
     for week, figure in book.issues(series):
@@ -94,7 +94,12 @@ def _left_out(rows: Mapping[Series, object], book: FigureBook) -> set[Series]:
 
 
 def _compare_week(
-    result: SeriesChanges, week: int, rows: list[Official], held: list[Figure], calendar: Calendar, issued: float | None
+    result: SeriesChanges,
+    week: int,
+    rows: list[Official],
+    held: list[IssuedFigure],
+    calendar: Calendar,
+    issued: float | None,
 ) -> None:
     values = {figure.issued: figure.value for figure in held}
     before = tuple(values.items())

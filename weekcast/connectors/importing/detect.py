@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import cast
 
 from weekcast.connectors.files import display_name, open_bytes, text_of
+from weekcast.connectors.formats.news_feeds import MOST_FEED_BYTES, parse_news
 from weekcast.connectors.importing.options import ImportOptions
 from weekcast.connectors.importing.pageview_dumps import check_one_definition, dump_events, is_dump
 from weekcast.connectors.importing.pageview_replies import reply_events
 from weekcast.connectors.importing.table_events import table_events
-from weekcast.connectors.news_feeds import MOST_FEED_BYTES, parse_news
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event
 

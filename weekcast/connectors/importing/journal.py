@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from weekcast.connectors.importing.changes import Change, issues_by_week
-from weekcast.connectors.notes import Notes
-from weekcast.connectors.versioned import decode_versioned
-from weekcast.engine.figures import FigureBook
-from weekcast.engine.partials import Figure
+from weekcast.connectors.storage.notes import Notes
+from weekcast.connectors.storage.versioned import decode_versioned
+from weekcast.engine.board.figures import FigureBook
+from weekcast.engine.messages import IssuedFigure
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Official
 from weekcast.schemas.weeks import Calendar
@@ -21,7 +21,7 @@ _PREFIX = "import/"
 _VERSION = 1
 
 
-class Entry(Struct):
+class JournalEntry(Struct):
     """One import. It is written before its events are sent, so that even an interrupted one can be undone."""
 
     time: float
@@ -35,22 +35,24 @@ class Entry(Struct):
     version: int = _VERSION
 
 
-def read_journal(notes: Notes) -> list[Entry]:
+def read_journal(notes: Notes) -> list[JournalEntry]:
     """Oldest first. An import's number is its place here, from 1."""
     entries = []
     for name, stored in notes.read(_PREFIX).items():
         try:
-            entries.append(decode_versioned(zlib.decompress(stored), Entry, _VERSION, "the journal of imports"))
+            entries.append(decode_versioned(zlib.decompress(stored), JournalEntry, _VERSION, "the journal of imports"))
         except (zlib.error, msgspec.DecodeError) as error:
             raise WeekcastError(f"the journal of imports is damaged, in {name}: {error}") from None
     return sorted(entries, key=lambda entry: entry.time)
 
 
-def write_entry(notes: Notes, entry: Entry) -> None:
+def write_entry(notes: Notes, entry: JournalEntry) -> None:
     notes.write({f"{_PREFIX}{entry.time!r}": zlib.compress(msgspec.json.encode(entry))})
 
 
-def traces(entry: Entry, book: FigureBook, calendar: Calendar) -> Iterator[tuple[Change, Figure, list[Figure]]]:
+def traces(
+    entry: JournalEntry, book: FigureBook, calendar: Calendar
+) -> Iterator[tuple[Change, IssuedFigure, list[IssuedFigure]]]:
     """Each of the import's rows that the deployment holds, the issue that it became, and all issues of its week."""
     by_week = cache(lambda series: issues_by_week(book, series))
     for change in entry.changes:
@@ -63,7 +65,7 @@ def traces(entry: Entry, book: FigureBook, calendar: Calendar) -> Iterator[tuple
             yield change, figure, issues
 
 
-def undoing(entry: Entry, book: FigureBook, calendar: Calendar) -> list[Official]:
+def undoing(entry: JournalEntry, book: FigureBook, calendar: Calendar) -> list[Official]:
     """Events after which each week has the issues that it would have had without the import."""
     rebuilt, withdrawn = [], []
     for change, figure, issues in traces(entry, book, calendar):

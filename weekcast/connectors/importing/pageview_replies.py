@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
+from weekcast.connectors.formats.pageview_items import PageviewItem, parse_items
 from weekcast.connectors.importing.options import ImportOptions
-from weekcast.connectors.pageview_items import PageviewItem, parse_items
 from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.events import Pageview
 

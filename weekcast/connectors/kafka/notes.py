@@ -6,7 +6,7 @@ from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, explained, sync_options
 from weekcast.connectors.kafka.topics import NOTES, ensure_topics, existing_topics
-from weekcast.engine.chunks import Chunks
+from weekcast.engine.state import Chunks
 from weekcast.schemas.settings import Settings
 
 _WRITE_SECONDS = 60

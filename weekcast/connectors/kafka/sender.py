@@ -10,10 +10,10 @@ from kafka import KafkaProducer
 
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, explained, sync_options
 from weekcast.connectors.kafka.topics import ensure_topics
-from weekcast.connectors.store import EVENTS
+from weekcast.connectors.storage.store import EVENTS
+from weekcast.engine.counting.intake import Batch, Intake
+from weekcast.engine.counting.routing import event_key, home_partitions
 from weekcast.engine.event_weeks import event_weeks, final_tick
-from weekcast.engine.intake import Batch, Intake
-from weekcast.engine.routing import event_key, home_partitions
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Event, Signal
 from weekcast.schemas.outputs import Rejected

@@ -12,8 +12,8 @@ from contextlib import asynccontextmanager
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from weekcast.connectors.kafka.connection import client_options
-from weekcast.connectors.pieces import split
-from weekcast.engine.chunks import Chunks
+from weekcast.connectors.storage.framing import split
+from weekcast.engine.state import Chunks
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.kafka import KafkaSettings
 

@@ -17,8 +17,16 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, client_options
 from weekcast.connectors.kafka.state_log import StateLog, consuming, reading_state
 from weekcast.connectors.kafka.topics import KEY
-from weekcast.connectors.store import ALERTS, EVENTS, NOWCASTS, PARTIALS, REJECTED, Message, key_from_environment
-from weekcast.engine.chunks import Chunks
+from weekcast.connectors.storage.store import (
+    ALERTS,
+    EVENTS,
+    NOWCASTS,
+    PARTIALS,
+    REJECTED,
+    Message,
+    key_from_environment,
+)
+from weekcast.engine.state import Chunks
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.kafka import KafkaSettings
 

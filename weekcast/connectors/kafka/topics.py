@@ -8,7 +8,7 @@ from kafka import KafkaAdminClient
 from kafka.errors import TopicAlreadyExistsError, for_code
 
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, explained, sync_options
-from weekcast.connectors.store import ALERTS, EVENTS, NOWCASTS, PARTIALS, REJECTED
+from weekcast.connectors.storage.store import ALERTS, EVENTS, NOWCASTS, PARTIALS, REJECTED
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.kafka import KafkaSettings

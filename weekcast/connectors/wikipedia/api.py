@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
 
-from weekcast.connectors.http import HttpClient, HttpError
+from weekcast.connectors.net.http import HttpClient, HttpError
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.wiki_names import edition_code, page_name
 
@@ -36,7 +36,7 @@ class Budget:
 
 
 @dataclass
-class Listing:
+class TitleLinks:
     """What was read about some titles. Titles have underscores."""
 
     pages: dict[str, list[str]] = field(default_factory=dict)
@@ -54,9 +54,9 @@ class Wiki:
             raise WeekcastError(f"{language!r} is not the code of a Wikipedia edition, such as it or de")
         self._http, self._url = http, url.replace("{language}", self.language)
 
-    async def listing(self, kind: str, titles: Sequence[str], budget: Budget) -> Listing:
+    async def listing(self, kind: str, titles: Sequence[str], budget: Budget) -> TitleLinks:
         """Each page's `links`, `redirects` or `categories`. A title that redirects is followed."""
-        found = Listing()
+        found = TitleLinks()
         for batch in _batches(titles):
             asked = {"prop": kind, "titles": "|".join(batch), "redirects": "1"} | _PROPERTIES[kind]
             async for reply in self._query(asked, budget):

@@ -1,6 +1,6 @@
 """From a disease, as a health team names it, to its pages in one Wikipedia."""
 
-from weekcast.connectors.http import HttpClient, HttpError
+from weekcast.connectors.net.http import HttpClient, HttpError
 from weekcast.connectors.wikipedia.related import RelatedPages, related_pages
 from weekcast.connectors.wikipedia.titles import Method
 from weekcast.schemas.errors import WeekcastError

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from weekcast.connectors.http import HttpClient
+from weekcast.connectors.net.http import HttpClient
 from weekcast.connectors.wikipedia.api import API_URL, TITLES_PER_REQUEST, Budget, Wiki
 from weekcast.connectors.wikipedia.crawl import crawl_categories, crawl_links
 from weekcast.connectors.wikipedia.titles import Method, normal_title

@@ -7,8 +7,8 @@ from xxhash import xxh3_64_intdigest
 
 from weekcast.engine.alerting.book import Book
 from weekcast.engine.alerting.episodes import Watch
-from weekcast.engine.chunks import Chunks
 from weekcast.engine.geography import Geography
+from weekcast.engine.state import Chunks
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
 

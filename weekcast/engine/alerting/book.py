@@ -5,13 +5,13 @@ from collections import defaultdict
 from msgspec import Struct, structs
 
 from weekcast.engine.alerting.episodes import Episode, Review, listed, place
-from weekcast.engine.chunks import Shelf
 from weekcast.engine.geography import Geography, RegionIndex
+from weekcast.engine.state import Shelf
 from weekcast.schemas.outputs import Alert, output_id
 from weekcast.schemas.weeks import Calendar
 
 
-class Entry(Struct):
+class SentAlert(Struct):
     alert: Alert
     source: str
     rules: int | None
@@ -22,7 +22,7 @@ class Entry(Struct):
 class Book:
     def __init__(self, calendar: Calendar, geography: Geography, rules: int) -> None:
         self._calendar, self._geography, self._rules = calendar, geography, rules
-        self.entries: Shelf[str, Entry] = Shelf("alerts", str, Entry)
+        self.entries: Shelf[str, SentAlert] = Shelf("alerts", str, SentAlert)
 
     def settle(self, review: Review) -> list[Alert]:
         """Withdraw the alerts that no longer hold, and raise those that are missing."""
@@ -52,10 +52,10 @@ class Book:
             alert_id = f"{first_id}/{times}"
         evidence = {"source": review.source} | episode.evidence
         alert = Alert(alert_id, review.kind, episode.region, week, signals, episode.message, evidence)
-        self.entries.put(alert_id, Entry(alert, review.source, None if episode.witnessed else self._rules))
+        self.entries.put(alert_id, SentAlert(alert, review.source, None if episode.witnessed else self._rules))
         return alert
 
-    def _withdraw(self, entry: Entry) -> Alert:
+    def _withdraw(self, entry: SentAlert) -> Alert:
         alert = entry.alert
         entry.withdrawal = structs.replace(
             alert,

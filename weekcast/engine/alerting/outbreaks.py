@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, listed, place, rounded
-from weekcast.engine.alerting.rises import Rise, Run, rises_near, runs
+from weekcast.engine.alerting.rises import Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, official_table
-from weekcast.engine.counts import ILL, Counts
-from weekcast.engine.figures import FigureBook
+from weekcast.engine.board.collapses import Volumes, source_collapses
+from weekcast.engine.board.counts import ILL, Counts
+from weekcast.engine.board.figures import FigureBook
+from weekcast.engine.board.signal_matrix import Panels
 from weekcast.engine.geography import Geography
-from weekcast.engine.outages import Volumes, source_collapses
-from weekcast.engine.panels import Panels
-from weekcast.engine.partials import NEWS, PAGEVIEW, POST
+from weekcast.engine.messages import NEWS, PAGEVIEW, POST
 from weekcast.engine.patterns import matches_source
 from weekcast.models.contract import Figures
 from weekcast.models.detectors import Detector
@@ -91,7 +91,7 @@ class OutbreakWatch:
         )
         return Review("outbreak", source, [self._episode(source, run) for run in found], holds)
 
-    def _related(self, source: str, run: Run, rise: Rise, week: int) -> bool:
+    def _related(self, source: str, run: Surge, rise: Rise, week: int) -> bool:
         if source == OFFICIAL:
             return False
         lead, other = _concept(run.lead.signal), _concept(rise.signal)
@@ -114,7 +114,7 @@ class OutbreakWatch:
         )
         return both >= rise.excess / 2
 
-    def _episode(self, source: str, run: Run) -> Episode:
+    def _episode(self, source: str, run: Surge) -> Episode:
         lead, signals = run.lead, list(dict.fromkeys(rise.signal for rise in run.onset))
         message = f"{self._settings.calendar.label(run.first)}: {_in_words(source, lead)}"
         message += f", where about {amount(lead.expected)} would be usual."

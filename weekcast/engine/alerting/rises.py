@@ -35,7 +35,7 @@ class Rise(NamedTuple):
 
 
 @dataclass
-class Run:
+class Surge:
     """Rises that belong together."""
 
     first: int
@@ -55,20 +55,20 @@ class Run:
         return range(self.first - _QUIET_WEEKS, self.last + 1)
 
 
-Related = Callable[[Run, Rise, int], bool]
+Related = Callable[[Surge, Rise, int], bool]
 """Whether a rise of another signal is part of a run that is going on in the given week."""
 
 
-def runs(weeks: Mapping[int, list[Rise]], geography: Geography, related: Related, least: float) -> list[Run]:
+def runs(weeks: Mapping[int, list[Rise]], geography: Geography, related: Related, least: float) -> list[Surge]:
     """Group each week's rises, in the light of earlier weeks only. No region with fewer than `least` is named."""
 
-    def belongs(run: Run, rise: Rise) -> bool:
+    def belongs(run: Surge, rise: Rise) -> bool:
         if rise.signal in run.strongest:
             return run.lead.region in geography.containing(rise.region)
         return run.last == week and related(run, rise, week)
 
-    found: list[Run] = []
-    active: list[Run] = []
+    found: list[Surge] = []
+    active: list[Surge] = []
     for week, rises in sorted(weeks.items()):
         active = [run for run in active if week - run.last <= _QUIET_WEEKS + 1]
         elevated = {rise[:2] for rise in rises} if active else set()
@@ -94,8 +94,8 @@ def rises_near(weeks: Mapping[int, list[Rise]], geography: Geography) -> Callabl
 
 
 def _matches(
-    waiting: list[Rise], active: list[Run], week: int, geography: Geography, belongs: Callable[[Run, Rise], bool]
-) -> Iterator[tuple[Run, Rise]]:
+    waiting: list[Rise], active: list[Surge], week: int, geography: Geography, belongs: Callable[[Surge, Rise], bool]
+) -> Iterator[tuple[Surge, Rise]]:
     """Each rise in turn: the first that belongs to a run of a nested region, or else the first, with a new run.
 
     The caller adds the rise to its run before it takes the next. A rise that fits nowhere is tried again only when a
@@ -115,7 +115,7 @@ def _matches(
         else:
             first = next(number for number in range(first, len(waiting)) if number in unfit)
             unfit.remove(first)
-            run, rise = Run(week, week, []), waiting[first]
+            run, rise = Surge(week, week, []), waiting[first]
             run_numbers.add(rise.region, len(known))
             known.append(run)
         yield run, rise

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from weekcast.engine.alerting.rises import ELEVATED_Z, Rise
-from weekcast.engine.alerting.table import Columns, Table
+from weekcast.engine.alerting.table import Columns, WatchTable
 from weekcast.models.contract import Floats
 from weekcast.models.detectors import Detector, Weekly
 from weekcast.models.detectors.windows import median_before
@@ -33,7 +33,7 @@ class Screen:
     least: float
     ratio: float
 
-    def rises(self, table: Table, weeks: range, missing: Collection[int], closed: int) -> dict[int, list[Rise]]:
+    def rises(self, table: WatchTable, weeks: range, missing: Collection[int], closed: int) -> dict[int, list[Rise]]:
         """The elevated series of each of the weeks. A week after `closed` must stand out on what it has so far."""
         found: dict[int, list[Rise]] = {}
         for era in _eras(table.rows):
@@ -42,7 +42,7 @@ class Screen:
         return found
 
     def _rises(
-        self, table: Table, since: int, weeks: range, missing: Collection[int], closed: int
+        self, table: WatchTable, since: int, weeks: range, missing: Collection[int], closed: int
     ) -> dict[int, list[Rise]]:
         found: dict[int, list[Rise]] = {}
         rows = [table.rows[week] for week in weeks if week in table.rows and week not in missing]
@@ -88,7 +88,9 @@ class Screen:
             enough &= ~(counts < np.sqrt(self.ratio) * median_before(counts, weeks))
         return enough
 
-    def _weekly(self, table: Table, weeks: range, columns: Columns, missing: Collection[int], closed: int) -> Weekly:
+    def _weekly(
+        self, table: WatchTable, weeks: range, columns: Columns, missing: Collection[int], closed: int
+    ) -> Weekly:
         counts, volumes = table.dense(weeks, columns)
         counts[[week - weeks.start for week in missing if week in weeks]] = np.nan
         if table.tallied:
@@ -114,7 +116,7 @@ def _eras(weeks: Collection[int]) -> list[range]:
     return [range(first, last + 1) for first, last in zip(bounds[::2], bounds[1::2], strict=True)]
 
 
-def _watched(table: Table, week: int) -> int:
+def _watched(table: WatchTable, week: int) -> int:
     if week not in table.rows:
         return 0
     values = table.rows[week].values

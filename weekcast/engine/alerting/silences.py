@@ -6,10 +6,10 @@ from math import inf
 from statistics import median
 
 from weekcast.engine.alerting.episodes import Episode, Review, rounded
-from weekcast.engine.counts import Counts
-from weekcast.engine.outages import Volumes, source_collapses
-from weekcast.engine.partials import NEWS, POST
-from weekcast.engine.timeline import Timeline
+from weekcast.engine.board.collapses import Volumes, source_collapses
+from weekcast.engine.board.counts import Counts
+from weekcast.engine.board.week_closing import WeekClosing
+from weekcast.engine.messages import NEWS, POST
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time
@@ -24,16 +24,16 @@ _MISSING = "Weeks without data count as missing, not as zero."
 
 
 class OutageWatch:
-    def __init__(self, settings: Settings, counts: Counts, timeline: Timeline) -> None:
-        self._calendar, self._counts, self._timeline = settings.calendar, counts, timeline
+    def __init__(self, settings: Settings, counts: Counts, closing: WeekClosing) -> None:
+        self._calendar, self._counts, self._closing = settings.calendar, counts, closing
         self._least_seconds = settings.alerts.silence_hours * HOUR_SECONDS
         self._volumes = Volumes(counts)
         self._seen: dict[str, tuple[int, int, float]] = {}
 
     def reviews(self, closed: int) -> Iterator[Review]:
         # In an open week only ticks count: that one file ends before another says nothing about a feed.
-        clock = self._timeline.clock or 0.0
-        ticks = [one.tick for one in self._timeline.progress.values() if one.tick and self._timeline.settled]
+        clock = self._closing.clock or 0.0
+        ticks = [one.tick for one in self._closing.progress.values() if one.tick and self._closing.settled]
         now = max([min(clock, self._calendar.end(closed)), *ticks])
         for source, versions in sorted(self._counts.versions.items()):
             if self._seen.get(source) != (state := (sum(versions.values()), closed, now // 600)):
@@ -86,7 +86,7 @@ class OutageWatch:
         for i, (_, _, newest) in enumerate(activity):
             if pauses[i] <= self._least_seconds or (i and pauses[i] == pauses[i - 1]):
                 continue
-            if i == 0 and not (source in (POST, NEWS) and len(activity) == 1 and self._timeline.live):
+            if i == 0 and not (source in (POST, NEWS) and len(activity) == 1 and self._closing.live):
                 continue
             earliest = max(i - _USUAL_WEEKS, 0)
             usual, patience = _usual(pauses[earliest:i]), self._least_seconds

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from weekcast.engine.alerting.table import Key, Table
-from weekcast.engine.counts import Counts
-from weekcast.engine.figures import FigureBook
-from weekcast.engine.panels import Panels
-from weekcast.engine.partials import NEWS, PAGEVIEW, POST, UNPLACED
+from weekcast.engine.alerting.table import Key, WatchTable
+from weekcast.engine.board.counts import Counts
+from weekcast.engine.board.figures import FigureBook
+from weekcast.engine.board.signal_matrix import Panels
+from weekcast.engine.messages import NEWS, PAGEVIEW, POST, UNPLACED
 from weekcast.engine.patterns import matches
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
@@ -35,7 +35,7 @@ class SourceTable:
     def __init__(self, settings: Settings, counts: Counts, panels: Panels, source: str) -> None:
         self._settings, self._counts, self._panels, self._source = settings.alerts, counts, panels, source
         # That a place is written about at all is part of the news, so articles are a share of all of them.
-        self.table = Table(tallied=source in (POST, NEWS), one_volume=source == NEWS)
+        self.table = WatchTable(tallied=source in (POST, NEWS), one_volume=source == NEWS)
         self._versions: dict[int, int] = {}
         self._closed: int | None = None
         self._column = cache(self._watched_column)
@@ -87,9 +87,9 @@ class SourceTable:
         return self.table.column(Key(region, signal))
 
 
-def official_table(settings: Settings, figures: FigureBook) -> Table:
+def official_table(settings: Settings, figures: FigureBook) -> WatchTable:
     """The newest value of each figure, without the periods that its target leaves out."""
-    table, rows = Table(tallied=False), dict[int, dict[int, float]]()
+    table, rows = WatchTable(tallied=False), dict[int, dict[int, float]]()
     for name, region in figures.series():
         if not matches(settings.alerts.ignore, name):
             periods = Periods(settings.calendar, settings.target(name, region))

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from weekcast.engine.alerting.episodes import Episode, Review, listed, place, rounded
-from weekcast.engine.alerting.rises import ELEVATED_Z, Rise, Run, rises_near, runs
+from weekcast.engine.alerting.rises import ELEVATED_Z, Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.sources import first_change
-from weekcast.engine.counts import Counts
+from weekcast.engine.board.collapses import collapsed_weeks
+from weekcast.engine.board.counts import Counts
 from weekcast.engine.geography import Geography
-from weekcast.engine.outages import collapsed_weeks
-from weekcast.engine.partials import POST, UNPLACED
+from weekcast.engine.messages import POST, UNPLACED
 from weekcast.models.detectors.tails import critical_z
-from weekcast.models.syndromes.excess import Tally, excess
+from weekcast.models.syndromes.excess import PatternCount, excess
 from weekcast.models.syndromes.patterns import KnownIllness, Pattern, clear_symptoms
 from weekcast.models.syndromes.vectors import author_vector
 from weekcast.schemas.regions import ALL
@@ -37,9 +37,9 @@ class _Week:
     symptoms: Counter[tuple[str, str]] = field(default_factory=Counter)
     patterns: Counter[tuple[str, Pattern]] = field(default_factory=Counter)
 
-    def tally(self, region: str, pattern: Pattern) -> Tally:
+    def tally(self, region: str, pattern: Pattern) -> PatternCount:
         with_each = [self.symptoms[region, symptom] for symptom in pattern]
-        return Tally(self.patterns[region, pattern], self.posts[region], with_each)
+        return PatternCount(self.patterns[region, pattern], self.posts[region], with_each)
 
 
 class SyndromeWatch:
@@ -114,7 +114,7 @@ class SyndromeWatch:
                     rises.append(Rise(region, _JOIN.join(pattern), float(authors), expected, z, alarm))
         return rises
 
-    def _episode(self, run: Run) -> Episode:
+    def _episode(self, run: Surge) -> Episode:
         lead, symptoms = run.lead, sorted(_symptoms(*(rise.signal for rise in run.onset)))
         message = (
             f"{self._calendar.label(run.first)}: {amount(lead.observed)} authors{place(lead.region)} reported "
@@ -136,5 +136,5 @@ def _symptoms(*signals: str) -> set[str]:
     return {symptom for signal in signals for symptom in signal.split(_JOIN)}
 
 
-def _share_a_symptom(run: Run, rise: Rise, week: int) -> bool:
+def _share_a_symptom(run: Surge, rise: Rise, week: int) -> bool:
     return not _symptoms(*run.strongest).isdisjoint(_symptoms(rise.signal))

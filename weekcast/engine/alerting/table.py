@@ -25,7 +25,7 @@ class _Row(NamedTuple):
     volumes: Mapping[str, float]
 
 
-class Table:
+class WatchTable:
     """With `tallied`, a series that is absent from a week is zero if its region has a volume, and not missing.
 
     With `one_volume`, every region has the volume of `all`.

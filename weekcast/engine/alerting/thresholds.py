@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, place
-from weekcast.engine.figures import FigureBook, Series
-from weekcast.engine.nowcasting import Nowcasts
+from weekcast.engine.board.figures import FigureBook, Series
+from weekcast.engine.board.scheduling import Nowcasts
 from weekcast.models.contract import Figures
 from weekcast.models.intensity import BASELINE
 from weekcast.models.periods import Periods

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weekcast.models.contract import Floats
-from weekcast.models.detectors.contract import Scores, Weekly
+from weekcast.models.detectors.contract import Judgement, Weekly
 from weekcast.models.detectors.tails import mixed_z, student_to_normal
 from weekcast.models.detectors.windows import lagged, median_before, sum_before, sum_in_season
 
@@ -37,8 +37,8 @@ _MOST_FROM_LAST_WEEK = 1.0
 """How much the week before may add to a score, so that the week after an outbreak is no alarm."""
 
 
-def adaptive(series: Weekly, first: int) -> Scores:
-    """Scores of the rows from `first` on."""
+def adaptive(series: Weekly, first: int) -> Judgement:
+    """Judgement of the rows from `first` on."""
     seen = np.isfinite(series.counts) & np.isfinite(series.exposure)
     counts, exposure = np.where(seen, series.counts, 0.0), np.where(seen, series.exposure, 0.0)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -56,7 +56,7 @@ def adaptive(series: Weekly, first: int) -> Scores:
     z = np.maximum(alone, np.fmin(np.nan_to_num(paired), alone + _MOST_FROM_LAST_WEEK))
     # Counting noise is known, so only the rest of the variance is uncertain (Satterthwaite).
     learned = np.maximum(1 - (expected * unit / variance)[first:], _LEAST_LEARNED)
-    return Scores(expected[first:], student_to_normal(z, (weeks[first:] + _PRIOR_FREEDOM) / learned**2))
+    return Judgement(expected[first:], student_to_normal(z, (weeks[first:] + _PRIOR_FREEDOM) / learned**2))
 
 
 def _unit(counts: Floats, seen: NDArray[np.bool_]) -> Floats:

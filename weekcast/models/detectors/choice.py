@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from weekcast.models.contract import Floats
 from weekcast.models.detectors.adaptive import adaptive
-from weekcast.models.detectors.contract import Scores, Weekly
+from weekcast.models.detectors.contract import Judgement, Weekly
 from weekcast.models.detectors.ears import ears
 from weekcast.models.detectors.farrington import farrington
 from weekcast.models.detectors.tails import critical_z
@@ -21,12 +21,12 @@ _PUBLISHED = {"ears-c1": partial(ears, 1), "ears-c2": partial(ears, 2), "ears-c3
 
 @dataclass(frozen=True)
 class Detector:
-    """Scores series and says which weeks are alarms."""
+    """Judgement series and says which weeks are alarms."""
 
     settings: AlertSettings
 
-    def judge(self, series: Weekly, first: int, watched: Floats) -> tuple[Scores, NDArray[np.bool_]]:
-        """Scores and alarms of the rows from `first` on. `watched` says how many series each of those weeks has.
+    def judge(self, series: Weekly, first: int, watched: Floats) -> tuple[Judgement, NDArray[np.bool_]]:
+        """Judgement and alarms of the rows from `first` on. `watched` says how many series each of those weeks has.
 
         Where a published method lacks the history it needs, the default one stands in.
         """
@@ -43,7 +43,7 @@ class Detector:
         else:
             own, alpha = _PUBLISHED[settings.method](series, first), 0.001
         lacking = np.isnan(own.z)
-        merged = Scores(np.where(lacking, scores.expected, own.expected), np.where(lacking, scores.z, own.z))
+        merged = Judgement(np.where(lacking, scores.expected, own.expected), np.where(lacking, scores.z, own.z))
         return merged, np.where(lacking, alarms, own.z > critical_z(settings.alpha or alpha))
 
 

@@ -18,7 +18,7 @@ class Weekly:
     """What each count would grow with if nothing had happened, such as the number of posts. It is above zero."""
 
 
-class Scores(NamedTuple):
+class Judgement(NamedTuple):
     """A row for each week judged. NaN where a week is missing or has too little history."""
 
     expected: Floats

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weekcast.models.contract import Floats
-from weekcast.models.detectors.contract import Scores, Weekly
+from weekcast.models.detectors.contract import Judgement, Weekly
 from weekcast.schemas.settings.alerts import FarringtonSettings
 
 _HALF_WINDOW = 3
@@ -35,8 +35,8 @@ class _Fit(NamedTuple):
     """What R multiplies the covariance by. Its weights have lost the means by then, so this is not `dispersion`."""
 
 
-def farrington(settings: FarringtonSettings, series: Weekly, first: int) -> Scores:
-    """Scores of the rows from `first` on."""
+def farrington(settings: FarringtonSettings, series: Weekly, first: int) -> Judgement:
+    """Judgement of the rows from `first` on."""
     counts = series.counts
     expected, z = np.full((2, *counts[first:].shape), np.nan)
     for row in range(first, len(counts)):
@@ -53,7 +53,7 @@ def farrington(settings: FarringtonSettings, series: Weekly, first: int) -> Scor
             score = (counts[row, enough] ** (2 / 3) - mean ** (2 / 3)) / np.sqrt(4 / 9 * mean ** (-2 / 3) * variance)
         recent = np.nansum(counts[row + 1 - _LEAST_CASES_WEEKS : row + 1, enough], axis=0)
         expected[row - first, enough], z[row - first, enough] = mean, np.where(recent >= _LEAST_CASES, score, 0.0)
-    return Scores(expected, z)
+    return Judgement(expected, z)
 
 
 def _reference_weeks(today: date, settings: FarringtonSettings) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

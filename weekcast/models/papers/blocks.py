@@ -7,7 +7,7 @@ from statistics import fmean
 
 from weekcast.models.contract import History
 from weekcast.models.learner import Past
-from weekcast.models.papers.directions import Parameters, fit_directions
+from weekcast.models.papers.directions import NewsSvmParameters, fit_directions
 from weekcast.models.papers.steps import changes
 from weekcast.models.periods import Periods
 from weekcast.schemas.errors import WeekcastError
@@ -17,7 +17,7 @@ SVM, LAST, USUAL = "news-svm", "last direction", "usual direction"
 
 
 @dataclass
-class Tally:
+class BlockErrors:
     """How one way of choosing directions did, when it steps from the previous week's figure and through a block."""
 
     week_right: list[bool] = field(default_factory=list)
@@ -26,12 +26,12 @@ class Tally:
     block_rmses: list[float] = field(default_factory=list)
 
 
-def score_blocks(history: History, parameters: Parameters, first: int, last: int) -> dict[str, Tally]:
+def score_blocks(history: History, parameters: NewsSvmParameters, first: int, last: int) -> dict[str, BlockErrors]:
     """Each block is predicted by a fit to the figures known in its first week. Those too early to fit are left out."""
     periods = Periods(history.calendar, history.target)
     truth = {week: value for week, value in history.figures.known().items() if not periods.excluded(week)}
     moved = changes(truth)
-    tallies: dict[str, Tally] = defaultdict(Tally)
+    tallies: dict[str, BlockErrors] = defaultdict(BlockErrors)
     for start in range(first, last + 1, parameters.refit_weeks):
         end = min(start + parameters.refit_weeks - 1, last)
         scored = [week for week in range(start, end + 1) if week in truth]
@@ -65,7 +65,7 @@ def score_blocks(history: History, parameters: Parameters, first: int, last: int
     return dict(tallies)
 
 
-def block_table(history: History, parameters: Parameters, first: int, last: int) -> str:
+def block_table(history: History, parameters: NewsSvmParameters, first: int, last: int) -> str:
     """The scores of `score_blocks`, for a person to read."""
     tallies = score_blocks(history, parameters, first, last)
     if not tallies or not tallies[SVM].week_right:

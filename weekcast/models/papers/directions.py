@@ -30,7 +30,7 @@ MOST_ITERATIONS = 20_000
 Grid = Annotated[tuple[Annotated[float, Meta(gt=0, le=1e10)], ...], Meta(min_length=1, max_length=20)]
 
 
-class Parameters(Section, frozen=True):
+class NewsSvmParameters(Section, frozen=True):
     """The `parameters` of a target whose model is `news-svm`."""
 
     refit_weeks: Annotated[int, Meta(ge=1)] = 12
@@ -73,7 +73,7 @@ def _signals(past: Past, counts: Floats) -> np.ndarray:
     return np.sort(positions[np.argsort(-np.nansum(counts[:, positions], axis=0), kind="stable")[:MOST_SIGNALS]])
 
 
-def fit_directions(parameters: Parameters, past: Past, training: dict[int, float]) -> Directions:
+def fit_directions(parameters: NewsSvmParameters, past: Past, training: dict[int, float]) -> Directions:
     """Fit to the training figures, choosing the cost and kernel width on their last weeks."""
     weeks, figures = newest(training, parameters.window_weeks)
     counts = past.rows((weeks - 1).tolist())
@@ -98,7 +98,7 @@ def fit_directions(parameters: Parameters, past: Past, training: dict[int, float
     return Directions(columns, usual_counts, scale, svm, Steps.of(training), summary)
 
 
-def _search_grid(parameters: Parameters, features: Floats, rose: np.ndarray) -> tuple[float, float]:
+def _search_grid(parameters: NewsSvmParameters, features: Floats, rose: np.ndarray) -> tuple[float, float]:
     """The pair that is right most often on three later periods, each predicted from all before it.
 
     Unlike `GridSearchCV`, this computes the distances once and each kernel once for all costs.

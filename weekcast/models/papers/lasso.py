@@ -17,13 +17,13 @@ from msgspec import Meta
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LassoCV
 
-from weekcast.models.batch import Refitted
 from weekcast.models.contract import Column, Floats
 from weekcast.models.learner import Past, Point
 from weekcast.models.papers.selection import correlations
 from weekcast.models.papers.training import Scale, chosen, drivers, newest, period, usable, weight_lines
 from weekcast.models.parameters import read_parameters
-from weekcast.models.replay import Replay
+from weekcast.models.replay.batch import Refitted
+from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.settings import Target
 from weekcast.schemas.settings.base import Section
 from weekcast.schemas.weeks import Calendar
@@ -33,7 +33,7 @@ MOST_SIGNALS = 1_000
 """Beyond this many, only those most correlated with the figures are offered to the lasso, which bounds a fit."""
 
 
-class Parameters(Section, frozen=True):
+class LassoParameters(Section, frozen=True):
     """The `parameters` of a target whose model is `lasso`."""
 
     refit_weeks: Annotated[int, Meta(ge=1)] = 13
@@ -77,7 +77,7 @@ def _calendar_terms(calendar: Calendar, weeks: list[int]) -> tuple[Floats, Float
     return np.c_[years, [calendar.first_day(week).month for week in weeks]], np.eye(53)[numbers - 1]
 
 
-def fit(parameters: Parameters, past: Past, training: dict[int, float]) -> _Lasso:
+def fit(parameters: LassoParameters, past: Past, training: dict[int, float]) -> _Lasso:
     weeks, figures = newest(training, parameters.window_weeks)
     views = past.rows(weeks.tolist())
     known, signals = usable("lasso", views, figures, LEAST_WEEKS)
@@ -98,5 +98,5 @@ def fit(parameters: Parameters, past: Past, training: dict[int, float]) -> _Lass
 
 
 def forecaster(target: Target) -> Replay:
-    parameters = read_parameters(target, Parameters)
+    parameters = read_parameters(target, LassoParameters)
     return Replay(lambda: Refitted(partial(fit, parameters), parameters.refit_weeks))

@@ -10,13 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from weekcast.models.batch import Refitted
 from weekcast.models.contract import History
 from weekcast.models.learner import Past, Point
 from weekcast.models.papers.blocks import block_table
-from weekcast.models.papers.directions import Directions, Parameters, fit_directions
+from weekcast.models.papers.directions import Directions, NewsSvmParameters, fit_directions
 from weekcast.models.parameters import read_parameters
-from weekcast.models.replay import Replay
+from weekcast.models.replay.batch import Refitted
+from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.settings import Target
 
 
@@ -37,15 +37,15 @@ class _Rates:
         return "\n".join([self.directions.summary, f"signals: {names}", *self.directions.steps.lines()])
 
 
-def fit(parameters: Parameters, past: Past, training: dict[int, float]) -> _Rates:
+def fit(parameters: NewsSvmParameters, past: Past, training: dict[int, float]) -> _Rates:
     return _Rates(fit_directions(parameters, past, training))
 
 
 def evaluation(history: History, first_week: int, last_week: int) -> str:
     """The paper's own scores, which `backtest` prints before the usual ones."""
-    return block_table(history, read_parameters(history.target, Parameters), first_week, last_week)
+    return block_table(history, read_parameters(history.target, NewsSvmParameters), first_week, last_week)
 
 
 def forecaster(target: Target) -> Replay:
-    parameters = read_parameters(target, Parameters)
+    parameters = read_parameters(target, NewsSvmParameters)
     return Replay(lambda: Refitted(partial(fit, parameters), parameters.refit_weeks))

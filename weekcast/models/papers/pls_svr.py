@@ -14,13 +14,13 @@ import numpy as np
 from msgspec import Meta
 from sklearn import config_context
 
-from weekcast.models.batch import Refitted
 from weekcast.models.contract import Column, Floats
 from weekcast.models.learner import Past, Point
-from weekcast.models.papers.selection import WEAK_CORRELATION, Selection, linear_svr, select
+from weekcast.models.papers.selection import WEAK_CORRELATION, ChosenFeatures, linear_svr, select
 from weekcast.models.papers.training import Scale, chosen, drivers, newest, period, usable, weight_lines
 from weekcast.models.parameters import read_parameters
-from weekcast.models.replay import Replay
+from weekcast.models.replay.batch import Refitted
+from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Target
@@ -29,7 +29,7 @@ from weekcast.schemas.settings.base import Section
 LEAST_WEEKS = 36
 
 
-class Parameters(Section, frozen=True):
+class PlsSvrParameters(Section, frozen=True):
     """The `parameters` of a target whose model is `pls-svr`."""
 
     refit_weeks: Annotated[int, Meta(ge=1)] = 26
@@ -97,7 +97,7 @@ def _frequent(past: Past, weeks: Sequence[int], least_posts: int) -> tuple[list[
     return chosen(past.columns, present & ~(is_count & (sums < least_posts))), int(present.sum())
 
 
-def _regression(parameters: Parameters, past: Past, training: dict[int, float], lead: int) -> _Regression:
+def _regression(parameters: PlsSvrParameters, past: Past, training: dict[int, float], lead: int) -> _Regression:
     weeks, figures = newest(training, parameters.window_weeks)
     signal_weeks = (weeks - lead).tolist()
     columns, offered = _frequent(past, signal_weeks, parameters.least_posts)
@@ -126,7 +126,7 @@ def _regression(parameters: Parameters, past: Past, training: dict[int, float], 
     )
 
 
-def _stage_lines(selection: Selection) -> list[str]:
+def _stage_lines(selection: ChosenFeatures) -> list[str]:
     return [
         *(
             f"fold {number}: {len(fold.correlated)} correlated, {len(fold.important)} with VIP >= {fold.threshold:.2f} "
@@ -137,7 +137,7 @@ def _stage_lines(selection: Selection) -> list[str]:
     ]
 
 
-def fit(parameters: Parameters, past: Past, training: dict[int, float]) -> _Regressions:
+def fit(parameters: PlsSvrParameters, past: Past, training: dict[int, float]) -> _Regressions:
     current = _regression(parameters, past, training, lead=0)
     try:
         return _Regressions(current, _regression(parameters, past, training, lead=1))
@@ -146,5 +146,5 @@ def fit(parameters: Parameters, past: Past, training: dict[int, float]) -> _Regr
 
 
 def forecaster(target: Target) -> Replay:
-    parameters = read_parameters(target, Parameters)
+    parameters = read_parameters(target, PlsSvrParameters)
     return Replay(lambda: Refitted(partial(fit, parameters), parameters.refit_weeks))

@@ -38,7 +38,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChosenFeatures:
     folds: list[Fold]
     union: Indices
     kept: Indices
@@ -51,13 +51,13 @@ def linear_svr(features: Floats, target: Floats, cost: float) -> tuple[Floats, f
     return svr.dual_coef_[0] @ features[svr.support_], float(svr.intercept_[0])
 
 
-def select(features: Floats, target: Floats, cost: float, repeats: int) -> Selection:
+def select(features: Floats, target: Floats, cost: float, repeats: int) -> ChosenFeatures:
     """Select within each outer fold, then eliminate again from the union of what the folds kept."""
     two_years = 100 <= len(target) < 130
     splits = KFold(2 if two_years else 3).split(features)
     folds = [_fold(features, target, train, validation, cost, repeats) for train, validation in splits]
     union = np.unique(np.concatenate([fold.kept for fold in folds]))
-    return Selection(folds, union, union[eliminate(features[:, union], target, cost, repeats)])
+    return ChosenFeatures(folds, union, union[eliminate(features[:, union], target, cost, repeats)])
 
 
 def _fold(features: Floats, target: Floats, train: Indices, validation: Indices, cost: float, repeats: int) -> Fold:

@@ -12,7 +12,7 @@ _PRIOR_AUTHORS, _PRIOR_OTHERS = 0.5, 5.0
 _LEAST_VARIATION = 0.2
 
 
-class Tally(NamedTuple):
+class PatternCount(NamedTuple):
     """One pattern in one region and week."""
 
     authors: int
@@ -21,13 +21,13 @@ class Tally(NamedTuple):
     """How many authors had each of its symptoms, with or without the others."""
 
 
-def excess(now: Tally, past: Sequence[Tally], is_open: bool) -> tuple[float, float]:
+def excess(now: PatternCount, past: Sequence[PatternCount], is_open: bool) -> tuple[float, float]:
     """The expected number of authors, and the normal score of the number seen.
 
     The expectation grows with the number of posts, and with each symptom on its own: in a wave of fever, more people
     have fever with anything else by chance. A week that is open is compared with a whole one.
 
-    >>> round(excess(Tally(8, 1000, [508, 28]), [Tally(2, 1000, [102, 22])] * 10, False)[0])
+    >>> round(excess(PatternCount(8, 1000, [508, 28]), [PatternCount(2, 1000, [102, 22])] * 10, False)[0])
     10
     """
     counts = [one.authors for one in past]

@@ -38,7 +38,7 @@ class Prevalence(Struct, frozen=True):
     """Each place's posts divided by its total: the paper's adjusted volume."""
 
 
-class Tally:
+class TopicTotals:
     """Adds up batches of posts by week and place."""
 
     def __init__(self, topics: int) -> None:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from weekcast.schemas.platforms.common import Fields, checked, event
-from weekcast.schemas.platforms.tweets import EditHistory, Place, Point, tweet
+from weekcast.schemas.platforms.tweets import EditHistory, GeoPoint, Place, tweet
 
 _SYSTEM_MESSAGES = frozenset({"info", "warn", "error"})
 
@@ -29,7 +29,7 @@ class _Activity(Struct, rename={"posted_time": "postedTime"}):
     actor: _Entity
     long_object: _Long | None = None
     twitter_lang: str | None = None
-    geo: Point | None = None
+    geo: GeoPoint | None = None
     """Latitude comes first, unlike in GeoJSON."""
     location: _Location | None = None
     edit_history: EditHistory | None = None

@@ -14,7 +14,7 @@ _SNOWFLAKE = re.compile(r"[0-9]{15,19}")
 _SNOWFLAKE_EPOCH_MS = 1_288_834_974_657
 
 
-class Point(Struct):
+class GeoPoint(Struct):
     coordinates: tuple[float, float]
 
 

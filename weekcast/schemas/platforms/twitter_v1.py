@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.platforms.common import Fields, checked, event, read_page
-from weekcast.schemas.platforms.tweets import EditHistory, Place, Point, tweet
+from weekcast.schemas.platforms.tweets import EditHistory, GeoPoint, Place, tweet
 
 _CONTROL_MESSAGES = frozenset({
     "limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld", "friends", "friends_str",
@@ -41,7 +41,7 @@ class _Tweet(_Identified):
     extended_tweet: _Extended | None = None
     user: _User | None = None
     lang: str | None = None
-    coordinates: Point | None = None
+    coordinates: GeoPoint | None = None
     place: Place | None = None
     retweeted_status: Any = None
     edit_history: EditHistory | None = None

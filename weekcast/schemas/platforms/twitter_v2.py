@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.platforms.common import Fields, checked, event, read_page
-from weekcast.schemas.platforms.tweets import Place, Point, time_of_id, tweet
+from weekcast.schemas.platforms.tweets import GeoPoint, Place, time_of_id, tweet
 
 _TWEET_FIELDS = frozenset({"author_id", "edit_history_tweet_ids", "conversation_id", "__twarc"})
 
@@ -20,7 +20,7 @@ class _Geo(Place):
     """A flattened tweet holds its place's fields here."""
 
     place_id: str | None = None
-    coordinates: Point | None = None
+    coordinates: GeoPoint | None = None
 
 
 class _Reference(Struct):

@@ -36,7 +36,7 @@ _LONGEST_CHARS = 80
 _DEGREE = re.compile(r"(?:mild|moderate|severe|critical|acute|chronic|recurrent) ", re.IGNORECASE)
 
 
-class Entry(Struct, gc=False):
+class Synonyms(Struct, gc=False):
     """A concept of a vocabulary."""
 
     name: str
@@ -61,10 +61,10 @@ class Grouping(NamedTuple):
     left_out: int
 
 
-def group_terms(entries: Sequence[Entry], lexicon: Sequence[Term], seen: Sequence[Seen] | None = None) -> Grouping:
+def group_terms(entries: Sequence[Synonyms], lexicon: Sequence[Term], seen: Sequence[Seen] | None = None) -> Grouping:
     """The new terms among `seen`, or among all of the vocabulary's own, with their concepts.
 
-    >>> entry = Entry("Sweating sickness", ("disease",), {"Sweating sickness": "en", "Sudor anglicus": "en"})
+    >>> entry = Synonyms("Sweating sickness", ("disease",), {"Sweating sickness": "en", "Sudor anglicus": "en"})
     >>> seen = [Seen("sudor anglicus", "disease"), Seen("picardy sweat", "disease")]
     >>> [term.concept for term in group_terms([entry], [], seen).terms]
     ['sweating sickness', 'picardy sweat']
@@ -96,7 +96,7 @@ def group_terms(entries: Sequence[Entry], lexicon: Sequence[Term], seen: Sequenc
     terms = []
     for number, keys in groups.items():
         members = [wanted[key] for key in keys]
-        entry = entries[number] if number >= 0 else Entry(members[0].text, (), {})
+        entry = entries[number] if number >= 0 else Synonyms(members[0].text, (), {})
         kind = members[0].type or entry.types[0]
         shared = [known[key] for key in keys if key in known] or _broader(members, kind, known)
         name = _name(entry, kind, members, shared)
@@ -161,7 +161,7 @@ def _everyday(terms: dict[int, Seen]) -> tuple[set[int], set[int]]:
     return set(keys[(uncommon == 0) & (np.diff(words.bounds) == 1)].tolist()), set(keys[unfamiliar == 0].tolist())
 
 
-def _name(entry: Entry, kind: MentionType, members: Sequence[Seen], known: Sequence[Term]) -> str:
+def _name(entry: Synonyms, kind: MentionType, members: Sequence[Seen], known: Sequence[Term]) -> str:
     # An acronym is too ambiguous to show that two concepts are one. Vocabularies differ on what is a symptom and
     # what a disease, so those two may join.
     shared = Counter(

@@ -1,0 +1,116 @@
+"""`weekcast feed`: follow a live source, and write its events to standard output or Kafka."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from weekcast.cli.shared.deployment import kafka_was_named, with_kafka
+from weekcast.cli.shared.options import FILE, FOLDER, with_settings
+
+if TYPE_CHECKING:
+    from weekcast.schemas.settings import Settings
+
+CURSORS = "weekcast-cursors"
+
+Flags = dict[str, Any]
+
+
+@click.group("feed")
+def command() -> None:
+    """Follow a live source. Events go to standard output, for `weekcast run -`, or with --kafka to Kafka.
+
+    A feed keeps a cursor once its events are delivered, and resumes from it. Flags override the [feeds] settings.
+    """
+
+
+def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
+    """Make a subcommand of a function that turns its flags into one table of settings for each feed."""
+
+    def make(tables: Callable[..., list[Flags]]) -> click.Command:
+        @command.command(name)
+        @click.option("--once", is_flag=True, help="Deliver the history up to now, and stop (not for posts).")
+        @click.option(
+            "--cursors",
+            type=FOLDER,
+            default=CURSORS,
+            show_default=True,
+            help="The folder of cursors. Give each deployment its own.",
+        )
+        @click.option("--no-cursor", is_flag=True, help="Start afresh, and keep no cursor.")
+        @click.option("--contact", envvar="WEEKCAST_CONTACT", help="Your mail or web address, for the User-Agent.")
+        @click.option("--kafka", is_flag=True, help="Write to the events topic, as --broker and --prefix do too.")
+        @with_settings
+        @with_kafka
+        @wraps(tables)
+        def subcommand(
+            settings: "Settings", once: bool, cursors: Path, no_cursor: bool, contact: str, kafka: bool, **flags: Any
+        ) -> None:
+            from weekcast.cli.commands.feed_run import chosen_feeds, follow
+
+            settings = chosen_feeds(settings, name, tables(**flags), contact)
+            follow(settings, None if no_cursor else cursors, once=once, to_kafka=kafka_was_named())
+
+        return subcommand
+
+    return make
+
+
+@_feed("all")
+def _all() -> list[Flags]:
+    """Every feed in the settings."""
+    return []
+
+
+@_feed("bluesky")
+@click.option("--url", "urls", multiple=True, help="A Jetstream address, in either protocol. Repeat it to fail over.")
+@click.option("--language", "languages", multiple=True, metavar="CODE", help="Keep only posts marked as in this.")
+@click.option("--name", help="The feed's name on its posts.")
+def _bluesky(**flags: Any) -> list[Flags]:
+    """Bluesky posts, from Jetstream."""
+    return [flags]
+
+
+@_feed("mastodon")
+@click.argument("url", required=False)
+@click.option("--token-env", metavar="NAME", help="The environment variable with a user token. Without it, poll.")
+@click.option("--hashtag", help="Follow this hashtag, not the public timeline.")
+@click.option("--local", is_flag=True, default=None, help="Only the server's own accounts.")
+@click.option("--bots", is_flag=True, default=None, help="Keep posts by automated accounts.")
+@click.option("--name", help="The feed's name on its posts.")
+def _mastodon(url: str | None, **flags: Any) -> list[Flags]:
+    """Public posts from the Mastodon server at URL."""
+    return [flags | {"url": f"https://{url}" if url and "://" not in url else url}]
+
+
+@_feed("wikimedia")
+@click.argument("project", required=False)
+@click.option("--page", "pages", multiple=True, metavar="TITLE", help="A page to follow. Repeat it for more.")
+@click.option("--pages", "page_file", type=FILE, help="A list of pages, such as `weekcast pages` writes.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="The first day [default: 2020-05-01].")
+@click.option("--redirects/--no-redirects", default=None, help="Add the views of redirects to each page [default].")
+@click.option("--url", help="The address of the REST API.")
+@click.option("--wiki-url", help="The address of the wiki's api.php.")
+def _wikimedia(since: datetime | None, **flags: Any) -> list[Flags]:
+    """Daily views of pages of the Wikipedia PROJECT, such as it.wikipedia, with their history."""
+    return [flags | {"since": since and since.date()}]
+
+
+@_feed("rss")
+@click.argument("urls", nargs=-1)
+@click.option("--region", metavar="CODE", help="The region that the news is about.")
+def _rss(urls: tuple[str, ...], **flags: Any) -> list[Flags]:
+    """News from the RSS or Atom feeds at URLS."""
+    return [flags | {"url": url} for url in urls] or [flags]
+
+
+@_feed("delphi")
+@click.option("--region", "regions", multiple=True, help="US [default], US-CA, 'Region 3', states or hhs.")
+@click.option("--target", metavar="NAME", help="The target's name [default: ili].")
+@click.option("--url", help="The address of version 5 of the API.")
+def _delphi(**flags: Any) -> list[Flags]:
+    """CDC's ILINet figures with their revisions, from Delphi Epidata."""
+    return [flags]

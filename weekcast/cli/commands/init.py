@@ -1,0 +1,58 @@
+"""`weekcast init`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from weekcast.cli.shared.options import FILE
+from weekcast.cli.shared.service import interrupted_by_sigterm
+
+
+@click.command("init")
+@click.argument("official", type=FILE)
+@click.option("--disease", required=True, metavar="NAME", help="Such as flu, measles or 'Lyme disease'.")
+@click.option("--region", metavar="CODE", help="Where the figures are from, such as IT, or the file's region to keep.")
+@click.option("--unit", help="What the figures count, such as 'cases per 1,000'.")
+@click.option("--delay", type=click.IntRange(0, 52), metavar="WEEKS", help="How late the figures are.  [default: 2]")
+@click.option("--target", metavar="NAME", help="The target to keep, if the file has several.")
+@click.option("--column", metavar="HEADING", help="The column that holds the figures.")
+@click.option("--days", type=click.Choice(["sum", "mean"]), help="Make weeks of daily rows.")
+@click.option("--calendar", type=click.Choice(["iso", "mmwr"], case_sensitive=False), help="[default: the file's]")
+@click.option("--force", is_flag=True, help="Import figures that look wrong, such as cumulative counts.")
+@click.option("--contact", envvar="WEEKCAST_CONTACT", help="Your mail or web address, which Wikimedia requires.")
+@click.option(
+    "--language", "languages", multiple=True, metavar="CODE", help="A Wikipedia to read.  [default: the region's]"
+)
+@click.option("--seed", metavar="TITLE", help="The disease's page in that Wikipedia, if it is not found by its name.")
+@click.option("--top", type=click.IntRange(1, 1_000), default=30, show_default=True, help="Pages for each language.")
+@click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="The first day of pageviews.")
+@click.option("--offline", is_flag=True, help="Use the official figures alone.")
+@click.option("--wiki-url", metavar="URL", help="Another api.php. {language} stands for the edition.")
+@click.option("--views-url", metavar="URL", help="Another address of Wikimedia's REST API.")
+@click.option(
+    "--config",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="weekcast.toml",
+    envvar="WEEKCAST_CONFIG",
+    show_default=True,
+    help="The settings file to write. The other files go beside it.",
+)
+@click.option("--broker", metavar="HOST:PORT", help="Deploy on Kafka, not in a folder.")
+@click.option("--prefix", help="With --broker: starts the topics' names.")
+def command(since: datetime | None, **flags: Any) -> None:
+    """Go from a table of OFFICIAL figures to settings and a first estimate.
+
+    It writes a commented settings file, chooses Wikipedia pages about the disease, reads their past views, backtests
+    and prints this week's estimate. With no network, it uses the official figures alone and says so. Run it again to
+    resume: it keeps what is done, and your changes to the settings.
+
+    \b
+    weekcast init official.csv --disease flu --region IT --contact you@example.org
+    """
+    from weekcast.cli.commands.init_run import initialise
+    from weekcast.cli.commands.init_settings import Request
+
+    with interrupted_by_sigterm():
+        initialise(Request(since=since and since.date(), **flags))

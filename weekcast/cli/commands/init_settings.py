@@ -1,0 +1,130 @@
+"""The settings that follow from `weekcast init`'s flags and file."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from weekcast.connectors import settings_draft
+from weekcast.connectors.files import read_text
+from weekcast.connectors.importing import ImportOptions
+from weekcast.connectors.tables.choice import in_region, with_name
+from weekcast.connectors.tables.days import Days
+from weekcast.connectors.tables.layout import read_table
+from weekcast.connectors.tables.official import official_in
+from weekcast.connectors.tables.publishers import HEADINGS
+from weekcast.connectors.tables.series import OfficialSeries
+from weekcast.connectors.tables.week_column import OtherCalendar
+from weekcast.engine.geography import Geography, languages
+from weekcast.engine.messages import NEWS, PAGEVIEW, POST, SIGNAL
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings import Settings, parse_settings
+from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wiki_names import edition_code
+
+_MOST_LANGUAGES = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    """The command's arguments."""
+
+    official: Path
+    disease: str
+    region: str | None
+    unit: str | None
+    delay: int | None
+    target: str | None
+    column: str | None
+    days: Days | None
+    calendar: str | None
+    force: bool
+    contact: str | None
+    languages: tuple[str, ...]
+    seed: str | None
+    top: int
+    since: date | None
+    offline: bool
+    wiki_url: str | None
+    views_url: str | None
+    config: Path
+    broker: str | None
+    prefix: str | None
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    settings: Settings
+    options: ImportOptions
+    """How to import the official file."""
+    languages: list[str]
+
+
+def draft_settings(request: Request) -> Draft:
+    """Nothing is written. Of a file that exists, all is kept, and a target is added only if it has none."""
+    text = read_text(request.config) if request.config.exists() else ""
+    existing = parse_settings(text, request.config)
+    calendar, found = _read_series(request, existing.calendar if text else None)
+    name, regions = (
+        found[0].target or request.target or request.disease.strip(),
+        {series.region or "" for series in found},
+    )
+    usual = _languages(regions, existing)
+    spoken = list(map(edition_code, request.languages)) or usual
+    region = found[0].region if request.region else None
+    options = ImportOptions(calendar, name, region=region, column=request.column, days=request.days)
+    kafka = {"brokers": request.broker, "prefix": request.prefix} if request.broker or request.prefix else None
+    text = settings_draft.with_deployment(text, calendar, kafka)
+    if not existing.targets:
+        sources = [POST, NEWS, SIGNAL + "*", *(f"{PAGEVIEW}{code}.wikipedia" for code in spoken)]
+        delay = existing.delay if request.delay is None else request.delay
+        rule = {"target": name, "region": region, "column": request.column, "days": request.days}
+        text += settings_draft.target_tables(name, delay, request.unit, sources if request.languages else None, rule)
+    settings = parse_settings(text, request.config)
+    _check_same(request, settings, name, region)
+    return Draft(text, settings, options, spoken)
+
+
+def _read_series(request: Request, fixed: Calendar | None) -> tuple[Calendar, list[OfficialSeries]]:
+    """The series of one target, in the file's own calendar unless one was chosen."""
+    if fixed and request.calendar and fixed != request.calendar:
+        raise WeekcastError(f"{request.config} counts {fixed} weeks: for {request.calendar}, start in another folder")
+    chosen = Calendar(request.calendar) if request.calendar else fixed
+    table, calendar = read_table(request.official, HEADINGS), chosen or Calendar.ISO
+    try:
+        found = official_in(table, calendar, request.column, request.days)
+    except OtherCalendar as error:
+        if chosen:
+            raise
+        calendar = error.calendar
+        found = official_in(table, calendar, request.column, request.days)
+    targets = [series.target for series in found]
+    if any(targets) and (request.target or len(set(targets)) > 1):
+        refusal = f"{table.source}: choose with --target: it has no target"
+        found = with_name(found, targets, request.target or request.disease, refusal)
+    found = in_region(found, table.source, request.region)
+    if found[0].region is None:
+        raise WeekcastError(f"{table.source}: it names no region: give --region, such as --region IT")
+    return calendar, found
+
+
+def _languages(regions: set[str], settings: Settings) -> list[str]:
+    geography = Geography(settings.groups)
+    countries = sorted({country for region in regions for country in geography.countries(region)})
+    return list(dict.fromkeys(code for country in countries for code in languages(country)))[:_MOST_LANGUAGES]
+
+
+def _check_same(request: Request, settings: Settings, name: str, region: str | None) -> None:
+    """A flag that the settings contradict would otherwise be ignored in silence."""
+    regions = {rule.region for rule in settings.imports if rule.target == name}
+    if name not in {target.name for target in settings.targets} or not (not regions or regions & {region, None}):
+        raise WeekcastError(
+            f"{request.config} describes other figures than {name} in {region or 'these regions'}: add them there and "
+            "use `weekcast import`, or start in another folder"
+        )
+    target = settings.target(name, region or "")
+    kept: dict[str, object] = {"delay": target.delay, "unit": target.unit}
+    kept |= {} if settings.state else {"broker": settings.kafka.brokers, "prefix": settings.kafka.prefix}
+    for flag in ("delay", "unit", "broker", "prefix"):
+        if getattr(request, flag) not in (None, kept.get(flag)):
+            raise WeekcastError(f"{request.config} exists, and has another {flag}: change it there, not with --{flag}")

@@ -1,0 +1,89 @@
+"""`weekcast run`."""
+
+from contextlib import nullcontext, suppress
+from itertools import islice
+from pathlib import Path
+
+import click
+from msgspec import structs
+
+from weekcast.cli.shared.deployment import folder_calendar
+from weekcast.cli.shared.event_input import EventInput
+from weekcast.cli.shared.options import FILE_OR_STDIN, FOLDER, calendar_was_given, with_settings
+from weekcast.cli.shared.progress import progress
+from weekcast.cli.shared.service import final_option, interrupted_by_sigterm, with_logs, with_web
+from weekcast.schemas.settings import Settings
+
+_SHOWN_PROBLEMS = 10
+
+
+@click.command("run")
+@click.argument("files", metavar="FILE...", nargs=-1, type=FILE_OR_STDIN)
+@click.option(
+    "--out",
+    "--state",
+    "-o",
+    type=FOLDER,
+    envvar="WEEKCAST_STATE",
+    metavar="DIR",
+    help="The folder for the state and the outputs.  [default: `state` in the settings]",
+)
+@final_option
+@click.option("--serve", is_flag=True, help="Keep running: serve the views, follow the feeds and watch the inbox.")
+@with_settings
+@with_web
+@with_logs
+def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool, settings: Settings) -> None:
+    """Run the pipeline without a broker, keeping its state in a folder.
+
+    Each FILE holds one JSON event a line, plain or gzip; - is standard input. Outputs are appended to
+    nowcasts.jsonl, alerts.jsonl and rejected.jsonl in DIR. A later run continues from DIR, in its calendar, and skips
+    what it has counted before. The end of a file closes no week: see --final.
+
+    With neither FILE nor --serve, it reads the settings' feeds and inbox once. Alerts go to their [delivery].
+    """
+    from weekcast.connectors.formats.event_files import total_bytes
+    from weekcast.connectors.storage.folder import has_state
+    from weekcast.operations import routine
+    from weekcast.operations.deployment import FolderDeployment
+    from weekcast.streams.embedded.session import embedded
+
+    if not (out := out or settings.state):
+        raise click.UsageError("name the folder: --out DIR, or `state` in the settings")
+    if not (files or serve or has_state(out) or settings.state or settings.inbox or settings.feeds.count):
+        raise click.UsageError("name at least one FILE, or pass --serve")
+    source = EventInput(files)
+    is_pipe = total_bytes(files) is None  # It may never end.
+    # A new folder keeps its calendar for good, so it takes the events' own. The views do not wait for a pipe, though.
+    is_open = files and not (calendar_was_given() or has_state(out) or (serve and is_pipe))
+    inputs, calendar = source.files_with_calendar() if is_open else (source.files(), None)
+    settings = structs.replace(settings, calendar=calendar) if calendar else folder_calendar(settings, out)
+    deployment = FolderDeployment(settings, out)
+    with interrupted_by_sigterm(), embedded(deployment.settings, out, serve) as session:
+        routine.start(session, deployment, delivers=serve or is_pipe, follows=serve)
+        if serve:
+            click.echo(f"Serving on {session.pipeline.url}", err=True)
+        with suppress(KeyboardInterrupt) if serve else nullcontext():
+            session.pipeline.hold(not is_pipe)
+            problems = [] if files or serve else routine.read_sources(session, deployment)
+            for batches in inputs:
+                session.count(batches, source.account)
+            with progress("Estimating"):
+                board = session.finish(final and source.is_whole)
+            source.finish()
+            closed = board.closing.closed
+            weeks = "No week has closed" if closed is None else f"Closed up to {board.settings.calendar.label(closed)}"
+            click.echo(f"{weeks}; {len(board.figures.series())} series; outputs are in {out}", err=True)
+            _say_problems(board.nowcasts.problems())
+            if serve:
+                session.pipeline.hold(False)
+                session.wait()
+    if not serve:
+        routine.conclude(deployment, problems)
+
+
+def _say_problems(problems: dict[tuple[str, str], str]) -> None:
+    for (target, region), problem in islice(sorted(problems.items()), _SHOWN_PROBLEMS):
+        click.echo(f"No estimate of {target} in {region}: {problem}", err=True)
+    if len(problems) > _SHOWN_PROBLEMS:
+        click.echo(f"{len(problems):,} series have no estimate: `weekcast doctor` lists them", err=True)

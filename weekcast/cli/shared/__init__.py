@@ -1,0 +1,1 @@
+"""Options, progress bars and checks that several commands share."""

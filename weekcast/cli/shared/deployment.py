@@ -1,0 +1,77 @@
+"""Options that say which deployment a command works on."""
+
+import tomllib
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+from msgspec import structs
+
+from weekcast.cli.shared.options import FOLDER, with_settings
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.settings.kafka import KafkaSettings
+from weekcast.schemas.weeks import Calendar
+
+
+def with_kafka(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `--broker` and `--prefix`, which change `settings`. It goes below `with_settings`."""
+
+    @click.option(
+        "--broker", envvar="WEEKCAST_BROKER", metavar="HOST:PORT", help="Kafka's address.  [default: localhost:9092]"
+    )
+    @click.option("--prefix", envvar="WEEKCAST_PREFIX", help="Starts the topics' names.  [default: weekcast]")
+    @wraps(command)
+    def wrapper(settings: Settings, broker: str | None, prefix: str | None, **arguments: Any) -> Any:
+        kafka = settings.kafka
+        try:
+            msgspec.convert({"prefix": prefix or kafka.prefix}, KafkaSettings)
+        except msgspec.ValidationError:
+            raise click.BadParameter("use up to 200 letters, digits and . _ -", param_hint="--prefix") from None
+        kafka = structs.replace(kafka, brokers=broker or kafka.brokers, prefix=prefix or kafka.prefix)
+        return command(settings=structs.replace(settings, kafka=kafka), **arguments)
+
+    return wrapper
+
+
+def with_deployment(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options of `with_settings` and `with_kafka`, and `--state`. Pass the command a `deployment`."""
+
+    @click.option(
+        "--state",
+        type=FOLDER,
+        envvar="WEEKCAST_STATE",
+        metavar="DIR",
+        help="The folder of `weekcast run`. [default: `state` in the settings, else Kafka]",
+    )
+    @with_settings
+    @with_kafka
+    @wraps(command)
+    def wrapper(settings: Settings, state: Path | None, **arguments: Any) -> Any:
+        from weekcast.operations.deployment import FolderDeployment, KafkaDeployment
+
+        if state := state or (None if kafka_was_named() else settings.state):
+            return command(deployment=FolderDeployment(folder_calendar(settings, state), state), **arguments)
+        return command(deployment=KafkaDeployment(settings), **arguments)
+
+    return wrapper
+
+
+def kafka_was_named() -> bool:
+    """Whether a flag of the running command asks for Kafka."""
+    source = click.get_current_context().get_parameter_source
+    return any(source(name) is click.core.ParameterSource.COMMANDLINE for name in ("kafka", "broker", "prefix"))
+
+
+def folder_calendar(settings: Settings, folder: Path) -> Settings:
+    """The settings with the calendar of the folder's state, unless the user named one."""
+    from weekcast.connectors.files import read_text
+    from weekcast.connectors.storage.folder import read_layout
+
+    options = click.get_current_context().params
+    if options["calendar"] or (options["config"] and "calendar" in tomllib.loads(read_text(options["config"]))):
+        return settings
+    layout = read_layout(folder)
+    return structs.replace(settings, calendar=Calendar(layout.calendar)) if layout else settings

@@ -1,0 +1,1 @@
+"""HTTP, retries and concurrent jobs, for feeds and delivery."""

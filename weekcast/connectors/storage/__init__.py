@@ -1,0 +1,1 @@
+"""Where state, notes, alerts and issued bulletins are kept."""

@@ -1,0 +1,86 @@
+"""The nowcasting half of the engine: one `Board` adds up every partition's counts, closes weeks and gives outputs.
+
+A driver stores `changes()` together with the outputs before it sends them. A board is not safe to share between
+threads: readers keep their own, and `load` the same changes into it.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+
+from weekcast.engine.alerting import Alerts, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
+from weekcast.engine.board.counts import Counts
+from weekcast.engine.board.figures import FigureBook
+from weekcast.engine.board.model_inputs import ModelInputs, NameLists
+from weekcast.engine.board.scheduling import Nowcasts
+from weekcast.engine.board.week_closing import WeekClosing
+from weekcast.engine.geography import Geography
+from weekcast.engine.messages import Partial
+from weekcast.engine.state import Chunks, Layout
+from weekcast.schemas.outputs import Alert, Nowcast
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.syndromes import Known
+
+
+class Board:
+    """The whole picture."""
+
+    def __init__(
+        self, settings: Settings, partitions: int = 1, name_lists: NameLists | None = None, known: Known | None = None
+    ) -> None:
+        self.settings = settings
+        self._layout = Layout(settings.calendar.value, partitions)
+        self.geography = Geography(settings.groups)
+        self.counts = Counts(settings.calendar, self.geography)
+        self.figures = FigureBook(settings.calendar)
+        self.closing = WeekClosing(settings, partitions, self.counts, self.figures)
+        self.inputs = ModelInputs(settings, name_lists or {}, self.geography, self.counts, self.figures)
+        self.nowcasts = Nowcasts(settings, self.figures, self.inputs)
+        watches = (
+            OutageWatch(settings, self.counts, self.closing),
+            OutbreakWatch(settings, self.geography, self.counts, self.inputs.panels, self.figures),
+            ThresholdWatch(settings, self.figures, self.nowcasts),
+            SyndromeWatch(settings, self.geography, self.counts, known or Known()),
+        )
+        self.alerts = Alerts(settings, self.geography, watches)
+        self._parts = (self.counts, self.figures, self.closing, self.nowcasts, self.alerts)
+
+    def apply(self, partial: Partial) -> None:
+        """Take in a partition's news. This is cheap: models run only in `update`."""
+        self.closing.apply(partial)
+        earliest: dict[str, int] = {}
+        for source, week in self.counts.apply(partial):
+            earliest[source] = min(week, earliest.get(source, week))
+        for source, week in earliest.items():
+            self.nowcasts.mark_source_stale(source, week)
+        for series, issued in self.figures.apply(partial).items():
+            week = self.settings.calendar.week_of(issued - 1)
+            self.nowcasts.mark_stale(series, week)
+
+    def update(self, revise: bool = True, must_stop: Callable[[], bool] = lambda: False) -> list[Nowcast | Alert]:
+        """Close the weeks that are over, and return the outputs that are new.
+
+        With `revise`, late events and newer figures are worked in too, and alerts are raised. That may replay a
+        model's whole history, so while a backlog lasts a driver leaves it off. `must_stop` is asked between
+        models: what has been done by then stands, and the next update does the rest.
+        """
+        self.closing.advance()
+        closed = self.closing.closed
+        if closed is None:
+            return []
+        nowcasts = self.nowcasts.update(closed, revise, must_stop)
+        return [*nowcasts, *(self.alerts.update(closed) if revise and not must_stop() else ())]
+
+    def rejected(self) -> Counter[str]:
+        """How many records were rejected, by kind of reason."""
+        return sum((Counter(progress.rejected) for progress in self.closing.progress.values()), Counter())
+
+    def changes(self) -> dict[str, bytes | None]:
+        """The chunks of state that changed since the last call."""
+        chunks = {name: chunk for part in self._parts for name, chunk in part.changes().items()}
+        return chunks and chunks | self._layout.chunk()
+
+    def load(self, chunks: Chunks) -> None:
+        """Take in stored state: all of it at first, and then, in a reader, each further set of changes."""
+        self._layout.check(chunks)
+        for part in self._parts:
+            part.load(chunks)

@@ -1,0 +1,149 @@
+"""The weekly counts of the whole deployment: the partitions' tallies added up, and regions rolled up."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import fsum
+
+from weekcast.engine.board.profiles import Profiles
+from weekcast.engine.geography import Geography
+from weekcast.engine.messages import NEWS, PAGEVIEW, POST, SIGNAL, UNPLACED, Bucket, Partial, Tally
+from weekcast.engine.state import Chunks, Shelf
+from weekcast.schemas.regions import ALL, country_of
+from weekcast.schemas.weeks import Calendar
+
+ILL = ":ill"
+COLUMNS = ("week", "region", "source", "signal", "count")
+
+_Parts = dict[int, tuple[int, Tally]]
+"""By partition: the offset that a tally is from, and the tally."""
+ByRegion = dict[str, dict[str, float]]
+
+
+class Counts:
+    """Counts by source, week, region and signal."""
+
+    def __init__(self, calendar: Calendar, geography: Geography) -> None:
+        self._calendar, self._geography = calendar, geography
+        self.profiles = Profiles()
+        self._parts: Shelf[Bucket, _Parts] = Shelf("tallies", Bucket, _Parts)
+        self._sums: dict[Bucket, ByRegion] = {}
+        self.activity: dict[str, dict[int, tuple[float, float]]] = {}
+        """By source and week: how many records or series it has, and when its newest event starts."""
+        self.versions: dict[str, dict[int, int]] = {}
+        """By source and week: a number that grows whenever its counts change."""
+
+    def apply(self, partial: Partial) -> set[Bucket]:
+        """Take in a partition's news, and return what changed."""
+        partition, offset, changed = partial.partition, partial.progress.offset, set()
+        for week, reports in partial.reports.items():
+            held = self._parts.get((POST, week), {}).get(partition)
+            if not (held and held[1].forgotten):
+                self.profiles.add(week, offset, reports)
+                changed.add((POST, week))
+        for tally in partial.tallies:
+            parts = self._parts.setdefault(bucket := (tally.source, tally.week), {})
+            held = parts.get(partition)
+            if held is None or held[0] <= offset:
+                parts[partition] = (offset, tally)
+                self._parts.touch(bucket)
+                if held is None or held[1] != tally:
+                    changed.add(bucket)
+            if tally.source == POST and all(part.forgotten for part in self.tallies(POST, tally.week)):
+                self.profiles.fold(tally.week)
+        self._refresh(changed)
+        return changed
+
+    def tallies(self, source: str, week: int) -> list[Tally]:
+        return [tally for _, tally in self._parts.get((source, week), {}).values()]
+
+    def week(self, source: str, week: int) -> ByRegion:
+        """Counts by region and signal. `UNPLACED` holds what has no region. Empty if the source sent nothing."""
+        if (source, week) not in self._sums:
+            self._sums[source, week] = self._add_up(source, week)
+        return self._sums[source, week]
+
+    def rows(
+        self, only_region: str | None = None, only_weeks: range | None = None, only_source: str | None = None
+    ) -> Iterator[tuple[str, str, str, str, float]]:
+        """The table of `COLUMNS`, in order. A page's signal is `project/page`."""
+        for week in sorted({week for weeks in self.activity.values() for week in weeks}):
+            if only_weeks is not None and week not in only_weeks:
+                continue
+            cells: dict[tuple[str, str, str], float] = defaultdict(float)
+            for source in sorted(self.activity):
+                shown, name = shown_source(source), source.partition("/")[2]
+                if only_source not in (None, shown):
+                    continue
+                for region, counts in self.week(source, week).items():
+                    if region == UNPLACED or only_region not in (None, region):
+                        continue
+                    if source.startswith(PAGEVIEW):
+                        cells[region, shown, ALL] += fsum(counts.values())
+                        cells.update(((region, shown, f"{name}/{page}"), views) for page, views in counts.items())
+                    else:
+                        cells[region, shown, ALL] = fsum(counts.values())  # Unless the source has its own.
+                        cells.update(((region, shown, signal), count) for signal, count in counts.items())
+            label = self._calendar.label(week)
+            for cell, count in sorted(cells.items()):
+                yield label, *cell, int(count) if count.is_integer() else count
+
+    def changes(self) -> dict[str, bytes | None]:
+        return self._parts.changes() | self.profiles.changes()
+
+    def load(self, chunks: Chunks) -> None:
+        self._refresh({*self._parts.load(chunks), *((POST, week) for week in self.profiles.load(chunks))})
+
+    def _refresh(self, buckets: set[Bucket]) -> None:
+        for source, week in buckets:
+            self._sums.pop((source, week), None)
+            if tallies := self.tallies(source, week):
+                by_region = [counts for tally in tallies for counts in tally.counts.values()]
+                size = sum(counts[ALL] if source in (POST, NEWS) else len(counts) for counts in by_region)
+                self.activity.setdefault(source, {})[week] = (size, max(tally.newest for tally in tallies))
+                versions = self.versions.setdefault(source, {})
+                versions[week] = versions.get(week, 0) + 1
+
+    def _add_up(self, source: str, week: int) -> ByRegion:
+        own: ByRegion = {}
+        for tally in self.tallies(source, week):
+            for region, counts in tally.counts.items():
+                _add(own, region, counts)
+        if source == POST and own:
+            for region, authors in self.profiles.ill(week).items():
+                _add(own, region, {concept + ILL: float(count) for concept, count in authors.items()})
+        if own.keys() == {UNPLACED}:
+            return own | {ALL: own[UNPLACED]}
+        sums: ByRegion = {}
+        for region, counts in sorted(own.items()):
+            for whole in self._geography.containing(region):
+                _add(sums, whole, self._share(region, whole, own) if source.startswith(SIGNAL) else counts)
+        return sums
+
+    def _share(self, region: str, whole: str, own: ByRegion) -> dict[str, float]:
+        """A ready-made value given for a whole already includes its parts, so these are not added on top."""
+        above = {UNPLACED if whole == ALL else whole}
+        if (country := country_of(region)) and whole in self._geography.containing(country):
+            above.add(country)
+        given = [own[one] for one in above - {region} if one in own]
+        return {name: value for name, value in own[region].items() if not any(name in counts for counts in given)}
+
+
+def shown_source(source: str) -> str:
+    """A source as the table of counts names it.
+
+    >>> shown_source("pageview/it.wikipedia"), shown_source("signal/trends"), shown_source("signal/news")
+    ('pageview', 'trends', 'signal/news')
+    """
+    kind, _, name = source.partition("/")
+    if source.startswith(SIGNAL):
+        return source if name in (POST, NEWS, "pageview") else name
+    return kind
+
+
+def _add(sums: ByRegion, region: str, counts: dict[str, float]) -> None:
+    if region not in sums:
+        sums[region] = dict(counts)
+        return
+    into = sums[region]
+    for signal, count in counts.items():
+        into[signal] = into.get(signal, 0.0) + count

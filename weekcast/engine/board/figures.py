@@ -1,0 +1,93 @@
+"""The official figures of the whole deployment."""
+
+from collections import Counter, defaultdict
+
+from weekcast.engine.messages import IssuedFigure, Partial
+from weekcast.engine.state import Chunks, Shelf
+from weekcast.models.contract import Figures
+from weekcast.schemas.times import WEEK_SECONDS
+from weekcast.schemas.weeks import Calendar
+
+Series = tuple[str, str]
+"""A target and a region."""
+
+_Key = tuple[int, int]
+"""A partition and a week."""
+
+_CORRECTION_AFTER_SECONDS = 12 * WEEK_SECONDS
+
+
+class FigureBook:
+    """Every issue of every figure, by series."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        self._calendar = calendar
+        self._parts: Shelf[_Key, tuple[int, list[IssuedFigure]]] = Shelf(
+            "figures", _Key, tuple[int, list[IssuedFigure]]
+        )
+        self._indexed: dict[_Key, set[IssuedFigure]] = {}
+        self._by_series: dict[Series, set[tuple[int, IssuedFigure]]] = defaultdict(set)
+        self._cache: dict[Series, tuple[Figures, Figures]] = {}
+        self.times: Counter[float] = Counter()
+        """How many figures show that each time has been reached."""
+
+    def series(self) -> list[Series]:
+        return sorted(series for series, figures in self._by_series.items() if figures)
+
+    def issues(self, series: Series) -> list[tuple[int, IssuedFigure]]:
+        """Weeks and their figures, in order of week and issue."""
+        return sorted(self._by_series.get(series, ()), key=lambda row: (row[0], row[1].issued))
+
+    def as_issued(self, series: Series) -> Figures:
+        """What was known when."""
+        return self._figures(series)[0]
+
+    def as_corrected(self, series: Series) -> Figures:
+        """The same, except that an undated change to a long-settled figure is no revision to learn from.
+
+        It takes the place of the value it changes. Without such a change this is the very object of `as_issued`.
+        """
+        return self._figures(series)[1]
+
+    def apply(self, partial: Partial) -> dict[Series, float]:
+        """Take in a partition's news. For each series that changed, return the earliest time of issue concerned."""
+        offset, keys = partial.progress.offset, []
+        for week, figures in partial.figures.items():
+            key = (partial.partition, week)
+            if key not in self._parts or self._parts[key][0] <= offset:
+                self._parts.put(key, (offset, figures))
+                keys.append(key)
+        return self._index(keys)
+
+    def changes(self) -> dict[str, bytes | None]:
+        return self._parts.changes()
+
+    def load(self, chunks: Chunks) -> None:
+        self._index(self._parts.load(chunks))
+
+    def _index(self, keys: list[_Key]) -> dict[Series, float]:
+        changed: dict[Series, float] = {}
+        for key in keys:
+            week, figures = key[1], set(self._parts[key][1])
+            for figure in figures ^ self._indexed.get(key, set()):
+                series = (figure.target, figure.region)
+                self._by_series[series] ^= {(week, figure)}
+                # An undated figure shows only that its week is over.
+                time = figure.issued if figure.dated else min(figure.issued, self._calendar.end(week))
+                self.times[time] += 1 if figure in figures else -1
+                changed[series] = min(figure.issued, changed.get(series, figure.issued))
+                self._cache.pop(series, None)
+            self._indexed[key] = figures
+        return changed
+
+    def _figures(self, series: Series) -> tuple[Figures, Figures]:
+        if series not in self._cache:
+            issues = self.issues(series)
+            corrected: list[tuple[int, float, float]] = []
+            for week, figure in issues:
+                late = not figure.dated and figure.issued > self._calendar.end(week) + _CORRECTION_AFTER_SECONDS
+                replaces = late and corrected and corrected[-1][0] == week
+                corrected.append((week, corrected.pop()[1] if replaces else figure.issued, figure.value))
+            issued = Figures.of([(week, figure.issued, figure.value) for week, figure in issues])
+            self._cache[series] = (issued, issued if len(corrected) == len(issues) else Figures.of(corrected))
+        return self._cache[series]

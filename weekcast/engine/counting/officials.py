@@ -1,0 +1,76 @@
+"""Official figures in one partition, with every issue of each."""
+
+from msgspec import Struct
+
+from weekcast.engine.messages import IssuedFigure
+from weekcast.engine.state import Chunks, Shelf
+from weekcast.schemas import limits
+from weekcast.schemas.errors import BadValue
+from weekcast.schemas.events import Official
+from weekcast.schemas.settings import Settings
+
+
+class _Issue(Struct, array_like=True, gc=False):
+    value: float | None
+    arrival: float
+    dated: bool
+
+
+_Week = dict[tuple[str, str], dict[float, _Issue]]
+"""By target and region, then by time of issue."""
+
+
+class OfficialFigures:
+    """Applies the rules for revisions, corrections, withdrawals and figures without a date."""
+
+    def __init__(self, settings: Settings, chunks: Chunks) -> None:
+        self._settings = settings
+        self._weeks: Shelf[int, _Week] = Shelf("officials", int, _Week)
+        self._weeks.load(chunks)
+        self._series = {series for week in self._weeks.values() for series in week}
+        self._unsent: set[int] = set()
+
+    def add(self, figure: Official, arrival: float) -> None:
+        calendar, series = self._settings.calendar, (figure.target, figure.region)
+        if series not in self._series and len(self._series) >= limits.TARGETS:
+            raise BadValue(f"over the limit of {limits.TARGETS:,} pairs of target and region")
+        self._series.add(series)
+        week = calendar.parse(figure.week)
+        issues = self._weeks.setdefault(week, {}).setdefault(series, {})
+        if figure.issued is not None:
+            issued = calendar.dated_issue(figure.issued)
+            if issued not in issues or issues[issued].arrival <= arrival:
+                issues[issued] = _Issue(figure.value, arrival, dated=True)
+        elif figure.value is None:
+            issues.clear()
+        else:
+            usual_issue = calendar.end(week + (self._settings.target(*series).delay or 0))
+            _add_undated(issues, figure.value, arrival, usual_issue)
+        self._weeks.touch(week)
+        self._unsent.add(week)
+
+    def unsent(self) -> dict[int, list[IssuedFigure]]:
+        """All figures of the weeks that changed since the last call."""
+        weeks, self._unsent = self._unsent, set()
+        return {
+            week: [
+                IssuedFigure(*series, issued, issue.value, issue.dated)
+                for series, issues in self._weeks[week].items()
+                for issued, issue in issues.items()
+                if issue.value is not None
+            ]
+            for week in weeks
+        }
+
+    def changes(self) -> dict[str, bytes | None]:
+        return self._weeks.changes()
+
+
+def _add_undated(issues: dict[float, _Issue], value: float, arrival: float, usual_issue: float) -> None:
+    if arrival in issues and not issues[arrival].dated:
+        del issues[arrival]  # Two values that arrive together are one issue, corrected.
+    known = [issued for issued, issue in issues.items() if issue.value is not None]
+    if not known:
+        issues[min(arrival, usual_issue)] = _Issue(value, arrival, dated=False)
+    elif issues[max(known)].value != value:
+        issues[arrival] = _Issue(value, arrival, dated=False)

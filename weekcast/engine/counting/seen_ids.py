@@ -1,0 +1,121 @@
+"""The memory of ids: what each post, article or hit added, so that a repeat is ignored and a delete undone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from weekcast.engine.counting.id_table import IdTable
+from weekcast.engine.messages import UNPLACED, Bucket
+from weekcast.engine.state import Chunks, Shelf
+
+DELETED = "deleted"
+"""The source of deletes that came before their post."""
+
+_PAGE_ENTRIES = 512
+
+
+class Contribution(NamedTuple):
+    """What an id added. Many ids share one entry."""
+
+    source: str
+    week: int
+    region: str = UNPLACED
+    signals: tuple[str, ...] = ()
+    edited: float = -np.inf
+    reported: bool = False
+
+
+class _Use(Struct, array_like=True):
+    ids: int = 0
+    last_arrival: float = 0.0
+    forgotten: bool = False
+
+
+class SeenIds:
+    """Entries by keyed hash of id, for the buckets still remembered."""
+
+    def __init__(self, seed: int, chunks: Chunks) -> None:
+        self._seed = seed
+        self._table = IdTable(chunks)
+        self._uses: Shelf[Bucket, _Use] = Shelf("buckets", Bucket, _Use)
+        self._pages: Shelf[int, list[Contribution]] = Shelf("entries", int, list[Contribution])
+        self._uses.load(chunks)
+        self._pages.load(chunks)
+        self.entries = [entry for number in sorted(self._pages) for entry in self._pages[number]]
+        self._codes = {entry: code for code, entry in enumerate(self.entries)}
+
+    def keys(self, source: str, ids: Sequence[str]) -> NDArray[np.uint64]:
+        seed = xxh3_64_intdigest(source.encode(), self._seed)
+        return np.array([xxh3_64_intdigest(one.encode(), seed) for one in ids], np.uint64)
+
+    def code(self, entry: Contribution) -> int:
+        """The entry's index in `entries`, which holds until `forget`."""
+        code = self._codes.setdefault(entry, len(self.entries))
+        if code == len(self.entries):
+            self.entries.append(entry)
+            self._pages.setdefault(code // _PAGE_ENTRIES, []).append(entry)
+            self._pages.touch(code // _PAGE_ENTRIES)
+        return code
+
+    def claim(
+        self, keys: NDArray[np.uint64], codes: NDArray[np.int32], arrival: float
+    ) -> tuple[NDArray[np.int32], list[tuple[Contribution, int]]]:
+        """Remember the keys that are new. Give each key's earlier code or -1, and how many new keys took each entry."""
+        earlier = self._table.put(keys, codes)
+        new_codes, counts = np.unique(codes[earlier < 0], return_counts=True)
+        added = [(self.entries[code], count) for code, count in zip(new_codes.tolist(), counts.tolist(), strict=True)]
+        for entry, count in added:
+            self._note_use(entry, count, arrival)
+        return earlier, added
+
+    def entry(self, key: int) -> Contribution:
+        """The entry of a key that has been claimed."""
+        return self.entries[self._table.put(np.array([key], np.uint64), np.zeros(1, np.int32))[0]]
+
+    def replace(self, key: int, entry: Contribution, arrival: float = 0.0) -> None:
+        self._table.put(np.array([key], np.uint64), np.array([self.code(entry)], np.int32), overwrite=True)
+        self._note_use(entry, 1, arrival)
+
+    def open(self, bucket: Bucket, arrival: float) -> None:
+        """Start the bucket's retention, though it may get only ids that are known already."""
+        self._uses.put(bucket, self._uses.get(bucket) or _Use(last_arrival=arrival))
+
+    def is_forgotten(self, source: str, week: int) -> bool:
+        use = self._uses.get((source, week))
+        return use is not None and use.forgotten
+
+    def forget(self, unused_since: float, max_ids: int) -> list[Bucket]:
+        """Forget buckets with no new id since then, and the least recently used ones until at most `max_ids` remain."""
+        remembered = sorted((use.last_arrival, b[1], b) for b, use in self._uses.items() if not use.forgotten)
+        excess, gone = self._table.rows - max_ids, []
+        for last_arrival, _, bucket in remembered:
+            if last_arrival >= unused_since and excess <= 0:
+                break
+            excess -= self._uses[bucket].ids
+            gone.append(bucket)
+            if bucket[0] == DELETED:
+                self._uses.drop(bucket)
+            else:
+                self._uses.put(bucket, _Use(forgotten=True))
+        if gone:
+            self._drop_entries(set(gone))
+        return gone
+
+    def changes(self) -> dict[str, bytes | None]:
+        return self._table.changes() | self._uses.changes() | self._pages.changes()
+
+    def _note_use(self, entry: Contribution, ids: int, arrival: float) -> None:
+        use = self._uses.setdefault(entry[:2], _Use())
+        use.ids += ids
+        use.last_arrival = max(use.last_arrival, arrival)
+        self._uses.touch(entry[:2])
+
+    def _drop_entries(self, buckets: set[Bucket]) -> None:
+        entries, self.entries, self._codes = self.entries, [], {}
+        for number in list(self._pages):
+            self._pages.drop(number)
+        self._table.recode(np.array([-1 if e[:2] in buckets else self.code(e) for e in entries], np.int32))

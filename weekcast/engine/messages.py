@@ -1,0 +1,106 @@
+"""What a partition's counter tells the board.
+
+Every part is a snapshot or an upsert, and the board keeps the one with the highest offset. So a partial may be sent
+twice, or by a worker that is behind, and do no harm.
+"""
+
+import msgspec
+from msgspec import Struct
+
+from weekcast.schemas.regions import ALL
+
+POST = "post"
+NEWS = "news"
+PAGEVIEW = "pageview/"
+SIGNAL = "signal/"
+"""Sources are `post`, `news`, `pageview/<project>` and `signal/<source>`."""
+
+UNPLACED = ""
+"""The region of what has none. It counts towards `all` only."""
+
+Bucket = tuple[str, int]
+"""A source and a week: the unit in which counts are sent and ids are forgotten."""
+
+
+def own_region(region: str | None) -> str:
+    """The region that an event is tallied under. One that names `all` has none of its own."""
+    return UNPLACED if region is None or region == ALL else region
+
+
+class Tally(Struct, omit_defaults=True):
+    """One source's week."""
+
+    source: str
+    week: int
+    newest: float
+    """The latest time at which one of its events starts."""
+    counts: dict[str, dict[str, float]] = {}
+    """By region, then signal."""
+    days: dict[str, int] = {}
+    """For each page that came in days or hours, a bit for each day that came whole."""
+    hours: list[int] = []
+    """The hours of the week for which any page came."""
+    hits: bool = False
+    """Single hits were counted."""
+    forgotten: bool = False
+    """Its ids are forgotten, so it will not change again."""
+
+
+class IllnessReport(Struct, array_like=True, gc=False):
+    """A post in which someone may be ill. It holds only keyed hashes of the author and the text."""
+
+    region: str
+    author: int
+    text: int
+    short: bool
+    """So short that several people may well have typed it independently."""
+    rank: int
+    """Orders copies of one text in the same way in every deployment."""
+    ill: tuple[str, ...]
+    cues: dict[str, float]
+
+
+class IssuedFigure(Struct, array_like=True, frozen=True, gc=False):
+    """One issued value of one week."""
+
+    target: str
+    region: str
+    issued: float
+    value: float
+    dated: bool
+    """The producer gave `issued`."""
+
+
+class Progress(Struct):
+    """How far a partition has been read."""
+
+    offset: int = 0
+    """The next offset to read."""
+    arrived: float = 0.0
+    """When the newest record read had arrived."""
+    through: float = 0.0
+    """Everything that arrived before this has been read."""
+    tick: float | None = None
+    final_week: int | None = None
+    """The last week that a final tick closed."""
+    rejected: dict[str, int] = {}
+    """Records rejected so far, by kind of reason."""
+
+
+class Partial(Struct):
+    """What changed in a partition since its last partial."""
+
+    partition: int
+    progress: Progress
+    tallies: list[Tally] = []
+    reports: dict[int, dict[int, IllnessReport | None]] = {}
+    """By week, then keyed hash of the post's id. None withdraws a report."""
+    figures: dict[int, list[IssuedFigure]] = {}
+    """By week."""
+
+    def encode(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Partial":
+        return msgspec.msgpack.decode(data, type=cls)

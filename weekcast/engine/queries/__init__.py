@@ -1,0 +1,1 @@
+"""Read-only views of a board, for exports, pages and the bulletin."""

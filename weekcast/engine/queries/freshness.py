@@ -1,0 +1,63 @@
+"""How recent each source's data are, judged by the source's own rhythm."""
+
+from statistics import median
+from typing import Literal
+
+from msgspec import Struct
+
+from weekcast.engine.board.board import Board
+from weekcast.engine.board.collapses import Volumes, source_collapses
+from weekcast.engine.messages import SIGNAL
+from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
+
+State = Literal["current", "late", "collapsed"]
+_USUAL_WEEKS = 8
+_JUDGED_WEEKS = 52
+"""More than it takes for a lower volume to become the usual one."""
+
+
+class Freshness(Struct, frozen=True):
+    """One source at one moment."""
+
+    source: str
+    newest: float
+    """When its newest event starts."""
+    reaches: float
+    """The last moment that this event covers: the end of its day or week, if it stands for one."""
+    state: State
+    """`collapsed` says that it sends, but its last closed week had too little to count."""
+
+
+def freshness(board: Board, now: float) -> list[Freshness]:
+    """Each source now. One that sends a period at a time has until the next period is over, and the grace period."""
+    return _freshness(board, now, periods=2, slack_seconds=board.settings.grace_hours * HOUR_SECONDS)
+
+
+def freshness_at_end_of(board: Board, week: int) -> list[Freshness]:
+    """Whether each source's data reach the end of a week that is over. Later weeks play no part."""
+    return _freshness(board, board.settings.calendar.end(week) - 1e-3, periods=1, slack_seconds=23 * HOUR_SECONDS)
+
+
+def _freshness(board: Board, moment: float, periods: int, slack_seconds: float) -> list[Freshness]:
+    calendar, found = board.settings.calendar, []
+    for source, activity in sorted(board.counts.activity.items()):
+        weeks = sorted(week for week in activity if calendar.start(week) <= moment)
+        if not weeks:
+            continue
+        newest = min(activity[weeks[-1]][1], moment)
+        # A week's last event starts one period before its end: a day for daily views, next to nothing for posts.
+        period = median(calendar.end(week) - activity[week][1] for week in weeks[-_USUAL_WEEKS - 1 : -1] or weeks)
+        reaches = newest + period - 1 if period in (DAY_SECONDS, WEEK_SECONDS) else newest
+        late = moment - newest > periods * period + slack_seconds
+        state: State = "late" if late else "collapsed" if _has_collapsed(board, source, weeks) else "current"
+        found.append(Freshness(source, newest, reaches, state))
+    return found
+
+
+def _has_collapsed(board: Board, source: str, weeks: list[int]) -> bool:
+    """As for the models, a ready-made signal may truly fall to nothing."""
+    closed = board.closing.closed
+    judged = [week for week in weeks if closed is not None and week <= closed][-_JUDGED_WEEKS:]
+    if not judged or source.startswith(SIGNAL):
+        return False
+    return judged[-1] in source_collapses(source, Volumes(board.counts).of(source, judged))

@@ -1,0 +1,62 @@
+"""The last half year of the signals that matter most in a region."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from statistics import median
+from typing import NamedTuple
+
+from weekcast.engine.board.board import Board
+from weekcast.engine.board.collapses import collapsed_weeks
+from weekcast.engine.board.counts import ILL
+from weekcast.engine.messages import NEWS, POST
+from weekcast.schemas.regions import ALL
+
+TOPIC = "topic:"
+_WEEKS, _USUAL_WEEKS, _RANKED_WEEKS = 26, 8, 3
+
+
+class RecentSignal(NamedTuple):
+    """Counts by week. None is a week in which the source sent nothing or had collapsed."""
+
+    source: str
+    region: str
+    name: str
+    closed: list[float | None]
+    """Up to the newest closed week."""
+    running: float | None
+
+    @property
+    def usual(self) -> float | None:
+        """The median of the weeks before the newest closed one."""
+        known = [count for count in self.closed[-_USUAL_WEEKS - 1 : -1] if count is not None]
+        return median(known) if known else None
+
+
+class RecentSignals:
+    """One source in one region or, if it has nothing there, in the nearest whole that it has."""
+
+    def __init__(self, board: Board, source: str, region: str, closed: int) -> None:
+        self._source = source
+        activity, weeks = board.counts.activity[source], range(closed - _WEEKS + 1, closed + 2)
+        volumes = {week: size for week, (size, _) in activity.items() if week <= closed}
+        down = collapsed_weeks(volumes) if source in (POST, NEWS) else set()
+        by_region = [{} if week in down else board.counts.week(source, week) for week in weeks]
+        wholes = [region, *(whole for whole in board.geography.containing(region) if whole != ALL)]
+        self._region = next((whole for whole in wholes if any(whole in week for week in by_region)), ALL)
+        self._weeks = [week.get(self._region, {}) if week else None for week in by_region]
+        self._totals: Counter[str] = Counter()
+        for counts in [counts for counts in self._weeks if counts][-_RANKED_WEEKS:]:
+            self._totals.update(counts)
+
+    def signals(self, most: int, first: Collection[str] = ()) -> list[RecentSignal]:
+        """The volume, the signals named `first`, reports of illness, and then the largest."""
+        names = [name for name, _ in self._totals.most_common() if not name.startswith(TOPIC)]
+        return self._of(sorted(names, key=lambda name: (name != ALL, name not in first, not name.endswith(ILL)))[:most])
+
+    def topics(self, most: int) -> list[RecentSignal]:
+        return self._of([name for name, _ in self._totals.most_common() if name.startswith(TOPIC)][:most])
+
+    def _of(self, names: Iterable[str]) -> list[RecentSignal]:
+        absent = 0.0 if self._source in (POST, NEWS) else None
+        counts = {name: [None if week is None else week.get(name, absent) for week in self._weeks] for name in names}
+        return [RecentSignal(self._source, self._region, name, row[:-1], row[-1]) for name, row in counts.items()]

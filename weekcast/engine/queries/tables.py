@@ -1,0 +1,131 @@
+"""What a board holds, as the tables that `export` writes and the API serves."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from math import inf
+from typing import Any, NamedTuple
+
+from weekcast.engine.board import counts
+from weekcast.engine.board.board import Board
+from weekcast.engine.board.figures import Series
+from weekcast.engine.queries.as_of import as_estimate
+from weekcast.models.contract import Estimate
+from weekcast.schemas.codec import encode
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.outputs import PROBABILITIES, Alert, Nowcast
+from weekcast.schemas.regions import normal_region
+from weekcast.schemas.times import format_time
+from weekcast.schemas.wording import first_few, series_name
+
+_ESTIMATE_COLUMNS = (
+    *("target", "region", "week", "last_day", "horizon", "complete", "unit", "estimate"),
+    *(f"q{level}" for level in PROBABILITIES),
+    "notes",
+)
+_ALERT_COLUMNS = ("id", "kind", "region", "week", "signals", "message", "supersedes", "evidence")
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to list. Each table heeds the fields that it has a column for."""
+
+    target: str | None = None
+    region: str | None = None
+    source: str | None = None
+    signal: str | None = None
+    kind: str | None = None
+    weeks: range = range(-(10**6), 10**6)
+    issued_by: float = inf
+
+    def series(self, board: Board) -> list[Series]:
+        """Names match in any letter case, unless some match exactly."""
+        found = board.figures.series()
+        for at, name in enumerate((self.target, self.region and normal_region(self.region))):
+            if name is not None:
+                exact = [series for series in found if series[at] == name]
+                found = exact or [series for series in found if series[at].casefold() == name.casefold()]
+        return found
+
+    def required_series(self, board: Board) -> list[Series]:
+        """As `series`, but an error says what there is instead of none."""
+        if found := self.series(board):
+            return found
+        there = list(map(series_name, board.figures.series()))
+        if not there:
+            raise WeekcastError("there are no official figures yet, and so no estimates: see `weekcast import`")
+        raise WeekcastError(f"no series has that target and region; there is {first_few(there, _MOST_NAMED)}")
+
+
+class Listing(NamedTuple):
+    columns: tuple[str, ...]
+    rows: Iterable[tuple[Any, ...]]
+    records: list[Nowcast] | list[Alert] | None = None
+    """The outputs that the rows are made from."""
+
+
+def estimate_listing(board: Board, estimates: Iterable[tuple[Series, Estimate]]) -> Listing:
+    calendar = board.settings.calendar
+    units = {(one.target, one.region): one.unit for one in board.nowcasts.current()}
+
+    def row(series: Series, one: Estimate) -> tuple[object, ...]:
+        when = (calendar.label(one.week), calendar.last_day(one.week), one.horizon, str(one.horizon <= 0).lower())
+        return *series, *when, units.get(series), one.estimate, *one.quantiles, " ".join(one.notes)
+
+    return Listing(_ESTIMATE_COLUMNS, (row(*pair) for pair in estimates))
+
+
+def _of_nowcasts(board: Board, selection: Selection, stored: Callable[[Series], list[Nowcast]]) -> Listing:
+    calendar = board.settings.calendar
+    found = [one for series in selection.series(board) for one in stored(series)]
+    found = [one for one in found if calendar.parse(one.week) in selection.weeks]
+    estimates = (((one.target, one.region), as_estimate(calendar, one)) for one in found)
+    return estimate_listing(board, estimates)._replace(records=found)
+
+
+def _nowcasts(board: Board, selection: Selection) -> Listing:
+    return _of_nowcasts(board, selection, board.nowcasts.current)
+
+
+def _track(board: Board, selection: Selection) -> Listing:
+    return _of_nowcasts(board, selection, board.nowcasts.track)
+
+
+def _official(board: Board, selection: Selection) -> Listing:
+    rows = (
+        (*series, board.settings.calendar.label(week), figure.value, format_time(figure.issued))
+        for series in selection.series(board)
+        for week, figure in board.figures.issues(series)
+        if week in selection.weeks and figure.issued <= selection.issued_by
+    )
+    return Listing(("target", "region", "week", "value", "issued"), rows)
+
+
+def _alerts(board: Board, selection: Selection) -> Listing:
+    region = selection.region and normal_region(selection.region)
+    found = [
+        alert
+        for alert in board.alerts.all()
+        if region in (None, alert.region)
+        and selection.kind in (None, alert.kind)
+        and board.settings.calendar.parse(alert.week) in selection.weeks
+    ]
+    rows = (
+        (a.id, a.kind, a.region, a.week, "; ".join(a.signals), a.message, a.supersedes, encode(a.evidence).decode())
+        for a in found
+    )
+    return Listing(_ALERT_COLUMNS, rows, found)
+
+
+def _counts(board: Board, selection: Selection) -> Listing:
+    rows = board.counts.rows(selection.region and normal_region(selection.region), selection.weeks, selection.source)
+    return Listing(counts.COLUMNS, (row for row in rows if selection.signal in (None, row[3])))
+
+
+LISTINGS: dict[str, Callable[[Board, Selection], Listing]] = {
+    "nowcasts": _nowcasts,
+    "track": _track,
+    "official": _official,
+    "alerts": _alerts,
+    "counts": _counts,
+}

@@ -1,0 +1,1 @@
+"""The default model: a River regressor, its features and its constants."""

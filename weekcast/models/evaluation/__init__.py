@@ -1,0 +1,1 @@
+"""Scores, baselines and the ways of training that a backtest compares."""

@@ -1,0 +1,1 @@
+"""Regression, scales and the time of year, shared by the models."""

@@ -1,0 +1,1 @@
+"""What turns any learner into a forecaster: the week-by-week replay, revisions, intervals and the weeks ahead."""

@@ -1,0 +1,145 @@
+"""A deployment, in a folder or on Kafka, as commands other than its own workers see it."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    nullcontext,
+)
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import structs
+
+from weekcast.connectors.engines import load_board
+from weekcast.connectors.storage.alert_log import folder_alerts, topic_alerts
+from weekcast.connectors.storage.folder import InUse, has_state, locked, read_board
+from weekcast.connectors.storage.notes import FolderNotes, Notes
+from weekcast.connectors.storage.store import Deliver
+from weekcast.engine.board.board import Board
+from weekcast.engine.state import Chunks, Layout
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.outputs import Alert
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.weeks import Calendar
+
+
+class Deployment(Protocol):
+    """`str()` names it for messages."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def board(self, or_empty: bool = False) -> Board:
+        """A copy of the stored board, in the calendar it was stored in. The deployment may be running.
+
+        One that has never run is an error, unless `or_empty`.
+        """
+
+    def alerts(self) -> AsyncGenerator[list[Alert], None]:
+        """Every alert so far, and then the new ones. Some may come again."""
+
+    def notes(self) -> Notes: ...
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        """Keep other processes from the same job, or raise `InUse`. Only a folder can."""
+
+    def sink(self) -> AbstractAsyncContextManager[Deliver]:
+        """A way to add events. Bad ones are skipped."""
+
+
+@dataclass(frozen=True)
+class FolderDeployment:
+    """The folder of `weekcast run`."""
+
+    settings: Settings
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def board(self, or_empty: bool = False) -> Board:
+        return _board(self.settings, {} if or_empty and not has_state(self.path) else read_board(self.path))
+
+    def alerts(self) -> AsyncGenerator[list[Alert], None]:
+        return folder_alerts(self.path)
+
+    def notes(self) -> Notes:
+        return FolderNotes(self.path)
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        return locked(self.path, name, wait_seconds)
+
+    @asynccontextmanager
+    async def sink(self) -> AsyncIterator[Deliver]:
+        """This runs the pipeline, or hands the events to the process that does. At the end, outputs are up to date."""
+        from weekcast.streams.embedded.handover import hand_over
+        from weekcast.streams.embedded.pipeline import EmbeddedPipeline
+
+        async with AsyncExitStack() as stack:
+            try:
+                pipeline = await stack.enter_async_context(
+                    EmbeddedPipeline(self.settings, self.path, held=True).running()
+                )
+            except InUse:
+                pipeline = None
+            yield pipeline.deliver if pipeline else partial(hand_over, self.settings, self.path)
+            if pipeline:
+                await pipeline.finish()
+
+
+@dataclass(frozen=True)
+class KafkaDeployment:
+    """The topics under `settings.kafka.prefix`."""
+
+    settings: Settings
+
+    def __str__(self) -> str:
+        return f"{self.settings.kafka.topic('*')} at {self.settings.kafka.brokers}"
+
+    def alerts(self) -> AsyncGenerator[list[Alert], None]:
+        return topic_alerts(self.settings)
+
+    def notes(self) -> Notes:
+        from weekcast.connectors.kafka.notes import KafkaNotes
+
+        return KafkaNotes(self.settings)
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def board(self, or_empty: bool = False) -> Board:
+        from aiokafka.errors import KafkaError
+
+        from weekcast.connectors.kafka.state_log import reading_state
+        from weekcast.connectors.kafka.topics import BOARD, existing_topics
+
+        async def read() -> Chunks:
+            async with reading_state(self.settings.kafka, BOARD) as reader:
+                return await reader.state()
+
+        if BOARD not in existing_topics(self.settings.kafka):
+            if or_empty:
+                return _board(self.settings, {})
+            raise WeekcastError(f"no worker has run on {self}: check --prefix, or name a folder with --state")
+        try:
+            return _board(self.settings, asyncio.run(read()))
+        except (KafkaError, TimeoutError) as error:
+            raise WeekcastError(f"cannot read the state of {self}: {error!r}") from None
+
+    def sink(self) -> AbstractAsyncContextManager[Deliver]:
+        from weekcast.connectors.kafka.sink import event_sink
+
+        return event_sink(self.settings)
+
+
+def _board(settings: Settings, chunks: Chunks) -> Board:
+    layout = Layout.stored(chunks) or Layout(settings.calendar.value, 1)
+    board = load_board(structs.replace(settings, calendar=Calendar(layout.calendar)), layout.partitions)
+    board.load(chunks)
+    return board

@@ -1,0 +1,183 @@
+"""Import files into a deployment, and take an import back."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from weekcast.connectors.files import display_name, ends_in_break
+from weekcast.connectors.importing import ImportOptions, as_of, import_files
+from weekcast.connectors.importing.changes import Change, SeriesChanges, compare
+from weekcast.connectors.importing.doubts import doubts
+from weekcast.connectors.importing.journal import JournalEntry, read_journal, traces, undoing, write_entry
+from weekcast.connectors.importing.rules import with_rule
+from weekcast.engine.board.board import Board
+from weekcast.operations.deployment import Deployment, KafkaDeployment
+from weekcast.schemas.codec import decode, encode
+from weekcast.schemas.errors import BadValue, WeekcastError
+from weekcast.schemas.events import Event, Official, Tick
+from weekcast.schemas.wording import counted
+
+_BATCH_EVENTS = 50_000
+_TURN_SECONDS = 600.0
+_WORKER_SECONDS = 30.0
+_POLL_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    """What an import would do."""
+
+    source: str
+    series: list[SeriesChanges]
+    others: list[Event]
+    """Signals, pageviews and news. A repeat replaces, so they are all sent."""
+    doubts: list[str]
+    ends_in_break: bool
+    ticks: list[Tick]
+    """What moves the clock to the date that the files were cut at, if they were."""
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for series in self.series for change in series.changes]
+
+    def refuse_if_doubtful(self, advice: str) -> None:
+        if self.doubts:
+            raise WeekcastError("\n".join([f"{self.source} looks wrong, and was not imported:", *self.doubts, advice]))
+
+    def summary(self) -> str:
+        new = sum(change.was is None for change in self.changes)
+        revised, unchanged = len(self.changes) - new, sum(series.unchanged for series in self.series)
+        parts = [f"{new:,} new, {revised:,} revised and {unchanged:,} unchanged rows"] if self.series else []
+        remarks = {
+            "vanished from the file, and kept": sum(len(series.vanished) for series in self.series),
+            "dated today, since the figure revised counts as published after --issued": sum(
+                s.undated for s in self.series
+            ),
+            "overridden by a later issue": sum(series.outdated for series in self.series),
+            "signal, pageview or news events": len(self.others),
+        }
+        return "; ".join(parts + [f"{count:,} {remark}" for remark, count in remarks.items() if count])
+
+
+def one_at_a_time(deployment: Deployment) -> AbstractContextManager[None]:
+    """Hold this from making a plan until it is carried out, and while undoing."""
+    return deployment.lock("import", _TURN_SECONDS)
+
+
+def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions, until: float | None = None) -> ImportPlan:
+    """Read the files whole, and compare what was known by `until` with a deployment's board. Nothing changes."""
+    calendar, source = board.settings.calendar, ", ".join(map(display_name, paths))
+    if calendar is not options.calendar:
+        raise WeekcastError(
+            f"the deployment counts {calendar} weeks, not {options.calendar}: use --calendar {calendar}"
+        )
+    undated = replace(options, issued=None)
+    events = import_files(paths, lambda path: with_rule(undated, path, board.settings))
+    if until is not None:
+        events = as_of(events, until, board.settings)
+    series = compare((e for e in events if isinstance(e, Official)), board.figures, calendar, options.issued)
+    plan = ImportPlan(
+        source,
+        series,
+        others=[event for event in events if not isinstance(event, Official | Tick)],
+        doubts=[doubt for one in series for doubt in doubts(one, board.settings)],
+        ends_in_break=all(ends_in_break(path) for path in paths if path.is_file()),
+        ticks=[event for event in events if isinstance(event, Tick)],
+    )
+    now = time.time()
+    for event in _events(plan):
+        try:
+            decode(encode(event), calendar, now)
+        except BadValue as error:
+            raise WeekcastError(f"{source}: {error}") from None
+    return plan
+
+
+def carry_out(deployment: Deployment, plan: ImportPlan) -> str:
+    """Send what is new, wait for the outputs to follow, and say what was done."""
+    events, notes = _events(plan), deployment.notes()
+    if not events:
+        if not deployment.board(or_empty=True).nowcasts.are_current:
+            send(deployment, [])  # An interrupted import stored its rows, and left models to run.
+        return f"{plan.source}: nothing to import: {plan.summary()}"
+    entry = JournalEntry(time.time(), plan.source, plan.changes, len(plan.others), plan.ends_in_break)
+    write_entry(notes, entry)
+    send(deployment, events)
+    entry.stage = "sent"
+    write_entry(notes, entry)
+    number = [one.time for one in read_journal(notes)].index(entry.time) + 1
+    done = f"{plan.source}: import {number}: {plan.summary()}"
+    if not wait_until(deployment, lambda board: _count_traces(entry, board) == len(entry.changes)):
+        return f"{done}; sent, but not yet counted: `weekcast doctor` may tell why"
+    entry.stage = "counted"
+    write_entry(notes, entry)
+    return done
+
+
+def undo(deployment: Deployment, number: int | None = None) -> str:
+    """Take back an import's official figures: by default, those of the newest that stands. Say what was done."""
+    notes, board = deployment.notes(), deployment.board()
+    number, entry = _to_undo(read_journal(notes), number, deployment)
+    rows = _count_traces(entry, board)
+    if entry.stage == "sent" and not rows:
+        raise WeekcastError(f"no worker has counted import {number} yet: start one, and then undo it")
+    send(deployment, undoing(entry, board.figures, board.settings.calendar))
+    entry.stage = "undone"
+    write_entry(notes, entry)
+    done = f"Undid import {number} of {entry.source}: {counted(rows, 'row')}"
+    if entry.others:
+        done += f"; its {entry.others:,} other events stay until the right values replace them"
+    is_counted = wait_until(deployment, lambda board: not _count_traces(entry, board))
+    return done if is_counted else f"{done}; sent, but not yet counted: `weekcast doctor` may tell why"
+
+
+def send(deployment: Deployment, events: Sequence[Event]) -> None:
+    async def deliver_all() -> None:
+        async with deployment.sink() as deliver:
+            for start in range(0, len(events), _BATCH_EVENTS):
+                await deliver([encode(event) for event in events[start : start + _BATCH_EVENTS]])
+
+    asyncio.run(deliver_all())
+
+
+def wait_until(deployment: Deployment, is_counted: Callable[[Board], bool], seconds: float = _WORKER_SECONDS) -> bool:
+    """Give a worker time to count what was sent and to revise its nowcasts. A folder has done both already."""
+    deadline = time.monotonic() + (seconds if isinstance(deployment, KafkaDeployment) else 0)
+    while True:
+        board = deployment.board(or_empty=True)
+        counted = is_counted(board)
+        if time.monotonic() >= deadline or (counted and board.closing.is_current and board.nowcasts.are_current):
+            return counted
+        time.sleep(_POLL_SECONDS)
+
+
+def _events(plan: ImportPlan) -> list[Event]:
+    return [*plan.others, *(change.event() for change in plan.changes), *plan.ticks]
+
+
+def _count_traces(entry: JournalEntry, board: Board) -> int:
+    return sum(1 for _ in traces(entry, board.figures, board.settings.calendar))
+
+
+def _to_undo(journal: list[JournalEntry], number: int | None, deployment: Deployment) -> tuple[int, JournalEntry]:
+    standing = {n: entry for n, entry in enumerate(journal, 1) if entry.stage != "undone"}
+    if not standing and number is None:
+        raise WeekcastError(f"{deployment} has no import to undo")
+    number = max(standing) if number is None else number
+    if number not in standing:
+        state = "was undone already" if number <= len(journal) else "does not exist"
+        raise WeekcastError(f"import {number} {state}: `weekcast import --journal` lists them")
+    entry = standing[number]
+    if not entry.changes:
+        raise WeekcastError(
+            f"import {number} of {entry.source} holds no official figures, and only those can be undone: "
+            "import the right values, which replace the wrong ones"
+        )
+    rows = {(change.target, change.region, change.week) for change in entry.changes}
+    for later in sorted(standing, reverse=True):
+        if later > number and any((one.target, one.region, one.week) in rows for one in standing[later].changes):
+            raise WeekcastError(f"import {later} revised rows of import {number}: undo that first")
+    return number, entry

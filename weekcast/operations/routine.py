@@ -1,0 +1,90 @@
+"""What `weekcast run` does beside counting: the feeds, the inbox and alert delivery that the settings name."""
+
+import asyncio
+import hashlib
+import logging
+import time
+from contextlib import aclosing
+from typing import TYPE_CHECKING
+
+from weekcast.connectors.storage.folder import InUse
+from weekcast.operations.deployment import Deployment, FolderDeployment
+from weekcast.schemas.codec import encode
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.events import Tick
+
+if TYPE_CHECKING:
+    from weekcast.streams.embedded.session import Session
+
+CURSORS = "cursors"
+"""The folder, inside a deployment's, where its feeds keep their places."""
+
+_STANDBY_SECONDS = 5.0
+_log = logging.getLogger(__name__)
+
+
+def start(session: "Session", deployment: FolderDeployment, *, delivers: bool, follows: bool) -> None:
+    """For as long as the session lasts: take imports, deliver alerts, and follow the feeds and the inbox."""
+    from weekcast.streams.embedded.handover import collect_parcels
+
+    settings = deployment.settings
+    session.attach(collect_parcels(session.pipeline, deployment.path))
+    if delivers and settings.delivery.count:
+        session.attach(deliver(deployment))
+    if follows and settings.feeds.count:
+        from weekcast.connectors.feeds import run_feeds
+
+        session.attach(run_feeds(settings, session.pipeline.deliver, deployment.path / CURSORS))
+    if follows and settings.inbox:
+        from weekcast.operations.inbox import Inbox
+
+        session.attach(Inbox(deployment, settings.inbox).watch())
+
+
+def read_sources(session: "Session", deployment: FolderDeployment) -> list[str]:
+    """Take what the feeds with a history and the inbox have now, and move the clock. Return what went wrong."""
+    from weekcast.connectors.feeds import backfill
+    from weekcast.operations.inbox import Inbox
+
+    settings, problems = deployment.settings, []
+    try:
+        session.call(backfill(settings, session.pipeline.deliver, deployment.path / CURSORS))
+    except WeekcastError as error:
+        problems.append(str(error))
+    problems += Inbox(deployment, settings.inbox).empty() if settings.inbox else []
+    # Posts that were not read must not count as a silent source.
+    if session.pipeline.board.closing.live and not (settings.feeds.bluesky or settings.feeds.mastodon):
+        session.call(session.pipeline.deliver([encode(Tick(int(time.time())))]))
+    return problems
+
+
+def conclude(deployment: Deployment, problems: list[str]) -> None:
+    """After a run that ends by itself: deliver its alerts, and only then fail for what went wrong."""
+    try:
+        if deployment.settings.delivery.count:
+            asyncio.run(deliver(deployment, once=True))
+    except WeekcastError as error:
+        problems = [*problems, str(error)]
+    if problems:
+        raise WeekcastError("\n".join(problems))
+
+
+async def deliver(deployment: Deployment, once: bool = False) -> int:
+    """As `deliver_alerts`. While another process serves the same destinations from a folder, this one stands by."""
+    from weekcast.connectors.delivery import deliver_alerts
+
+    delivery = deployment.settings.delivery
+    destinations = repr((delivery.webhook, delivery.alertmanager, delivery.apprise))
+    lock, has_said = f"delivery-{hashlib.sha256(destinations.encode()).hexdigest()[:12]}", False
+    while True:
+        try:
+            with deployment.lock(lock):
+                async with aclosing(deployment.alerts()) as alerts:
+                    return await deliver_alerts(deployment.settings, alerts, deployment.notes(), once)
+        except InUse:
+            if not has_said:
+                _log.info("another weekcast is delivering the alerts of %s", deployment)
+            if once:
+                return 0
+            has_said = True
+            await asyncio.sleep(_STANDBY_SECONDS)

@@ -1,0 +1,1 @@
+"""The pipeline in one process, with a folder for its state."""

@@ -1,0 +1,1 @@
+"""The pipeline as Faust workers on Kafka."""
