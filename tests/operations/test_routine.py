@@ -119,7 +119,7 @@ def test_the_targets_and_groups_of_the_settings_file_reach_nowcasts_and_alerts(t
     series = ("flu", "North")
     assert [one.nowcasts.track(series)[0].week for one in (plain, described)] == [label(first + 2), label(first + 1)]
     assert described.counts.week("signal/calls", first)["North"]["flu"] == 2 * figures()[first]
-    inputs = [one.histories.history(one.settings.target(*series), NEWEST).columns for one in (plain, described)]
+    inputs = [one.inputs.history(one.settings.target(*series), NEWEST).columns for one in (plain, described)]
     assert not inputs[0] and {column.region for column in inputs[1]} == {"North"}
 
 
