@@ -8,9 +8,9 @@ from math import inf
 import numpy as np
 from river import base
 
-from weekcast.models.contract import Estimate, History
+from weekcast.models.contract import Estimate, Forecaster, History
 from weekcast.models.default.forecaster import river_forecaster
-from weekcast.models.evaluation.baselines import persistence
+from weekcast.models.evaluation.baselines import carried_ahead, persistence
 from weekcast.models.evaluation.protocols import FixedTraining, LeaveSeasonOut
 from weekcast.models.evaluation.scoring import Scores, score
 from weekcast.models.periods import Periods, season_of, season_start
@@ -35,7 +35,7 @@ class Plan:
     score_from: int | None = None
     score_until: int | None = None
     horizons: bool = False
-    """Also estimate the unreported weeks before each week, and the four after."""
+    """Also estimate the weeks before each week that have no figure yet, and the four after."""
     baselines: bool = True
 
 
@@ -68,7 +68,7 @@ class Backtest:
 
 def backtest(
     history: History,
-    model: Replay | base.Regressor | None = None,
+    model: Forecaster | base.Regressor | None = None,
     plan: Plan | None = None,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Backtest:
@@ -84,15 +84,15 @@ def backtest(
     seasons = {week: season_of(calendar, start, week) for week in {*weeks, *final}}
     given = _forecaster(history, model)
 
-    def trained() -> Replay:
+    def trained() -> Forecaster:
         return _under_plan(given, history, plan, figures, seasons, weeks)
 
     forecaster = trained()
     estimates = _estimates(forecaster, history, weeks, plan.horizons, advance)
     scored = [estimate for estimate in estimates if estimate.horizon == 0 and estimate.week in figures]
-    run = forecaster.run(history, weeks[-1])
+    learned = forecaster.run(history, weeks[-1]).learner.details() if isinstance(forecaster, Replay) else ""
     if not scored:
-        reasons = [reason for reason in run.gaps.values() if reason]
+        reasons = [reason for reason in _gaps(forecaster, history, weeks[-1]).values() if reason]
         raise WeekcastError(reasons[-1] if reasons else f"no week {_span(history, weeks)} has an estimate and a figure")
     nowcasts, flat = {MODEL: scored}, {}
     if plan.baselines:
@@ -109,35 +109,35 @@ def backtest(
         scores={name: score(found, figures, seasons) for name, found in nowcasts.items()},
         seasons=_by_season(nowcasts, figures, seasons),
         horizons=_by_horizon(estimates, flat, figures, seasons) if plan.horizons else {},
-        details="\n\n".join(filter(None, (evaluation, run.learner.details()))),
+        details="\n\n".join(filter(None, (evaluation, learned))),
     )
 
 
-def _forecaster(history: History, model: Replay | base.Regressor | None) -> Replay:
+def _forecaster(history: History, model: Forecaster | base.Regressor | None) -> Forecaster:
     if model is None:
         return make_forecaster(history.target)
-    return model if isinstance(model, Replay) else river_forecaster(model)
+    return model if isinstance(model, Forecaster) else river_forecaster(model)
 
 
 def _weeks(history: History, plan: Plan, figures: Mapping[int, float]) -> range:
     """The weeks to estimate: those that the signals span or, if there are none, those of the figures."""
     if not figures:
         raise WeekcastError("there is no official figure to compare with")
-    reported = range(min(figures), max(figures) + 1)
+    issued = range(min(figures), max(figures) + 1)
     filled = (np.flatnonzero(~np.isnan(history.values).all(axis=1)) + history.first_week).tolist()
     if history.columns and filled and figures.keys().isdisjoint(filled):
         raise WeekcastError(
-            f"the signals, {_span(history, filled)}, and the official figures, {_span(history, reported)}, "
+            f"the signals, {_span(history, filled)}, and the official figures, {_span(history, issued)}, "
             "have no week in common"
         )
-    first, last = (filled[0], filled[-1]) if filled else (reported[0], reported[-1] + (history.target.delay or 0))
-    weeks = range(max(first, reported[0]), last + 1)
-    if last - reported[0] > MOST_WEEKS:
-        span = _span(history, (reported[0], last))
+    first, last = (filled[0], filled[-1]) if filled else (issued[0], issued[-1] + (history.target.delay or 0))
+    weeks = range(max(first, issued[0]), last + 1)
+    if last - issued[0] > MOST_WEEKS:
+        span = _span(history, (issued[0], last))
         raise WeekcastError(f"the weeks {span} are over the limit of {MOST_WEEKS:,}: is a year mistyped?")
     for name, low, high in (("train", plan.train_from, plan.train_until), ("score", plan.score_from, plan.score_until)):
         if not any(_bound(low, -inf) <= week <= _bound(high, inf) for week in figures):
-            raise WeekcastError(f"no official figure is in the weeks to {name} on: they run {_span(history, reported)}")
+            raise WeekcastError(f"no official figure is in the weeks to {name} on: they run {_span(history, issued)}")
     wanted = range(int(max(weeks[0], _bound(plan.score_from, -inf))), int(min(last, _bound(plan.score_until, inf))) + 1)
     if not wanted:
         raise WeekcastError(f"the weeks to score have no signals: those run {_span(history, weeks)}")
@@ -145,18 +145,30 @@ def _weeks(history: History, plan: Plan, figures: Mapping[int, float]) -> range:
 
 
 def _under_plan(
-    given: Replay, history: History, plan: Plan, figures: Mapping[int, float], seasons: Mapping[int, str], weeks: range
-) -> Replay:
-    """A fresh forecaster that is trained as the plan says."""
+    given: Forecaster,
+    history: History,
+    plan: Plan,
+    figures: Mapping[int, float],
+    seasons: Mapping[int, str],
+    weeks: range,
+) -> Forecaster:
+    """A forecaster that is trained as the plan says. Only a `Replay` has a learner whose training can be chosen."""
     first, last = _bound(plan.train_from, -inf), _bound(plan.train_until, inf)
+    if not isinstance(given, Replay):
+        if plan.leave_season_out or (first, last) != (-inf, inf):
+            raise WeekcastError(
+                f"{type(given).__name__} trains itself, so it can only be backtested week by week: to leave seasons "
+                "out or choose the weeks to train on, a model must be a `Replay` of a `Learner`"
+            )
+        return given
     if plan.leave_season_out:
         if history.target.definition_changes:
             raise WeekcastError("seasons under different case definitions cannot be left out in turn")
         training = {week: figure for week, figure in figures.items() if first <= week <= last}
         if len({seasons[week] for week in training}) < 2:
             raise WeekcastError("leaving a season out needs official figures from two seasons or more")
-        reported = {seasons[week] for week in figures}
-        named = {week: season for week, season in seasons.items() if season in reported}
+        published = {seasons[week] for week in figures}
+        named = {week: season for week, season in seasons.items() if season in published}
         return Replay(lambda: LeaveSeasonOut(given.new_learner, training, named, weeks))
     if (first, last) != (-inf, inf):
         return Replay(lambda: FixedTraining(given.new_learner(), first, last))
@@ -164,29 +176,38 @@ def _under_plan(
 
 
 def _estimates(
-    forecaster: Replay, history: History, weeks: range, horizons: bool, advance: Callable[[float], None]
+    forecaster: Forecaster, history: History, weeks: range, horizons: bool, advance: Callable[[float], None]
 ) -> list[Estimate]:
     """The estimates made as each week closed, leaving out the weeks that the model could not estimate."""
     estimates, stride = [], 1 if horizons else _STRIDE_WEEKS
     for part in (weeks[start : start + stride] for start in range(0, len(weeks), stride)):
-        gaps = forecaster.run(history, part[-1]).gaps
+        gaps = _gaps(forecaster, history, part[-1])
         found = [estimate for estimate in forecaster.closing(history, part) if estimate.week not in gaps]
         estimates += forecaster.current(_as_of(history, part[0]), part[0], None) if horizons and found else found
         advance(len(part) / len(weeks))
     return [estimate for estimate in estimates if estimate.week >= weeks[0]]
 
 
+def _gaps(forecaster: Forecaster, history: History, week: int) -> Mapping[int, str]:
+    """The weeks up to `week` in which a replay only stood in for its learner, each with the reason, if any."""
+    return forecaster.run(history, week).gaps if isinstance(forecaster, Replay) else {}
+
+
 def _as_of(history: History, week: int) -> History:
     return replace(history, figures=history.figures.only(history.figures.issued <= history.calendar.end(week)))
 
 
-def _without_signals(forecaster: Replay, history: History, scored: list[Estimate]) -> dict[str, list[Estimate]]:
+def _without_signals(forecaster: Forecaster, history: History, scored: list[Estimate]) -> dict[str, list[Estimate]]:
     """Empty if there are no signals to leave out, or the model cannot do without them."""
     if not history.columns:
         return {}
     alone, weeks = replace(history, columns=(), values=np.empty((0, 0))), [estimate.week for estimate in scored]
-    able = forecaster.run(alone, weeks[-1]).gaps.keys().isdisjoint(weeks)
-    return {WITHOUT_SIGNALS: forecaster.closing(alone, weeks)} if able else {}
+    try:
+        estimates = forecaster.closing(alone, weeks)
+    except WeekcastError:
+        return {}
+    able = len(estimates) == len(weeks) and _gaps(forecaster, alone, weeks[-1]).keys().isdisjoint(weeks)
+    return {WITHOUT_SIGNALS: estimates} if able else {}
 
 
 def _by_season(
@@ -208,10 +229,7 @@ def _by_horizon(
         part = list(group)
         scores[horizon] = {MODEL: score(part, figures, seasons)}
         if flat and horizon >= 0:
-            # Persistence has no intervals of its own for the weeks ahead.
-            unknown = (np.nan,) * len(part[0].quantiles) if horizon else None
-            repeated = [(one.week, flat[one.week - horizon]) for one in part]
-            moved = [Estimate(week, horizon, one.estimate, unknown or one.quantiles) for week, one in repeated]
+            moved = [carried_ahead(flat[one.week - horizon], horizon) for one in part]
             scores[horizon][PERSISTENCE] = score(moved, figures, seasons)
     return scores
 

@@ -1,4 +1,4 @@
-"""A backtest's results in words and tables, for the terminal and the HTML report alike."""
+"""A backtest's results in words and tables, for the terminal and the HTML page alike."""
 
 from collections.abc import Iterator, Mapping
 from math import isnan
@@ -9,7 +9,7 @@ from weekcast.models.evaluation.scoring import NEAR_PEAK_WEEKS, Scores
 from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.wording import counted
 
-ESTIMATE_COLUMNS = ("week", "horizon", "estimate", *(f"q{level}" for level in PROBABILITIES))
+ESTIMATE_COLUMNS = ("week", "horizon", "estimate", *(f"q{probability}" for probability in PROBABILITIES))
 _SCORES = ("weeks", "RMSE", "MAE", "Pearson", "Spearman", "WIS", "in 50%", "in 90%", "peak error")
 
 

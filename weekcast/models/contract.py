@@ -1,14 +1,26 @@
-"""What the engine gives a model, and what it gets back. The stream and the backtest both go through this."""
+"""The contracts for adding a model. The stream and the backtest both go through them.
 
-from collections.abc import Sequence
+A model is a module with `forecaster(target)`, listed in `registry.py`. There are two ways to make its `Forecaster`:
+
+- Write a `Learner`, which learns from figures and estimates one week, and return `Replay(YourLearner)`. The replay
+  adds intervals, revisions and every horizon, and lets a backtest choose the weeks to train on.
+- Implement `Forecaster` yourself. It streams and is backtested week by week, but its training cannot be chosen.
+
+`read_parameters` validates the model's own settings.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from weekcast.schemas.errors import WeekcastError, validation_problem
 from weekcast.schemas.outputs import Driver
 from weekcast.schemas.settings import Target
+from weekcast.schemas.settings.base import Section
 from weekcast.schemas.weeks import Calendar
 
 Floats = NDArray[np.float64]
@@ -93,6 +105,7 @@ class Estimate:
     notes: tuple[str, ...] = ()
 
 
+@runtime_checkable
 class Forecaster(Protocol):
     """Estimates one target in one region.
 
@@ -111,7 +124,97 @@ class Forecaster(Protocol):
     def current(self, history: History, week: int, running: Running | None) -> list[Estimate]:
         """Every horizon, when `week` is the newest closed one, from signals up to it and all the history's figures.
 
-        That is the weeks not yet reported or still being revised (at most 12 back), `week`, the running week and
+        That is the weeks not yet published or still being revised (at most 12 back), `week`, the running week and
         three more. If no figure was issued after the end of `week`, horizon 0 equals what `closing` gives.
         """
         ...
+
+
+@dataclass(frozen=True)
+class Past:
+    """What is known once `week` has closed. It is valid during one call: a learner copies what it wants to keep."""
+
+    history: History
+    week: int
+    figures: Mapping[int, float]
+    """Each week's figure, with the revisions that are still expected allowed for."""
+    running: Floats | None = None
+    """Stands in for the signals of `week`, when that week is still running."""
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.history.calendar
+
+    @property
+    def target(self) -> Target:
+        return self.history.target
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.history.columns
+
+    def rows(self, weeks: ArrayLike, places: ArrayLike | None = None) -> Floats:
+        """All signals or those at `places`, a row for each of `weeks`. Weeks not stored, or yet to come, are NaN."""
+        values, wanted = self.history.values, np.asarray(weeks, dtype=np.int64)
+        positions = wanted - self.history.first_week
+        stored = (positions >= 0) & (positions < len(values)) & (wanted <= self.week)
+        picked = np.arange(len(self.columns)) if places is None else np.asarray(places, dtype=np.intp)
+        rows = np.full((len(wanted), len(picked)), np.nan)
+        if stored.any():
+            rows[stored] = values[positions[stored]] if places is None else values[positions[stored, None], picked]
+        if self.running is not None:
+            rows[wanted == self.week] = self.running[picked]
+        return rows
+
+    def select(self, columns: Sequence[Column], weeks: Sequence[int]) -> Floats:
+        """As `rows`, for some of the columns."""
+        position = {column: index for index, column in enumerate(self.columns)}
+        return self.rows(weeks, [position[column] for column in columns])
+
+
+@dataclass(frozen=True)
+class Point:
+    """A learner's estimate of one week."""
+
+    value: float
+    drivers: tuple[Driver, ...] = ()
+    notes: tuple[str, ...] = ()
+    next_week: float | None = None
+    """Its own estimate of the week after, if it makes one."""
+
+
+class Learner(Protocol):
+    """A model of one series. It must survive `copy.deepcopy`, and be deterministic."""
+
+    def learn(self, past: Past, weeks: Sequence[int]) -> None:
+        """Learn from the figures of the ascending `weeks`, which are new or revised. Called once a week at least."""
+        ...
+
+    def estimate(self, past: Past) -> Point | None:
+        """Estimate `past.week`. Give None, or raise `WeekcastError` with what is needed, if that cannot be done."""
+        ...
+
+    def details(self) -> str:
+        """What it has learned, for a person to read."""
+        ...
+
+
+def newest_week(figures: Mapping[int, float], until: int) -> int | None:
+    """The newest week that has a figure, up to and including `until`."""
+    for week in range(until, until - 4, -1):
+        if week in figures:
+            return week
+    return max((week for week in figures if week <= until), default=None)
+
+
+Parameters = TypeVar("Parameters", bound=Section)
+
+
+def read_parameters(target: Target, kind: type[Parameters]) -> Parameters:
+    """Validate the target's parameters as a `kind`."""
+    try:
+        return msgspec.convert(target.parameters, kind)
+    except msgspec.ValidationError as error:
+        names = ", ".join(kind.__struct_fields__) or "no parameters"
+        problem = validation_problem(error)
+        raise WeekcastError(f"model {target.model!r} of {target.name!r}: {problem}; it takes {names}") from None

@@ -26,7 +26,7 @@ _POOLED_VALUES = 30
 _LEAST_GAIN = 0.028
 """The epidemic lasts as long as one more week adds this share of the season's total."""
 _THRESHOLD_Z = NormalDist().inv_cdf(0.95)
-_LEVEL_Z = np.array([NormalDist().inv_cdf(level) for level in (0.4, 0.9, 0.975)])
+_LEVEL_Z = np.array([NormalDist().inv_cdf(probability) for probability in (0.4, 0.9, 0.975)])
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Thresholds:
 def probability_above(quantiles: Sequence[float], value: float) -> float:
     """From the quantiles at `PROBABILITIES`: straight between them, and 0 or 1 outside.
 
-    >>> probability_above([100 * level for level in PROBABILITIES], 75)
+    >>> probability_above([100 * probability for probability in PROBABILITIES], 75)
     0.25
     """
     return 0.0 if value >= quantiles[-1] else 1 - float(np.interp(value, quantiles, PROBABILITIES, left=0))

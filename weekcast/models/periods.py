@@ -34,7 +34,7 @@ def season_start(calendar: Calendar, target: Target, figures: Mapping[int, float
     if not figures or max(figures) - min(figures) < 51:
         return _USUAL_SEASON_START
     numbers = np.array([min(calendar.year_and_number(week)[1], 52) - 1 for week in figures])
-    # Weeks that are never reported count as quiet. Neighbours weigh less with distance.
+    # Weeks that never have a figure count as quiet. Neighbours weigh less with distance.
     means = np.bincount(numbers, list(figures.values()), 52) / np.maximum(np.bincount(numbers, minlength=52), 1)
     distance = np.abs((np.arange(52)[:, None] - np.arange(52) + 26) % 52 - 26)
     return int(np.argmin(np.exp(-((distance / 8) ** 2)) @ means)) + 1

@@ -62,7 +62,7 @@ def _calibration(result: Backtest) -> Markup:
     below = 100 * (np.array(list(result.figures.values()))[:, None] <= quantiles).mean(axis=0)
     layers: list[Layer] = [
         Line("Ideal", [0, 100], [0, 100], BLACK, DASHED),
-        Points("Measured", [100 * level for level in PROBABILITIES], below, BLUE),
+        Points("Measured", [100 * probability for probability in PROBABILITIES], below, BLUE),
     ]
     return chart(
         "Figures at or below each quantile", layers, x_label="Quantile, %", y_label="Weeks, %", width=420, height=300

@@ -62,8 +62,8 @@ def _outputs(board: Board) -> Iterator[Metric]:
     problems = board.nowcasts.problems()
     estimates: _Samples = {series: one.estimate for series, one in newest.items()}
     yield _metric("nowcast", "The estimate of the newest closed week.", estimates, *_SERIES)
-    for name, level in (("low", "0.05"), ("high", "0.95")):
-        bounds: _Samples = {series: one.quantiles[level] for series, one in newest.items()}
+    for name, probability in (("low", "0.05"), ("high", "0.95")):
+        bounds: _Samples = {series: one.quantiles[probability] for series, one in newest.items()}
         yield _metric(f"nowcast_{name}", f"The {name} end of its 90% interval.", bounds, *_SERIES)
     failing: _Samples = {series: series in problems for series in board.figures.series()}
     yield _metric("model_failing", "1 if the model gives no estimate.", failing, *_SERIES)

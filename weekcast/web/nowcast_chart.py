@@ -42,7 +42,7 @@ def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Marku
     values = [figures[week] for week in official]
 
     def band(label: str, low: str, high: str, opacity: float) -> Band:
-        lows, highs = ([nowcasts[week].quantiles[level] for week in weeks] for level in (low, high))
+        lows, highs = ([nowcasts[week].quantiles[probability] for week in weeks] for probability in (low, high))
         return Band(label, weeks, lows, highs, opacity=opacity)
 
     layers: list[Layer] = [

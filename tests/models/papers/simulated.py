@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from weekcast.models.contract import Column, Figures, History
-from weekcast.models.learner import Past
+from weekcast.models.contract import Column, Figures, History, Past
 from weekcast.schemas.settings import Target
 from weekcast.schemas.weeks import Calendar
 

@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.histories import FIRST, ISO, epidemics, filling_up, history_of, simulated, until, views
-from weekcast.models.contract import Column, Figures, Running
+from weekcast.models.contract import Column, Figures, Point, Running
 from weekcast.models.evaluation.baselines import persistence
-from weekcast.models.learner import Point
 from weekcast.models.registry import check_model, make_forecaster
 from weekcast.models.replay.batch import Refitted
 from weekcast.models.replay.forecaster import Replay

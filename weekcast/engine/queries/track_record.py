@@ -1,17 +1,16 @@
 """How a series' stored nowcasts compare with the official figures that followed."""
 
-from math import inf, nan
+from math import inf
 
-import numpy as np
 from msgspec import Struct
 
 from weekcast.engine.board.board import Board
 from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.as_of import as_estimate
 from weekcast.models.contract import Estimate
+from weekcast.models.evaluation.baselines import newest_figure, repeated
 from weekcast.models.evaluation.scoring import score
 from weekcast.models.periods import Periods
-from weekcast.schemas.outputs import PROBABILITIES
 
 _WEEKS = 52
 
@@ -38,20 +37,20 @@ def track_record(board: Board, series: Series, as_of: float = inf) -> TrackRecor
     calendar, figures = board.settings.calendar, board.figures.as_issued(series)
     truth, periods = figures.known(as_of), Periods(calendar, board.settings.target(*series))
     own: list[Estimate] = []
-    repeated: list[Estimate] = []
+    flat: list[Estimate] = []
     for nowcast in reversed(board.nowcasts.track(series)):
         week = calendar.parse(nowcast.week)
         if len(own) == _WEEKS:
             break
         if week not in truth or periods.excluded(week) or calendar.end(week) > as_of:
             continue
-        known = figures.week[figures.issued <= calendar.end(week)]
-        if len(known) and week not in known:
-            newest = figures.value[np.flatnonzero(known == known.max())[-1]]
+        known = figures.issued <= calendar.end(week)
+        if known.any() and week not in figures.week[known]:
+            _, newest = newest_figure(figures, known)
             own.insert(0, as_estimate(calendar, nowcast))
-            repeated.insert(0, Estimate(week, 0, newest, (nan,) * len(PROBABILITIES)))
+            flat.insert(0, repeated(newest, week))
     if not own:
         return None
-    scores, persistence = (score(estimates, truth, dict.fromkeys(truth, "")) for estimates in (own, repeated))
+    scores, persistence = (score(estimates, truth, dict.fromkeys(truth, "")) for estimates in (own, flat))
     first, last = calendar.label(own[0].week), calendar.label(own[-1].week)
     return TrackRecord(scores.weeks, first, last, scores.mae, persistence.mae, scores.coverage_90)

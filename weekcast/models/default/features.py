@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from weekcast.models.contract import Column, Floats
+from weekcast.models.contract import Column, Floats, Past
 from weekcast.models.default.pool import LEVEL_SUFFIX
-from weekcast.models.learner import Past
 from weekcast.models.maths.year import middle_day
 from weekcast.models.nowcaster import VOLUME
 from weekcast.schemas.regions import ALL

@@ -5,9 +5,9 @@ from typing import Annotated
 from msgspec import Meta, structs
 from river import base
 
+from weekcast.models.contract import read_parameters
 from weekcast.models.default.online import RiverLearner
 from weekcast.models.nowcaster import Nowcaster
-from weekcast.models.parameters import read_parameters
 from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.settings import Target
 from weekcast.schemas.settings.base import Section

@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 from river import base
 
+from weekcast.models.contract import Past, Point, newest_week
 from weekcast.models.default.blend import Blend
 from weekcast.models.default.explanation import Explanation
 from weekcast.models.default.features import FEED_VOLUME, SignalFeatures, figure_features
 from weekcast.models.default.heights import MOST_SIGNALS, from_levels
 from weekcast.models.default.terms import DAY, GAP
-from weekcast.models.learner import Past, Point, newest_week
 from weekcast.models.maths.year import days_apart, middle_day
 from weekcast.models.nowcaster import VOLUME, Nowcaster
 from weekcast.models.periods import Periods

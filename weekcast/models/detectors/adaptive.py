@@ -113,7 +113,7 @@ def _blend(baselines: list[Floats], counts: Floats, unit: Floats) -> Floats:
 
 def _variance(counts: Floats, expected: Floats, unit: Floats) -> tuple[Floats, Floats]:
     """The variance of each week's error, and how many weeks it was learned from."""
-    # Errors are measured against counting noise plus a share of the level, so that busy and quiet weeks compare.
+    # Errors are measured against counting noise plus a share of the expected count, so busy and quiet weeks compare.
     usual = expected * unit + (_PRIOR_VARIATION * expected) ** 2
     errors, one = np.abs(counts - expected) / np.sqrt(usual), np.ones_like(counts)
     squares = np.minimum(errors, _TRIM_ERRORS * np.maximum(_spread(errors, one), 1)) ** 2

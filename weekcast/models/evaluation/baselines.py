@@ -1,23 +1,43 @@
-"""The estimate that any model has to beat."""
+"""The estimate that any model has to beat: persistence, which repeats the newest official figure."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from weekcast.models.contract import Estimate, History
+from weekcast.models.contract import Estimate, Figures, History
 from weekcast.models.maths.scale import LogScale
 from weekcast.models.replay.intervals import Track
-from weekcast.models.replay.releases import releases_after
+from weekcast.models.replay.releases import release_weeks, releases_after
+from weekcast.schemas.outputs import PROBABILITIES
+
+
+def newest_figure(figures: Figures, known: NDArray[np.bool_]) -> tuple[int, float]:
+    """The newest week among the `known` figures, of which there must be one, and the last value issued for it."""
+    week = figures.week[known].max()
+    return int(week), float(figures.value[known & (figures.week == week)][-1])
+
+
+def repeated(figure: float, week: int, horizon: int = 0) -> Estimate:
+    """A figure as the estimate of a week, with no intervals."""
+    return Estimate(week, horizon, figure, (np.nan,) * len(PROBABILITIES))
+
+
+def carried_ahead(nowcast: Estimate, horizon: int) -> Estimate:
+    """Persistence `horizon` weeks after one of its nowcasts. It has no intervals for the weeks ahead."""
+    return repeated(nowcast.estimate, nowcast.week + horizon, horizon) if horizon else nowcast
 
 
 def persistence(history: History, last_week: int) -> list[Estimate]:
     """For each week, the newest figure as published by its end, with quantiles from the errors this has made."""
     releases, track, estimates = releases_after(history, None), Track(), []
     figures: dict[int, float] = {}
+    known_by = release_weeks(history)
     for week in range(min(releases, default=last_week + 1), last_week + 1):
-        for reported, figure in releases.get(week, {}).items():
-            figures[reported] = figure
-            track.observe(reported, figure)
-        newest, scale = max(figures), LogScale.of(np.fromiter(figures.values(), np.float64))
-        spread = track.spread(scale, figures[newest], week - newest)
-        track.add(week, figures[newest], figures[newest], week - newest, spread.mean_error)
-        estimates.append(Estimate(week, 0, figures[newest], tuple(spread.quantiles(scale, figures[newest]).tolist())))
+        for published, figure in releases.get(week, {}).items():
+            figures[published] = figure
+            track.observe(published, figure)
+        newest, value = newest_figure(history.figures, known_by <= week)
+        scale = LogScale.of(np.fromiter(figures.values(), np.float64))
+        spread = track.spread(scale, value, week - newest)
+        track.add(week, value, value, week - newest, spread.mean_error)
+        estimates.append(Estimate(week, 0, value, tuple(spread.quantiles(scale, value).tolist())))
     return estimates

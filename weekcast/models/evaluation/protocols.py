@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from weekcast.models.learner import Learner, Past, Point
+from weekcast.models.contract import Learner, Past, Point
 
 
 class FixedTraining:

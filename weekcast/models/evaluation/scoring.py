@@ -46,7 +46,7 @@ def score(estimates: Sequence[Estimate], figures: Mapping[int, float], seasons: 
     weeks = np.array([estimate.week for estimate in estimates])
     truth = np.array([figures[week] for week in weeks.tolist()])
     values, quantiles = np.array([e.estimate for e in estimates]), np.array([e.quantiles for e in estimates])
-    above, levels = truth[:, None] - quantiles, np.array(PROBABILITIES)
+    above, probabilities = truth[:, None] - quantiles, np.array(PROBABILITIES)
     parts = [list(part) for _, part in groupby(range(len(weeks)), key=lambda at: seasons[estimates[at].week])]
 
     def coverage(low: float, high: float) -> float:
@@ -59,7 +59,7 @@ def score(estimates: Sequence[Estimate], figures: Mapping[int, float], seasons: 
         mae=float(np.mean(np.abs(values - truth))),
         pearson=_correlation(values, truth),
         spearman=_correlation(_ranks(values), _ranks(truth)),
-        wis=float(2 * np.mean(np.maximum(levels * above, (levels - 1) * above))),
+        wis=float(2 * np.mean(np.maximum(probabilities * above, (probabilities - 1) * above))),
         coverage_50=coverage(0.25, 0.75),
         coverage_90=coverage(0.05, 0.95),
         peak_errors=tuple(

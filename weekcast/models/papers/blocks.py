@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from weekcast.models.contract import History
-from weekcast.models.learner import Past
+from weekcast.models.contract import History, Past
 from weekcast.models.papers.directions import NewsSvmParameters, fit_directions
 from weekcast.models.papers.steps import changes
 from weekcast.models.periods import Periods

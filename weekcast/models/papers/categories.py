@@ -20,7 +20,7 @@ def is_category(title: str) -> bool:
 
 
 def category_members(memberships: LinkGraph, seed: str, depth: int = 1) -> dict[str, float]:
-    """From links that lead from each page or subcategory to its categories, down to `depth` levels of subcategories.
+    """From links that lead from each page or subcategory to its categories, down to `depth` tiers of subcategories.
 
     A page scores 1 for each of the seed's categories that it is in, 1/2 for each of their subcategories, and so on.
 
@@ -29,13 +29,13 @@ def category_members(memberships: LinkGraph, seed: str, depth: int = 1) -> dict[
     """
     categories = np.array([is_category(title) for title in memberships.titles])
     start = np.arange(len(categories)) == memberships.find(seed)
-    level = start if (start & categories).any() else (memberships.links.T @ start > 0) & categories
-    seen, scores = level.copy(), np.zeros(len(categories))
+    tier = start if (start & categories).any() else (memberships.links.T @ start > 0) & categories
+    seen, scores = tier.copy(), np.zeros(len(categories))
     for steps in range(depth + 1):
-        members = memberships.links @ level
+        members = memberships.links @ tier
         scores += members * ~categories / 2**steps
-        level = (members > 0) & categories & ~seen
-        seen |= level
+        tier = (members > 0) & categories & ~seen
+        seen |= tier
     if not scores.any():
         raise WeekcastError(
             f"no page shares a category with {seed!r}: this method needs links from pages to titles like Category:Virus"

@@ -13,8 +13,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import TimeSeriesSplit
 from sklearn.svm import SVC
 
-from weekcast.models.contract import Column, Floats
-from weekcast.models.learner import Past
+from weekcast.models.contract import Column, Floats, Past
 from weekcast.models.papers.indicators import WEEKS_READ, indicators
 from weekcast.models.papers.steps import Steps, changes
 from weekcast.models.papers.training import Scale, chosen, newest, period, usable, varying

@@ -17,11 +17,9 @@ from msgspec import Meta
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LassoCV
 
-from weekcast.models.contract import Column, Floats
-from weekcast.models.learner import Past, Point
+from weekcast.models.contract import Column, Floats, Past, Point, read_parameters
 from weekcast.models.papers.selection import correlations
 from weekcast.models.papers.training import Scale, chosen, drivers, newest, period, usable, weight_lines
-from weekcast.models.parameters import read_parameters
 from weekcast.models.replay.batch import Refitted
 from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.settings import Target

@@ -10,11 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from weekcast.models.contract import History
-from weekcast.models.learner import Past, Point
+from weekcast.models.contract import History, Past, Point, read_parameters
 from weekcast.models.papers.blocks import block_table
 from weekcast.models.papers.directions import Directions, NewsSvmParameters, fit_directions
-from weekcast.models.parameters import read_parameters
 from weekcast.models.replay.batch import Refitted
 from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.settings import Target

@@ -14,11 +14,9 @@ import numpy as np
 from msgspec import Meta
 from sklearn import config_context
 
-from weekcast.models.contract import Column, Floats
-from weekcast.models.learner import Past, Point
+from weekcast.models.contract import Column, Floats, Past, Point, read_parameters
 from weekcast.models.papers.selection import WEAK_CORRELATION, ChosenFeatures, linear_svr, select
 from weekcast.models.papers.training import Scale, chosen, drivers, newest, period, usable, weight_lines
-from weekcast.models.parameters import read_parameters
 from weekcast.models.replay.batch import Refitted
 from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.errors import WeekcastError

@@ -1,4 +1,4 @@
-"""Kim and Ahn's weighting index: the mean weekly rise and fall at each level, which turns directions into rates."""
+"""Kim and Ahn's weighting index: the mean weekly rise and fall at each band, which turns directions into rates."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import numpy as np
 
 from weekcast.models.contract import Floats
 
-LEVELS = 15
+BANDS = 15
 
 
 def changes(figures: Mapping[int, float]) -> dict[int, float]:
@@ -21,7 +21,7 @@ def changes(figures: Mapping[int, float]) -> dict[int, float]:
 
 @dataclass(frozen=True)
 class Steps:
-    """Levels are equal shares of the highest training figure: about the paper's 0.5 points for US ILINet."""
+    """Bands are equal shares of the highest training figure: about the paper's 0.5 points for US ILINet."""
 
     width: float
     rises: Floats
@@ -29,14 +29,14 @@ class Steps:
 
     @classmethod
     def of(cls, figures: Mapping[int, float]) -> "Steps":
-        """From figures that both rise and fall. A level never seen takes the steps of its neighbours."""
-        width, moved = max(figures.values()) / LEVELS, changes(figures)
+        """From figures that both rise and fall. A band never seen takes the steps of its neighbours."""
+        width, moved = max(figures.values()) / BANDS, changes(figures)
         steps = np.array(list(moved.values()))
-        levels = np.array([_level(figures[week - 1], width) for week in moved])
+        bands = np.array([_band(figures[week - 1], width) for week in moved])
 
         def means(which: np.ndarray) -> Floats:
-            seen = np.unique(levels[which])
-            return np.interp(np.arange(LEVELS), seen, [steps[which & (levels == level)].mean() for level in seen])
+            seen = np.unique(bands[which])
+            return np.interp(np.arange(BANDS), seen, [steps[which & (bands == band)].mean() for band in seen])
 
         return cls(width, means(steps > 0), means(steps < 0))
 
@@ -48,14 +48,14 @@ class Steps:
         """
         rates = []
         for rises in rising:
-            rate = max(rate + float((self.rises if rises else self.falls)[_level(rate, self.width)]), 0.0)
+            rate = max(rate + float((self.rises if rises else self.falls)[_band(rate, self.width)]), 0.0)
             rates.append(rate)
         return rates
 
     def lines(self) -> list[str]:
-        rows = (f"{at * self.width:>12.4g}{self.rises[at]:>+12.4g}{self.falls[at]:>+12.4g}" for at in range(LEVELS))
+        rows = (f"{at * self.width:>12.4g}{self.rises[at]:>+12.4g}{self.falls[at]:>+12.4g}" for at in range(BANDS))
         return [f"{'from level':>12}{'mean rise':>12}{'mean fall':>12}", *rows]
 
 
-def _level(rate: float, width: float) -> int:
-    return min(int(rate / width), LEVELS - 1)
+def _band(rate: float, width: float) -> int:
+    return min(int(rate / width), BANDS - 1)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weekcast.models.contract import Column, Floats
-from weekcast.models.learner import Past
+from weekcast.models.contract import Column, Floats, Past
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Driver
 

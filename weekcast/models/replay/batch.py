@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
-from weekcast.models.learner import Past, Point
+from weekcast.models.contract import Past, Point
 from weekcast.schemas.errors import WeekcastError
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from xxhash import xxh3_128
 
-from weekcast.models.contract import Column, Estimate, History, Running
-from weekcast.models.learner import Learner
+from weekcast.models.contract import Column, Estimate, History, Learner, Running
 from weekcast.models.replay.releases import release_weeks, releases_after
 from weekcast.models.replay.run import Run
 

@@ -9,8 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from weekcast.models.contract import Estimate, History, Running
-from weekcast.models.learner import Learner, Past, Point, newest_week
+from weekcast.models.contract import Estimate, History, Learner, Past, Point, Running, newest_week
 from weekcast.models.periods import Periods
 from weekcast.models.replay.intervals import FIGURE, Spread, Track
 from weekcast.models.replay.known_figures import KnownFigures

@@ -44,9 +44,9 @@ class KnownIllness:
         return any(linkage(vector, mean) >= self._similarity for mean in clusters)
 
 
-def clear_symptoms(vector: Weights, reported: Collection[str]) -> Pattern:
-    """The symptoms that were reported by name or weigh much, and are not one guess among a body part's many."""
+def clear_symptoms(vector: Weights, named: Collection[str]) -> Pattern:
+    """The symptoms that were named or weigh much, and are not one guess among a body part's many."""
     least = _CLEAR_SHARE * sum(vector.values())
-    clear = [name for name, weight in vector.items() if name in reported or weight >= least]
+    clear = [name for name, weight in vector.items() if name in named or weight >= least]
     named = sorted(set(clear) - VAGUE - {ANY_SYMPTOM}, key=lambda name: (-vector[name], name))
     return tuple(sorted(named[:_MOST_SYMPTOMS]))

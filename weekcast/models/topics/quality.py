@@ -70,7 +70,7 @@ def translation_accuracy(
 ) -> tuple[float, float]:
     """How many of a topic's words have a translation, or the same spelling, among its words in the other language.
 
-    The second figure is the level of chance: the same count between different topics.
+    The second figure is what chance gives: the same count between different topics.
 
     >>> translation_accuracy([["fever", "rash"], ["trip"]], [["fiebre", "rash"], ["fiebre"]], {"fever": ["fiebre"]})
     (1.0, 0.5)

@@ -35,7 +35,7 @@ class _Activity(Struct, rename={"posted_time": "postedTime"}):
     edit_history: EditHistory | None = None
 
 
-class _Deletion(Struct):
+class _GnipDeletion(Struct):
     object: _Entity
     actor: _Entity | None = None
 
@@ -46,7 +46,7 @@ def read(fields: Fields) -> list[Fields] | None:
         return [] if is_notice else None
     verb = checked(fields["verb"], str, "GNIP `verb`")
     if verb == "delete":
-        deletion = checked(fields, _Deletion, "GNIP deletion")
+        deletion = checked(fields, _GnipDeletion, "GNIP deletion")
         return event("delete", id=_bare(deletion.object.id), author=deletion.actor and _bare(deletion.actor.id))
     if verb != "post":
         return []

@@ -11,7 +11,7 @@ from weekcast.schemas.platforms.tweets import GeoPoint, Place, time_of_id, tweet
 _TWEET_FIELDS = frozenset({"author_id", "edit_history_tweet_ids", "conversation_id", "__twarc"})
 
 
-class _User(Struct):
+class _V2User(Struct):
     id: str | None = None
     location: str | None = None
 
@@ -31,12 +31,12 @@ class _Note(Struct):
     text: str
 
 
-class _Tweet(Struct):
+class _V2Tweet(Struct):
     id: str
     text: str
     created_at: str | None = None
     author_id: str | None = None
-    author: _User | None = None
+    author: _V2User | None = None
     lang: str | None = None
     geo: _Geo | None = None
     note_tweet: _Note | None = None
@@ -45,7 +45,7 @@ class _Tweet(Struct):
 
 
 class _Includes(Struct):
-    users: list[_User] = []
+    users: list[_V2User] = []
     places: list[Place] = []
 
 
@@ -54,13 +54,13 @@ class _Page(Struct):
     includes: _Includes | None = None
 
 
-class _Deleted(Struct):
+class _V2Deleted(Struct):
     id: str
     author_id: str | None = None
 
 
-class _Deletion(Struct):
-    tweet: _Deleted
+class _V2Deletion(Struct):
+    tweet: _V2Deleted
 
 
 def read(fields: Fields) -> list[Fields] | None:
@@ -80,20 +80,20 @@ def _read_page(page: _Page) -> list[Fields]:
     if isinstance(page.data, list):
         return read_page(page.data, lambda item: _read_tweet(item, users, places))
     if "delete" in page.data:
-        deleted = checked(page.data["delete"], _Deletion, "Twitter deletion").tweet
+        deleted = checked(page.data["delete"], _V2Deletion, "Twitter deletion").tweet
         return event("delete", id=deleted.id, author=deleted.author_id)
     is_compliance_event = any(type(value) is dict and "event_at" in value for value in page.data.values())
     return [] if is_compliance_event else _read_tweet(page.data, users, places)
 
 
-def _read_tweet(fields: Any, users: dict[str | None, _User], places: dict[str | None, Place]) -> list[Fields]:
-    status = checked(fields, _Tweet, "tweet")
+def _read_tweet(fields: Any, users: dict[str | None, _V2User], places: dict[str | None, Place]) -> list[Fields]:
+    status = checked(fields, _V2Tweet, "tweet")
     if any(reference.type == "retweeted" for reference in status.referenced_tweets or ()):
         return []
     time = status.created_at or time_of_id(status.id)
     if time is None:
         raise BadValue("bad tweet: it has no `created_at`")
-    user = status.author or users.get(status.author_id) or _User()
+    user = status.author or users.get(status.author_id) or _V2User()
     geo = status.geo or _Geo()
     return tweet(
         status.id,
