@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from river import base
 
+from weekcast.models import tuning
 from weekcast.models.contract import Floats
 from weekcast.models.default.explanation import Explanation, limited
 from weekcast.models.default.pool import SignalPool
@@ -17,23 +18,15 @@ CONTEXT = ("day", "gap", "latest", "previous", "earlier", "baseline", "volume")
 """The features that are not signals."""
 VOLUME = "volume"
 
-_MOST_WEEKS = 400
-LEAST_WEEKS = 8
-_USUAL_LEVERAGE = 0.4
-_MISTYPED = 1.5
-"""In level above the third highest figure: about five times as high."""
-_PREFERENCE = 4
-"""Each regression's weight is its squared error to the power of minus this."""
-
 
 class Nowcaster(base.Regressor):
     """Predicts how far a figure has moved since the newest official one, from how far the signals have moved.
 
     Signals are ranked by their running correlation with the target, and the best are pooled into a few indices. A
-    ridge regression maps the indices, the trend, the level and the time of year to the change in the figure's
+    ridge regression maps the indices, the trend, the newest figure and the time of year to the change in the figure's
     logarithm, and the most similar past weeks correct it. A second ridge starts from the baseline instead of the
     newest figure, and gains weight where that is noisy or old. Working on changes makes the model indifferent to a
-    platform's growth, and to signals that jump in level.
+    platform's growth, and to signals whose counts jump for good.
 
     Every feature is optional:
 
@@ -42,7 +35,7 @@ class Nowcaster(base.Regressor):
     - `gap`: weeks from the newest official figure to the week predicted.
     - `day`: the middle of the week, in days since 1970. Learning a day again revises its figure.
     - `volume`: the change that all signals share.
-    - any other: a signal's change in logarithm over the gap or, if its name ends in `LEVEL_SUFFIX`, the logarithm
+    - any other: a signal's change in logarithm over the gap or, if its name ends in `HEIGHT_SUFFIX`, the logarithm
       of its ratio to its own baseline.
 
     Parameters
@@ -72,9 +65,9 @@ class Nowcaster(base.Regressor):
 
     def __init__(
         self,
-        pools: tuple[int, ...] = (3, 10, 30),
-        penalty: float = 0.2,
-        half_life: float = 200.0,
+        pools: tuple[int, ...] = tuning.POOLS,
+        penalty: float = tuning.PENALTY,
+        half_life: float = tuning.HALF_LIFE,
         regressor: base.Regressor | None = None,
     ) -> None:
         self.pools = pools
@@ -89,10 +82,10 @@ class Nowcaster(base.Regressor):
         if not math.isfinite(figure) or self.revise(_number(x, "day", math.nan), figure):
             return
         scale, (latest, _, _, baseline) = LogScale.of(np.append(self._weeks[:, FIGURE], figure)), self._lags(x)
-        moves = limited(scale.level(figure) - scale.level(np.array([latest, baseline])))
+        moves = limited(scale.log(figure) - scale.log(np.array([latest, baseline])))
         # Its indices are those from before its figure was known, so the ridge learns how far to trust them.
         week = self._row(x, self._pool.learn(_signals(x), moves).indices, figure)
-        self._weeks = np.concatenate([self._weeks[1 - _MOST_WEEKS :], week])
+        self._weeks = np.concatenate([self._weeks[1 - tuning.TRAINING_WEEKS :], week])
         if self.regressor is not None:
             self.regressor.learn_one(dict(enumerate(designs(week, scale)[0].terms[0].tolist())), float(moves[0]))
 
@@ -107,7 +100,7 @@ class Nowcaster(base.Regressor):
 
     def explain_one(self, x: dict[Any, Any]) -> Explanation:
         """The prediction, with each signal's effect in the target's unit."""
-        if len(self._weeks) < LEAST_WEEKS:
+        if len(self._weeks) < tuning.LEAST_TRAINING_WEEKS:
             return Explanation(float(self._lags(x)[0]), {})
         scale, pooled = self.scale, self._pool.pool(_signals(x))
         week = self._row(x, pooled.indices, math.nan)
@@ -116,7 +109,7 @@ class Nowcaster(base.Regressor):
         names, pulls = pooled.names, pooled.shares @ slopes[1:]
         if volume := week[0, SIGNALS][0]:
             names, pulls = [*names, VOLUME], np.append(pulls, volume * slopes[0])
-        return Explanation.of(scale, scale.level(week[0, LAGS][0]), change, names, pulls, confidence)
+        return Explanation.of(scale, scale.log(week[0, LAGS][0]), change, names, pulls, confidence)
 
     @property
     def scale(self) -> LogScale:
@@ -132,33 +125,41 @@ class Nowcaster(base.Regressor):
         return self._pool.ranking()
 
     def _ridges(self, week: Floats, scale: LogScale) -> tuple[float, Floats, float]:
-        """The change in level since the newest figure, its slope in each of `SIGNALS`, and the confidence."""
+        """The change in logs since the newest figure, its slope in each of `SIGNALS`, and the confidence."""
         learned = self._credible(scale)
         near, far, situations = designs(np.concatenate([learned, week]), scale)
-        changes = limited(scale.level(learned[:, FIGURE]) - near.start[:-1])
+        changes = limited(scale.log(learned[:, FIGURE]) - near.start[:-1])
         weights = week_weights(near.start[:-1] + changes / 2, self.half_life)
+        # The `near` ridge starts from the newest figure and the `far` one from the baseline, `lead` below it.
         lead = near.start - far.start
         first = Ridge.fit(near.terms[:-1], changes, weights, self.penalty)
         second = Ridge.fit(far.terms[:-1], changes + lead[:-1], weights, self.penalty)
-        share = 1 / (1 + (second.squared_error / first.squared_error) ** _PREFERENCE)
+        share = 1 / (1 + (second.squared_error / first.squared_error) ** tuning.RIDGE_PREFERENCE)
         offsets = situations[:-1] - situations[-1]
         from_near = near.terms[-1] @ first.coefficients + first.correction(offsets)
         from_far = far.terms[-1] @ second.coefficients + second.correction(offsets) - lead[-1]
         slopes = (1 - share) * near.signal_slopes(first.coefficients) + share * far.signal_slopes(second.coefficients)
         change = float((1 - share) * from_near + share * from_far)
         # With few weeks learned, or none like this one, the newest figure is the safer guess.
-        confidence = first.confidence(near.terms[-1], _USUAL_LEVERAGE)
+        confidence = first.confidence(near.terms[-1], tuning.CHANGES_USUAL_LEVERAGE)
         # High figures have always fallen back, but that says little about an outbreak beyond all experience.
-        (latest, previous, earlier, _), ceiling = scale.level(week[0, LAGS]), near.start[:-LEAST_WEEKS].max()
+        (latest, previous, earlier, _), ceiling = (
+            scale.log(week[0, LAGS]),
+            near.start[: -tuning.LEAST_TRAINING_WEEKS].max(),
+        )
         if change < 0 and ceiling < earlier < previous < latest:
-            confidence *= math.exp(-3 * (previous - ceiling))
+            confidence *= math.exp(-tuning.RECORD_CAUTION * (previous - ceiling))
         return change, slopes, confidence
 
     def _credible(self, scale: LogScale) -> Floats:
         """The weeks learned, without those that rest on a figure far above all others, as a mistyped one is."""
-        highest = scale.level(np.maximum(self._weeks[:, FIGURE], self._weeks[:, LAGS].max(axis=1)))
-        credible = highest < scale.level(np.partition(self._weeks[:, FIGURE], -3)[-3]) + _MISTYPED
-        return self._weeks[credible] if credible.sum() >= LEAST_WEEKS else self._weeks
+        highest = scale.log(np.maximum(self._weeks[:, FIGURE], self._weeks[:, LAGS].max(axis=1)))
+        credible = (
+            highest
+            < scale.log(np.partition(self._weeks[:, FIGURE], -tuning.CREDIBLE_RANK)[-tuning.CREDIBLE_RANK])
+            + tuning.MISTYPED
+        )
+        return self._weeks[credible] if credible.sum() >= tuning.LEAST_TRAINING_WEEKS else self._weeks
 
     def _lags(self, x: dict[Any, Any]) -> Floats:
         """The three newest figures and the baseline. A missing one repeats the one before."""

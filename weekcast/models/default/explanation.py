@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.contract import Floats
 from weekcast.models.maths.scale import LogScale
-
-_LARGEST_CHANGE = 2.0
 
 
 class Explanation(NamedTuple):
@@ -22,13 +21,13 @@ class Explanation(NamedTuple):
     def of(
         cls, scale: LogScale, latest: float, change: float, names: list[str], pulls: Floats, confidence: float
     ) -> "Explanation":
-        """From the newest figure, the change since and each signal's part in that, all in level."""
-        level = latest + limited(confidence * change)
-        value = float(scale.figure(level))
-        effects = value - scale.figure(level - limited(confidence * pulls))
+        """From the newest figure, the change since and each signal's part in that, all in logs."""
+        log = latest + limited(confidence * change)
+        value = float(scale.figure(log))
+        effects = value - scale.figure(log - limited(confidence * pulls))
         return cls(value, dict(zip(names, effects.tolist(), strict=True)), confidence)
 
 
 def limited(change: Any) -> Any:
-    """A change in level, kept from running away."""
-    return np.minimum(np.maximum(change, -_LARGEST_CHANGE), _LARGEST_CHANGE)
+    """A change in logs, cut to the largest that is believed."""
+    return np.minimum(np.maximum(change, -tuning.LARGEST_CHANGE), tuning.LARGEST_CHANGE)

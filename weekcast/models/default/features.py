@@ -6,27 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.contract import Column, Floats, Past
-from weekcast.models.default.pool import LEVEL_SUFFIX
+from weekcast.models.default.pool import HEIGHT_SUFFIX
 from weekcast.models.maths.year import middle_day
 from weekcast.models.nowcaster import VOLUME
 from weekcast.schemas.regions import ALL
 
 FEED_VOLUME = f"({VOLUME})"
 """The name under which the move that a feed's signals share is a signal too."""
-BASELINE_WEEKS = 26
-_BASELINE_WEIGHTS = 0.87 ** np.arange(BASELINE_WEEKS)
-_LARGEST_MOVES = np.array([[1.3], [2.0]])
-"""For a change and for a level, in logarithms."""
-_NEWS_SPIKE = 2.7
-"""Illness does not move a signal this far, fifteenfold, in two weeks. Such a change is left out."""
-_IMPLAUSIBLE_ZERO = 20
-"""A zero beside a value above this is a gap in the data."""
-_LEVEL_SHIFT = 0.1
-"""As a share of the signal's usual value: the square of its mean root, which a spike moves little."""
-_CROWD = 8
-"""With this many signals, their median move is taken for the platform's."""
-_SAMPLE = 21
+_BASELINE_WEIGHTS = tuning.BASELINE_MEMORY ** np.arange(tuning.BASELINE_WEEKS)
+_LARGEST_MOVES = np.array([[tuning.LARGEST_SIGNAL_CHANGE], [tuning.LARGEST_SIGNAL_HEIGHT]])
+"""For a change, then for a height."""
 _COUNTED = ("post", "news")
 
 
@@ -35,13 +26,21 @@ def figure_features(past: Past, week: int, anchor: int) -> dict[str, float]:
     total = weight = 0.0
     for age, share in enumerate(_BASELINE_WEIGHTS.tolist()):
         if (figure := past.figures.get(anchor - age)) is not None:
-            total, weight = total + share * figure**0.25, weight + share
+            total, weight = total + share * figure ** (1 / tuning.BASELINE_ROOT), weight + share
     lags = {name: past.figures.get(anchor - age, np.nan) for age, name in enumerate(("latest", "previous", "earlier"))}
-    return {"day": middle_day(past.calendar, week), "gap": week - anchor, "baseline": (total / weight) ** 4, **lags}
+    return {
+        "day": middle_day(past.calendar, week),
+        "gap": week - anchor,
+        "baseline": (total / weight) ** tuning.BASELINE_ROOT,
+        **lags,
+    }
 
 
 class SignalFeatures:
-    """Each signal's change and level, beyond those of the feed it comes from. Nothing changes an instance."""
+    """Two features for each signal, both in logs, less the move that its whole feed shares. It is immutable.
+
+    The change is since the anchor: the newest week with an official figure. The height is above the signal's baseline.
+    """
 
     def __init__(self, columns: tuple[Column, ...]) -> None:
         self.columns = columns
@@ -59,7 +58,7 @@ class SignalFeatures:
         ]
         self.column_of = dict(zip(names, everything, strict=True))
         self.place_of = {name: place for place, name in enumerate(names[: len(columns)])}
-        self._keys = np.array([names, [name + LEVEL_SUFFIX for name in names]], dtype=object)
+        self._keys = np.array([names, [name + HEIGHT_SUFFIX for name in names]], dtype=object)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -76,7 +75,7 @@ class SignalFeatures:
         """The features of `week`, with changes measured from `anchor`, and the sources that gave any."""
         if not self.columns:
             return {}, set()
-        rows = past.rows([week, *range(anchor, anchor - BASELINE_WEEKS, -1)])
+        rows = past.rows([week, *range(anchor, anchor - tuning.BASELINE_WEEKS, -1)])
         moves = np.full(self._keys.shape, np.nan)
         sources = set()
         for number, (volume, where, denominator) in enumerate(self._feeds, len(self.columns)):
@@ -97,17 +96,18 @@ class SignalFeatures:
             features[VOLUME] = float(volumes.mean())
         return features, sources
 
-    def levels(self, past: Past, names: list[str], weeks: Floats, gaps: Floats) -> Floats:
-        """Logarithms of signals against their feed's volume, by (each of `weeks`, its anchor), week and signal."""
+    def heights(self, past: Past, names: list[str], weeks: Floats, gaps: Floats) -> Floats:
+        """Logs of signals against their feed's volume. The axes are: the week itself or its anchor, week, signal."""
         places, both = np.array([self.place_of[name] for name in names]), np.concatenate([weeks, weeks - gaps])
         values = past.rows(both, places)
-        values[(values < 0) | ((values == 0) & (_means(values) > _IMPLAUSIBLE_ZERO))] = np.nan
+        values[(values < 0) | ((values == 0) & (_means(values) > tuning.IMPLAUSIBLE_ZERO))] = np.nan
         for _, where, denominator in self._feeds:
             if (own := (where.start <= places) & (places < where.stop)).any():
                 values[:, own] /= _volumes(past, both, where, denominator)[:, None]
-        levels = np.log(values / _means(np.sqrt(values)) ** 2 + _LEVEL_SHIFT).reshape(2, len(weeks), -1)
-        levels[:, np.abs(levels[0] - levels[1]) > _largest_change(gaps)[:, None]] = np.nan
-        return levels
+        # A signal's usual value is the square of its mean root, which a spike moves little.
+        heights = np.log(values / _means(np.sqrt(values)) ** 2 + tuning.HEIGHT_SHIFT).reshape(2, len(weeks), -1)
+        heights[:, np.abs(heights[0] - heights[1]) > _largest_change(gaps)[:, None]] = np.nan
+        return heights
 
 
 def _volumes(past: Past, weeks: Floats, where: slice, denominator: int | None) -> Floats:
@@ -117,18 +117,18 @@ def _volumes(past: Past, weeks: Floats, where: slice, denominator: int | None) -
         return np.where(totals > 0, totals, np.nan)
     now = past.rows([past.week])[0, where]
     busiest = np.argsort(-now, kind="stable")[: np.count_nonzero(now > 0)]
-    if len(busiest) < _CROWD:
+    if len(busiest) < tuning.CROWD_SIGNALS:
         return np.ones(len(weeks))
     # From the busier half, where there are enough: small counts are too coarse.
-    sample = busiest[:: max(len(busiest) // (2 * _SAMPLE), 1)][:_SAMPLE]
+    sample = busiest[:: max(len(busiest) // (2 * tuning.VOLUME_SAMPLE), 1)][: tuning.VOLUME_SAMPLE]
     ratios = past.rows(weeks, where.start + sample) / now[sample]
     ratios = np.sort(np.where(ratios > 0, ratios, np.nan))
     known = (~np.isnan(ratios)).sum(axis=1)
-    return np.where(known >= _CROWD // 2, ratios[np.arange(len(weeks)), known // 2], np.nan)
+    return np.where(known >= tuning.CROWD_SIGNALS // 2, ratios[np.arange(len(weeks)), known // 2], np.nan)
 
 
 def _largest_change(gap: float | Floats) -> Any:
-    return _NEWS_SPIKE * np.sqrt(np.maximum(gap / 2, 1))
+    return tuning.NEWS_SPIKE * np.sqrt(np.maximum(gap / 2, 1))
 
 
 def _means(values: Floats) -> Floats:
@@ -136,28 +136,32 @@ def _means(values: Floats) -> Floats:
 
 
 def _moves(now: Floats, earlier: Floats) -> Floats:
-    """One feed's changes and levels in logarithms, from its row now and its rows from the anchor backwards."""
+    """One feed's changes and heights in logarithms, from its row now and its rows from the anchor backwards."""
     before, moves = earlier[0], np.full((2, len(now)), np.nan)
     larger, smaller = np.maximum(now, before), np.minimum(now, before)
     totals = sorted(np.nansum(row) for row in (now, before))
-    if totals[0] == 0 and totals[1] > _IMPLAUSIBLE_ZERO:
+    if totals[0] == 0 and totals[1] > tuning.IMPLAUSIBLE_ZERO:
         return moves
-    moved = (larger > 0) & ((smaller > 0) | ((smaller == 0) & (larger <= _IMPLAUSIBLE_ZERO)))
+    moved = (larger > 0) & ((smaller > 0) | ((smaller == 0) & (larger <= tuning.IMPLAUSIBLE_ZERO)))
     shift = _shift(larger[moved])
     moves[0, moved] = np.log((now[moved] + shift) / (before[moved] + shift))
     present = now > 0
     usual, shift = earlier[:, present], _shift(now[present])
     weights = (usual > 0) * _BASELINE_WEIGHTS[:, None]
     heights = np.log((now[present] + shift) / (np.fmax(usual, 0.0) + shift))
-    moves[1, present] = (heights * weights).sum(axis=0) / (weights.sum(axis=0) + 0.5)
+    moves[1, present] = (heights * weights).sum(axis=0) / (weights.sum(axis=0) + tuning.HEIGHT_DOUBT)
     return moves
 
 
 def _shift(values: Floats) -> Floats:
     """What to add before taking logarithms: one for counts, and in proportion for shares."""
-    return np.minimum(values / 10, 1.0) + 1e-30
+    return np.minimum(values / tuning.SIGNAL_SHIFT_DIVISOR, 1.0) + 1e-30
 
 
 def _shared(moves: Floats) -> float:
     known = np.sort(moves[~np.isnan(moves)])
-    return float(known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2 if len(known) >= _CROWD else np.nan
+    return (
+        float(known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2
+        if len(known) >= tuning.CROWD_SIGNALS
+        else np.nan
+    )

@@ -8,11 +8,12 @@ from typing import Any, Self
 import numpy as np
 from river import base
 
+from weekcast.models import tuning
 from weekcast.models.contract import Past, Point, newest_week
 from weekcast.models.default.blend import Blend
 from weekcast.models.default.explanation import Explanation
 from weekcast.models.default.features import FEED_VOLUME, SignalFeatures, figure_features
-from weekcast.models.default.heights import MOST_SIGNALS, from_levels
+from weekcast.models.default.heights import from_heights
 from weekcast.models.default.terms import DAY, GAP
 from weekcast.models.maths.year import days_apart, middle_day
 from weekcast.models.nowcaster import VOLUME, Nowcaster
@@ -20,30 +21,26 @@ from weekcast.models.periods import Periods
 from weekcast.schemas.outputs import Driver
 from weekcast.schemas.regions import ALL
 
-WARM_WEEKS = 20
-"""A source is warming up until this many official figures have been learned beside it."""
-_MOST_DRIVERS = 5
-_OVERDUE_WEEKS = (2, 10)
-"""As the next figure goes from the first to the second of these overdue, earlier years take over the estimate."""
-_USUAL_VIEW = 0.25
-_SIMILAR_WEEKS = 18
 _KEPT_WEEKS = 4
 
 _Signals = tuple[dict[str, float], set[str]]
 
 
 class RiverLearner:
-    """Feeds a `Nowcaster`, and blends it with the estimates from levels. Another River regressor replaces all."""
+    """Feeds a `Nowcaster`, and blends it with the estimates from heights. Another River regressor replaces all."""
 
     def __init__(self, regressor: base.Regressor) -> None:
         self.nowcaster = regressor if isinstance(regressor, Nowcaster) else Nowcaster(regressor=regressor)
         self._features = SignalFeatures(())
         self._asked: dict[int, dict[str, float]] = {}
-        """For the weeks that wait for a figure: what the official figures said when they closed."""
+        """For each week that waits for its figure: the figure features as they were when it closed."""
         self._recent: dict[tuple[int, int], _Signals] = {}
         """The signal features of the newest weeks, by week and anchor, to save computing them again."""
-        self._blends = [Blend(odds=2 / 3, reach=1.0), Blend(odds=0.3, reach=0.3)]
-        """They take in each estimate from levels in turn."""
+        self._blends = [
+            Blend(odds=tuning.ANCHORED_ODDS, reach=tuning.ANCHORED_REACH),
+            Blend(odds=tuning.UNANCHORED_ODDS, reach=tuning.UNANCHORED_REACH),
+        ]
+        """One for each estimate from heights, applied in turn."""
         self._source_weeks: Counter[str] = Counter()
         self._gaps: tuple[int, ...] = ()
 
@@ -71,7 +68,7 @@ class RiverLearner:
         if anchor is None:
             return None
         overdue = past.week - anchor - self._usual_gap(past)
-        trust = float(np.interp(overdue, _OVERDUE_WEEKS, (1, 0)))
+        trust = float(np.interp(overdue, tuning.OVERDUE_WEEKS, (1, 0)))
         stale, usual = [], 0.0
         if trust < 1:
             usual = _earlier_years(past, anchor)
@@ -80,8 +77,8 @@ class RiverLearner:
                 return Point(usual, notes=tuple(stale))
         (value, effects, _), sources = self._explain(past, anchor)
         if overdue < 0 and (older := newest_week(past.figures, anchor + overdue)) is not None:
-            # A figure has come sooner than any the model has learned from, so its usual view keeps a say.
-            value += _USUAL_VIEW * (self._explain(past, older)[0].value - value)
+            # A figure has come sooner than any learned from, so mix in the estimate from an older one.
+            value += tuning.USUAL_GAP_SHARE * (self._explain(past, older)[0].value - value)
         notes = (*stale, *self._notes(past, sources, list(effects)))
         return Point(trust * value + (1 - trust) * usual, _drivers(effects, trust), notes)
 
@@ -93,14 +90,14 @@ class RiverLearner:
         """The week's estimate from the figure of the week `anchor`, and the sources that had signals for it."""
         (signals, sources), figures = self._signals(past, past.week, anchor), figure_features(past, past.week, anchor)
         changes = self.nowcaster.explain_one(signals | figures)
-        names = [name for name in changes.effects if name in self._features.place_of][:MOST_SIGNALS]
+        names = [name for name in changes.effects if name in self._features.place_of][: tuning.HEIGHTS_SIGNALS]
         if not names or self.nowcaster.regressor is not None:
             return changes, sources
         rows = self.nowcaster.weeks_until(figures)
         weeks = (rows[:, DAY] - middle_day(past.calendar, 0)) / 7
-        levels = from_levels(self.nowcaster, rows, names, self._features.levels(past, names, weeks, rows[:, GAP]))
+        heights = from_heights(self.nowcaster, rows, names, self._features.heights(past, names, weeks, rows[:, GAP]))
         estimate, scale = changes, self.nowcaster.scale
-        for blend, other in zip(self._blends, levels, strict=False):
+        for blend, other in zip(self._blends, heights, strict=False):
             if past.running is None:  # A week is first estimated as it closes, before its figure is learned.
                 blend.record(figures["day"], estimate, other)
             estimate = blend.of(rows, scale, estimate, other)
@@ -115,8 +112,8 @@ class RiverLearner:
         anchor = newest_week(past.figures, past.week - 1)
         if anchor is None or past.week in self._asked:
             return
-        self._gaps = (*self._gaps[-51:], past.week - anchor)
-        self._asked = {week: asked for week, asked in self._asked.items() if week > past.week - 60}
+        self._gaps = (*self._gaps[1 - tuning.GAP_WEEKS :], past.week - anchor)
+        self._asked = {week: asked for week, asked in self._asked.items() if week > past.week - tuning.WAITING_WEEKS}
         self._recent = {key: kept for key, kept in self._recent.items() if key[0] > past.week - _KEPT_WEEKS}
         if asked := self._ask(past, past.week, anchor):
             self._asked[past.week] = asked
@@ -124,7 +121,7 @@ class RiverLearner:
 
     def _ask(self, past: Past, week: int, anchor: int | None) -> dict[str, float] | None:
         """The figure features of a week, unless its anchor is too old to learn from."""
-        fresh = anchor is not None and week - anchor <= self._usual_gap(past) + _OVERDUE_WEEKS[0] + 1
+        fresh = anchor is not None and week - anchor <= self._usual_gap(past) + tuning.OVERDUE_WEEKS[0] + 1
         return figure_features(past, week, anchor) if anchor is not None and fresh else None
 
     def _signals(self, past: Past, week: int, anchor: int) -> _Signals:
@@ -134,9 +131,10 @@ class RiverLearner:
 
     def _notes(self, past: Past, sources: set[str], used: list[str]) -> list[str]:
         notes = [
-            f"{source} is warming up: {self._source_weeks[source]} of {WARM_WEEKS} weeks beside an official figure."
+            f"{source} is warming up: {self._source_weeks[source]} of {tuning.WARM_WEEKS} weeks "
+            "beside an official figure."
             for source in sorted(sources)
-            if self._source_weeks[source] < WARM_WEEKS
+            if self._source_weeks[source] < tuning.WARM_WEEKS
         ]
         region = past.target.region or ALL
         # A signal with no region, such as a Wikipedia edition, can speak for a country but not for a part of one.
@@ -153,15 +151,21 @@ def _drivers(effects: dict[str, float], trust: float) -> tuple[Driver, ...]:
     merged: defaultdict[str, float] = defaultdict(float)
     for name, effect in effects.items():
         merged[VOLUME if name.endswith(FEED_VOLUME) else name] += trust * effect
-    return tuple(Driver(*item) for item in sorted(merged.items(), key=lambda item: -abs(item[1]))[:_MOST_DRIVERS])
+    return tuple(
+        Driver(*item) for item in sorted(merged.items(), key=lambda item: -abs(item[1]))[: tuning.MOST_DRIVERS]
+    )
 
 
 def _earlier_years(past: Past, anchor: int) -> float:
     """The median figure at this time of earlier years, or the newest figure if there are none."""
     periods = Periods(past.calendar, past.target)
-    weeks = np.array([week for week in past.figures if week < past.week - 39 and not periods.excluded(week)])
+    weeks = np.array(
+        [week for week in past.figures if week < past.week - tuning.EARLIER_YEAR_WEEKS and not periods.excluded(week)]
+    )
     if not len(weeks):
         return past.figures[anchor]
     apart = days_apart(7.0 * weeks, 7.0 * past.week)
-    near = np.flatnonzero(apart <= apart.min() + 10)
-    return float(np.median([past.figures[week] for week in np.sort(weeks[near])[-_SIMILAR_WEEKS:].tolist()]))
+    near = np.flatnonzero(apart <= apart.min() + tuning.EARLIER_YEAR_DAYS)
+    return float(
+        np.median([past.figures[week] for week in np.sort(weeks[near])[-tuning.EARLIER_YEAR_FIGURES :].tolist()])
+    )

@@ -8,18 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from weekcast.models import tuning
 from weekcast.models.contract import Floats
 
-LEVEL_SUFFIX = "\tlevel"
-"""A signal has two views: its recent change under its own name, and its height above usual under this suffix."""
-
-_VIEW_SHARES = np.array([0.3, 0.7])
-_MEMORY = 0.995
-_DOUBT_WEEKS = 20
-"""A correlation that rests on this many weeks counts half."""
-_LEAST_WEEKS = 3
-SPIKE = 3.5
-"""In standard deviations. A move beyond it is more likely news coverage than illness."""
+HEIGHT_SUFFIX = "\tlevel"
+"""A signal has two features, or views: its change under its own name, and its height with this added to the name."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +42,14 @@ class SignalPool:
         return copy.copy(self)  # Learning replaces the containers and never changes them.
 
     def learn(self, signals: Mapping[Any, float], target: Floats) -> Pooled:
-        """Take in a week in which the target had these two views. Returns it as it was pooled before learning."""
+        """Learn from a week's signals and the figure's change and height. Returns the week as pooled beforehand."""
         self._admit(signals)
         views = self._views(signals)
         pooled, seen = self._pool(views), np.isfinite(views)
         views = np.where(seen, views, 0.0)
-        self._sums = _MEMORY * self._sums + np.stack([views * target, views * views, seen * target**2, seen])
+        self._sums = tuning.CORRELATION_MEMORY * self._sums + np.stack(
+            [views * target, views * views, seen * target**2, seen]
+        )
         return pooled
 
     def pool(self, signals: Mapping[Any, float]) -> Pooled:
@@ -70,9 +65,9 @@ class SignalPool:
             return
         self._names, self._slots = self._names.copy(), self._slots.copy()
         for key in sorted(signals.keys() - self._slots.keys(), key=str):
-            name = str(key).removesuffix(LEVEL_SUFFIX)
+            name = str(key).removesuffix(HEIGHT_SUFFIX)
             if name not in self._slots:
-                self._slots[name], self._slots[name + LEVEL_SUFFIX] = 2 * len(self._names), 2 * len(self._names) + 1
+                self._slots[name], self._slots[name + HEIGHT_SUFFIX] = 2 * len(self._names), 2 * len(self._names) + 1
                 self._names.append(name)
             self._slots[key] = self._slots[str(key)]
         self._sums = np.pad(self._sums, ((0, 0), (0, len(self._names) - self._sums.shape[1]), (0, 0)))
@@ -85,8 +80,12 @@ class SignalPool:
 
     def _scores(self) -> Floats:
         products, squares, target_squares, weeks = self._sums
-        correlations = products / np.sqrt(squares * target_squares + 1e-12) * weeks / (weeks + _DOUBT_WEEKS)
-        return np.where(weeks[:, 0] >= _LEAST_WEEKS, (correlations * _VIEW_SHARES).sum(axis=1), 0.0)
+        correlations = (
+            products / np.sqrt(squares * target_squares + 1e-12) * weeks / (weeks + tuning.CORRELATION_DOUBT_WEEKS)
+        )
+        return np.where(
+            weeks[:, 0] >= tuning.CORRELATION_LEAST_WEEKS, (correlations * tuning.VIEW_SHARES).sum(axis=1), 0.0
+        )
 
     def _best(self, scores: Floats) -> NDArray[np.intp]:
         most = self._sizes.max()
@@ -97,9 +96,9 @@ class SignalPool:
     def _pool(self, views: Floats) -> Pooled:
         scores = np.where(np.isfinite(views[:, 0]), self._scores(), 0.0)
         best = self._best(scores)
-        spread = np.sqrt(self._sums[1, best] / (self._sums[3, best] + 1e-9) + 1e-4)
+        spread = np.sqrt(self._sums[1, best] / (self._sums[3, best] + 1e-9) + tuning.LEAST_SIGNAL_VARIANCE)
         seen = np.isfinite(views[best])
-        standard = np.where(seen, np.clip(views[best] / spread, -SPIKE, SPIKE), 0.0)
+        standard = np.where(seen, np.clip(views[best] / spread, -tuning.SPIKE_DEVIATIONS, tuning.SPIKE_DEVIATIONS), 0.0)
         members = np.arange(len(best))[:, None] < self._sizes
         weights = (scores[best, None] * seen)[:, :, None] * members[:, None, :]
         shares = standard[:, :, None] * weights / (weights.sum(axis=0) + 1e-9)

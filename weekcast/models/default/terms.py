@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.contract import Floats
 from weekcast.models.maths.scale import LogScale
 from weekcast.models.maths.year import holiday_terms, season_terms
 
 FIGURE, DAY, GAP, LAGS, SEASON, HOLIDAYS, SIGNALS = 0, 1, 2, slice(3, 7), slice(7, 9), slice(9, 13), slice(13, None)
-"""The columns of a week's row. `SIGNALS` holds the volume, the indices of changes, then those of levels."""
-
-_LONGEST_TREND_WEEKS = 4
+"""The columns of a week's row. `SIGNALS` holds the volume, the indices of changes, then those of heights."""
 
 
 def week_row(figure: float, day: float, gap: float, lags: Floats, signals: Floats) -> Floats:
@@ -28,17 +27,17 @@ class Design:
     """One regression's inputs, with a row for each week. A term's factor sets how freely the ridge may use it."""
 
     start: Floats
-    """The level from which it predicts a change."""
+    """The log of the figure from which it predicts a change."""
     terms: Floats
     signal_factors: Floats
     """The factors of `SIGNALS`, which are the last terms."""
 
     @classmethod
     def of(
-        cls, start: Floats, own: list[Floats], weeks: Floats, volume: float, changes: float, levels: float
+        cls, start: Floats, own: list[Floats], weeks: Floats, volume: float, changes: float, heights: float
     ) -> "Design":
         signals = weeks[:, SIGNALS]
-        factors = np.array([volume, changes, levels]).repeat([1, signals.shape[1] // 2, signals.shape[1] // 2])
+        factors = np.array([volume, changes, heights]).repeat([1, signals.shape[1] // 2, signals.shape[1] // 2])
         return cls(start, np.column_stack([*own, signals * factors]), factors)
 
     def signal_slopes(self, coefficients: Floats) -> Floats:
@@ -47,34 +46,63 @@ class Design:
 
 
 def designs(weeks: Floats, scale: LogScale) -> tuple[Design, Design, Floats]:
-    """From the newest figure, from the baseline, and each week's situation, in which similar weeks lie close."""
-    latest, previous, earlier, baseline = scale.level(weeks[:, LAGS].T)
+    """The inputs of the ridge from the newest figure, those of the ridge from the baseline, and the situations.
+
+    A week's situation is a point made of its figure, trend and time of year, so that similar weeks lie close.
+    """
+    latest, previous, earlier, baseline = scale.log(weeks[:, LAGS].T)
     trend, before, height = latest - previous, previous - earlier, latest - baseline
     reach = _reach(weeks)
-    calendar = [0.3 * reach, *_calendar(weeks)]
-    momentum = [reach * trend, 0.5 * reach * before, 0.3 * reach * latest, 0.25 * height]
+    calendar = [tuning.DRIFT_FACTOR * reach, *_calendar(weeks)]
+    momentum = [
+        reach * trend,
+        tuning.EARLIER_TREND_FACTOR * reach * before,
+        tuning.NEAR_LATEST_FACTOR * reach * latest,
+        tuning.NEAR_HEIGHT_FACTOR * height,
+    ]
     return (
-        Design.of(latest, momentum + calendar, weeks, volume=0.4, changes=0.3, levels=0.12),
-        Design.of(baseline, [0.2 * baseline, 0.07 * height, *calendar], weeks, volume=0.3, changes=0.06, levels=0.1),
+        Design.of(latest, momentum + calendar, weeks, *tuning.NEAR_SIGNAL_FACTORS),
+        Design.of(
+            baseline,
+            [tuning.FAR_BASELINE_FACTOR * baseline, tuning.FAR_HEIGHT_FACTOR * height, *calendar],
+            weeks,
+            *tuning.FAR_SIGNAL_FACTORS,
+        ),
         _situations(weeks, latest, previous, earlier),
     )
 
 
-def level_design(weeks: Floats, scale: LogScale) -> tuple[Floats, Floats, Floats]:
-    """For a regression on the level itself: the newest figure's level, the terms other than signals, the situations."""
-    latest, previous, earlier, _ = scale.level(weeks[:, LAGS].T)
+def height_design(weeks: Floats, scale: LogScale) -> tuple[Floats, Floats, Floats]:
+    """For the ridge on heights: the newest figure's log, the terms other than signals, and the situations."""
+    latest, previous, earlier, _ = scale.log(weeks[:, LAGS].T)
     reach = _reach(weeks)
-    own = [0.5 * latest, reach * (latest - previous), 0.5 * reach * (previous - earlier), *_calendar(weeks)]
+    own = [
+        tuning.ANCHORED_LATEST_FACTOR * latest,
+        reach * (latest - previous),
+        tuning.EARLIER_TREND_FACTOR * reach * (previous - earlier),
+        *_calendar(weeks),
+    ]
     return latest, np.column_stack(own), _situations(weeks, latest, previous, earlier)
 
 
 def _reach(weeks: Floats) -> Floats:
-    return np.minimum(weeks[:, GAP], _LONGEST_TREND_WEEKS) / 2
+    """How far a trend is carried: 1 for a gap of two weeks since the newest figure."""
+    return np.minimum(weeks[:, GAP], tuning.LONGEST_TREND_WEEKS) / 2
 
 
 def _calendar(weeks: Floats) -> list[Floats]:
-    return [0.5 * _reach(weeks)[:, None] * weeks[:, SEASON], 0.7 * weeks[:, HOLIDAYS]]
+    return [
+        tuning.SEASON_FACTOR * _reach(weeks)[:, None] * weeks[:, SEASON],
+        tuning.HOLIDAY_FACTOR * weeks[:, HOLIDAYS],
+    ]
 
 
 def _situations(weeks: Floats, latest: Floats, previous: Floats, earlier: Floats) -> Floats:
-    return np.column_stack([2 * latest, 3 * (latest - previous), 3 * (latest - earlier), 1.5 * weeks[:, SEASON]])
+    return np.column_stack(
+        [
+            tuning.SIMILAR_FIGURE_FACTOR * latest,
+            tuning.SIMILAR_TREND_FACTOR * (latest - previous),
+            tuning.SIMILAR_TREND_FACTOR * (latest - earlier),
+            tuning.SIMILAR_SEASON_FACTOR * weeks[:, SEASON],
+        ]
+    )

@@ -5,14 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.contract import Floats
-
-_NEIGHBOURS = 32
-_NEIGHBOUR_VARIANCE = 0.2
-"""Prior variance of the local correction, as a share of the noise's."""
-_LEVEL_POWER = 0.8
-_HEAVIEST = 4.0
-_LEARNING_WEEKS = 30
 
 
 @dataclass(frozen=True)
@@ -36,9 +30,9 @@ class Ridge:
         return float(self.weights @ self.residuals**2) + 1e-9
 
     def confidence(self, features: Floats, usual_leverage: float) -> float:
-        """Near one after many weeks like this one, and lower after few, or where a prediction is extrapolation."""
+        """How far to trust a prediction, from 0 to 1: less after few weeks, or for features unlike those learned."""
         leverage = float(features @ np.linalg.solve(self.gram, features))
-        return (1 - math.exp(-len(self.weights) / _LEARNING_WEEKS)) / (1 + max(leverage - usual_leverage, 0.0))
+        return (1 - math.exp(-len(self.weights) / tuning.LEARNING_WEEKS)) / (1 + max(leverage - usual_leverage, 0.0))
 
     def correction(self, offsets: Floats) -> float:
         """What the ridge missed in similar situations: a Gaussian process on its residuals in the nearest weeks.
@@ -46,14 +40,14 @@ class Ridge:
         `offsets` has a row for each training week: its situation minus the present one.
         """
         distances = np.einsum("ij,ij->i", offsets, offsets)
-        nearest = np.argsort(-distances, kind="stable")[-_NEIGHBOURS:]  # Among equals, the newest.
+        nearest = np.argsort(-distances, kind="stable")[-tuning.NEIGHBOURS :]  # Among equals, the newest.
         near, closeness = offsets[nearest], np.exp(-distances[nearest] / 2)
         between = np.exp(near @ near.T - (distances[nearest, None] + distances[nearest]) / 2)
-        noise = np.diag(1 / (_NEIGHBOUR_VARIANCE * self.weights[nearest]))
+        noise = np.diag(1 / (tuning.NEIGHBOUR_VARIANCE * self.weights[nearest]))
         return float(closeness @ np.linalg.solve(between + noise, self.residuals[nearest]))
 
 
-def week_weights(levels: Floats, half_life: float) -> Floats:
+def week_weights(logs: Floats, half_life: float) -> Floats:
     """For weeks oldest first. High ones count more, as an error in logarithms costs more there, and old ones less."""
-    weights, ages = np.exp(_LEVEL_POWER * levels), np.arange(len(levels), 0, -1)
-    return np.clip(weights * (len(weights) / weights.sum()) * 0.5 ** (ages / half_life), 1e-6, _HEAVIEST)
+    weights, ages = np.exp(tuning.HIGH_WEEK_POWER * logs), np.arange(len(logs), 0, -1)
+    return np.clip(weights * (len(weights) / weights.sum()) * 0.5 ** (ages / half_life), 1e-6, tuning.HEAVIEST_WEEK)

@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.contract import Floats
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
 
 YEAR_DAYS = 365.2425
-_HOLIDAYS = np.array([-11.25, -4.25, 3.0, 10.0])
-"""The middle of each week around New Year, in days from 1 January."""
 
 
 def middle_day(calendar: Calendar, week: int) -> float:
@@ -31,5 +30,5 @@ def season_terms(days: Floats) -> Floats:
 
 
 def holiday_terms(days: Floats) -> Floats:
-    """For each day, its nearness to each of the four weeks around New Year, when reporting dips or jumps."""
-    return np.maximum(1 - days_apart(days[:, None], _HOLIDAYS) / 7, 0)
+    """For each day, its nearness to each of the four weeks around New Year, when figures dip or jump."""
+    return np.maximum(1 - days_apart(days[:, None], np.array(tuning.HOLIDAY_DAYS)) / 7, 0)

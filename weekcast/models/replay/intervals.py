@@ -4,40 +4,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.contract import Floats
 from weekcast.models.maths.scale import LogScale
 from weekcast.schemas.outputs import PROBABILITIES
 
 WEEK, ESTIMATE, ANCHOR, GAP, SPREAD, FIGURE = range(6)
-_MOST_WEEKS = 416
+"""The columns of a track. `ANCHOR` is the newest figure then, `GAP` its age, and `SPREAD` the mean error expected."""
 
-_FIRST_SPREAD = 0.4
-"""The mean error in level that is assumed for a gap of two weeks, before any has been seen."""
-_GAP_POWER = 0.7
-_LONGEST_GAP = 8
-_LEVEL_WIDTH = 0.6
-_MEMORIES = (0.98, 0.8)
-_LARGEST_SURPRISE = 6.0
-"""In mean errors. The first cases after months of zeros are far more, which says nothing about noisier times."""
 
 _OFFSETS = np.array(PROBABILITIES) - 0.5
 _ASSUMED = (np.arange(200) + 0.5) / 200
-_ASSUMED_ERRORS = 0.85 * 3.5 * ((1 - _ASSUMED) ** (-1 / 9) - 1) + 0.62 * np.sqrt(-np.log(1 - _ASSUMED**2))
+_ASSUMED_ERRORS = tuning.ASSUMED_TAIL_SCALE * (
+    (1 - _ASSUMED) ** (-1 / tuning.ASSUMED_TAIL_INDEX) - 1
+) + tuning.ASSUMED_CORE_SCALE * np.sqrt(-np.log(1 - _ASSUMED**2))
 _ASSUMED_ERRORS /= _ASSUMED_ERRORS.mean()
 """Sizes of errors with a mean of one and tails a little heavier than the normal's."""
-_ASSUMED_WEEKS = 15
 
 
 @dataclass(frozen=True)
 class Spread:
-    """How errors are distributed around one estimate, in level."""
+    """How errors are distributed around one estimate, in logs."""
 
     mean_error: float
     shape: Floats
     """The errors at `PROBABILITIES`, if their mean size were one."""
 
     def quantiles(self, scale: LogScale, estimate: float) -> Floats:
-        return scale.figure(scale.level(estimate) + np.clip(self.mean_error * self.shape, -5, 5))
+        return scale.figure(
+            scale.log(estimate) + np.clip(self.mean_error * self.shape, -tuning.WIDEST_QUANTILE, tuning.WIDEST_QUANTILE)
+        )
 
 
 class Track:
@@ -49,7 +45,7 @@ class Track:
     def add(self, week: int, estimate: float, anchor: float, gap: int, spread: float) -> None:
         """Add the newest week, or replace it."""
         earlier = self.rows[self.rows[:, WEEK] < week]
-        self.rows = np.concatenate([earlier[1 - _MOST_WEEKS :], [[week, estimate, anchor, gap, spread, np.nan]]])
+        self.rows = np.concatenate([earlier[1 - tuning.TRACK_WEEKS :], [[week, estimate, anchor, gap, spread, np.nan]]])
 
     def observe(self, week: int, figure: float) -> None:
         self.rows[self.rows[:, WEEK] == week, FIGURE] = figure
@@ -62,18 +58,22 @@ class Track:
         return float(found[0]) if len(found) else None
 
     def spread(self, scale: LogScale, estimate: float, gap: int) -> Spread:
-        """Normalised conformal prediction.
+        """The errors to expect of an estimate made `gap` weeks after the newest figure.
 
-        The size comes from recent errors at similar levels. The shape comes from how earlier errors compared with the
-        size expected of them, so a size that is always too small or too large is put right.
+        This is normalised conformal prediction. The size comes from recent errors at similar estimates. The shape
+        comes from how earlier errors compared with the size expected of them, so a size that is always too small or
+        too large is put right.
         """
         rows = self.rows[~np.isnan(self.rows[:, FIGURE])]
-        levels = scale.level(rows[:, ESTIMATE])
-        errors = np.abs(scale.level(rows[:, FIGURE]) - levels)
-        size = typical_error(errors / gap_factor(rows[:, GAP]), levels - scale.level(estimate), _FIRST_SPREAD)
-        ratios = np.concatenate([np.minimum(errors / rows[:, SPREAD], _LARGEST_SURPRISE), _ASSUMED_ERRORS])
+        logs = scale.log(rows[:, ESTIMATE])
+        errors = np.abs(scale.log(rows[:, FIGURE]) - logs)
+        size = typical_error(errors / gap_factor(rows[:, GAP]), logs - scale.log(estimate), tuning.FIRST_ERROR)
+        ratios = np.concatenate([np.minimum(errors / rows[:, SPREAD], tuning.LARGEST_SURPRISE), _ASSUMED_ERRORS])
         weights = np.concatenate(
-            [0.99 ** np.arange(len(rows))[::-1], np.full(len(_ASSUMED), _ASSUMED_WEEKS / len(_ASSUMED))]
+            [
+                tuning.SHAPE_MEMORY ** np.arange(len(rows))[::-1],
+                np.full(len(_ASSUMED), tuning.ASSUMED_SHAPE_WEEKS / len(_ASSUMED)),
+            ]
         )
         order = np.argsort(ratios, kind="stable")
         shares = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
@@ -83,13 +83,20 @@ class Track:
 
 def gap_factor(gap: float | Floats) -> Floats:
     """How errors grow with the weeks since the newest figure, against a gap of two."""
-    return ((np.clip(gap, 1, _LONGEST_GAP) + 2) / 4) ** _GAP_POWER
+    return (
+        (np.clip(gap, 1, tuning.LONGEST_GAP_WEEKS) + tuning.GAP_OFFSET_WEEKS) / (2 + tuning.GAP_OFFSET_WEEKS)
+    ) ** tuning.GAP_POWER
 
 
-def typical_error(errors: Floats, levels_apart: Floats, assumed: float) -> float:
-    """The mean of errors given oldest first, weighted towards similar levels and recent weeks."""
+def typical_error(errors: Floats, logs_apart: Floats, assumed: float) -> float:
+    """The mean of errors given oldest first, weighted towards similar estimates and recent weeks."""
     ages = np.arange(len(errors))[::-1]
-    slow, fast = (memory**ages for memory in _MEMORIES)
-    weights = (slow + fast) * (0.1 + np.exp(-((levels_apart / _LEVEL_WIDTH) ** 2) / 2))
-    doubt = 3 * 0.95 ** len(errors)
-    return max(float((weights @ np.minimum(errors, 3.0) + doubt * assumed) / (weights.sum() + doubt)), 1e-3)
+    slow, fast = (memory**ages for memory in tuning.ERROR_MEMORIES)
+    weights = (slow + fast) * (
+        tuning.DISSIMILAR_ERROR_WEIGHT + np.exp(-((logs_apart / tuning.SIMILAR_ERROR_WIDTH) ** 2) / 2)
+    )
+    doubt = tuning.FIRST_ERROR_WEIGHT * tuning.FIRST_ERROR_MEMORY ** len(errors)
+    return max(
+        float((weights @ np.minimum(errors, tuning.LARGEST_ERROR) + doubt * assumed) / (weights.sum() + doubt)),
+        tuning.LEAST_ERROR,
+    )

@@ -6,21 +6,20 @@ from typing import Self
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.maths.scale import LogScale
 from weekcast.models.periods import Periods
 from weekcast.models.replay.revisions import Revisions
 
-_SCALE_WEEKS = 400
-
 
 class KnownFigures:
-    """The figures of one series."""
+    """One series' figures as a learner sees them: under one case definition, with expected revisions applied."""
 
     def __init__(self, periods: Periods) -> None:
         self.figures: dict[int, float] = {}
         """The best guess at each week's final figure, under the newest case definition."""
         self.unsettled: dict[int, float] = {}
-        """The weeks that are still being revised, with the mean error of that guess in level."""
+        """The weeks that are still being revised, with the mean error of that guess in logs."""
         self.scale = LogScale.of(np.empty(0))
         self.definition = 0
         self._periods = periods
@@ -42,7 +41,9 @@ class KnownFigures:
             return []
         self._published.update(issued)
         self._counted.update((week, value) for week, value in issued.items() if not self._periods.excluded(week))
-        self.scale = LogScale.of(np.fromiter((self._counted or self._published).values(), np.float64)[-_SCALE_WEEKS:])
+        self.scale = LogScale.of(
+            np.fromiter((self._counted or self._published).values(), np.float64)[-tuning.SCALE_WEEKS :]
+        )
         self._revisions.observe(self._published, release, max(self._published))
         expected = self._revisions.expected(self.scale)
         guesses = {week: self._published[week] for week in (*issued, *self.unsettled)}

@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from weekcast.models import tuning
 from weekcast.models.contract import Estimate, History, Learner, Past, Point, Running, newest_week
 from weekcast.models.periods import Periods
 from weekcast.models.replay.intervals import FIGURE, Spread, Track
@@ -18,16 +19,7 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Driver
 
 WEEKS_BACK = 12
-_FEW_FIGURES = 20
-_LEAST_EFFECT = 0.001
-"""A driver is named if it moves the estimate by more than this share."""
-_HINDSIGHT = 0.6
-"""The model's error for an earlier week, now that the figures around it have filled up, against its error then."""
-_DEPENDENCE = 1.2
-"""Successive revisions and the model's error go together somewhat, which widens their joint error by this."""
-_RUNNING_SHARE = 0.6
-"""Even a whole week's signals share its estimate with the outlook."""
-_CARRIED = 0.9 ** np.arange(len(HORIZONS))
+_CARRIED = tuning.CARRY_OVER ** np.arange(len(HORIZONS))
 """How much of a change to one week's estimate carries on to each of the next."""
 
 
@@ -42,7 +34,7 @@ class Run:
         """The weeks that the learner could not estimate, each with its reason, if it gave one."""
         self._new_learner = new_learner
         self._periods = Periods(history.calendar, history.target)
-        self._reports = KnownFigures(self._periods)
+        self._known = KnownFigures(self._periods)
         self._track = Track()
         self._now: Point | None = None
         """The learner's estimate of `week`."""
@@ -51,9 +43,9 @@ class Run:
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.learner, twin._reports, twin._track = (
+        twin.learner, twin._known, twin._track = (
             copy.deepcopy(self.learner),
-            self._reports.copy(),
+            self._known.copy(),
             copy.deepcopy(self._track),
         )
         twin.closings, twin.gaps = self.closings.copy(), self.gaps.copy()
@@ -63,7 +55,7 @@ class Run:
         """Go on to the next week, during which these figures were issued."""
         self.week += 1
         self._receive(history, issued, self.week)
-        if self._reports.figures:
+        if self._known.figures:
             self.closings[self.week] = self._record(history)
 
     def receive_late(self, history: History, releases: Sequence[tuple[int, Mapping[int, float]]]) -> None:
@@ -74,21 +66,22 @@ class Run:
         for release, issued in releases:
             self._receive(history, issued, release)
         if self.learner is learner and gap <= self._anchor(self.week)[1] + 1:
-            # Just the next figure: the outlook does best from the week as it closed, moved by what the figure adds.
+            # Only the next figure came. Keep the track as it was when the week closed, since the outlook learned from
+            # such rows; `_ahead` shifts the outlook by what the figure changes.
             self.closings[self.week] = self._finish(self.week, *self._nowcast(history, self.week))
         else:
             self.closings[self.week] = self._record(history)
 
     def horizons(self, history: History, running: Running | None) -> list[Estimate]:
-        """The weeks not yet reported or still being revised, the newest closed one, and those ahead."""
+        """The weeks not yet published or still being revised, the newest closed one, and those ahead."""
         if self._now is None:
             return []
-        figures = self._reports.figures
+        figures = self._known.figures
         newest = newest_week(figures, self.week)
         earlier = [
             self._finish(week, *self._nowcast(history, week))
             for week in range(self.week - WEEKS_BACK, self.week)
-            if week in self._reports.unsettled or (newest is not None and week > newest)
+            if week in self._known.unsettled or (newest is not None and week > newest)
         ]
         return [*earlier, self.closings[self.week], *self._ahead(history, self._now, running)]
 
@@ -96,25 +89,25 @@ class Run:
         changed = set(self._held)
         for definition, part in groupby(sorted(issued), key=self._periods.definition):
             figures = {week: issued[week] for week in part}
-            if definition > self._reports.definition:
+            if definition > self._known.definition:
                 self._redefine(definition, figures)
-                changed.update(self._reports.figures)
-            changed.update(self._reports.receive(figures, release))
+                changed.update(self._known.figures)
+            changed.update(self._known.receive(figures, release))
         usable = sorted(week for week in changed if not self._periods.excluded(week))
         self._held = [week for week in usable if week >= self.week]
         weeks = [week for week in usable if week < self.week]
         for week in weeks:
-            self._track.observe(week, self._reports.figures[week])
-        self.learner.learn(Past(history, self.week, self._reports.figures), weeks)
+            self._track.observe(week, self._known.figures[week])
+        self.learner.learn(Past(history, self.week, self._known.figures), weeks)
 
     def _redefine(self, definition: int, figures: Mapping[int, float]) -> None:
         """Scale the past by how the first figure under a new definition compares with its estimate, and learn anew."""
-        week, old, factor = min(figures), self._reports.figures, 1.0
+        week, old, factor = min(figures), self._known.figures, 1.0
         if old:
             expected = self._track.estimate(week)
             expected = old[max(old)] if expected is None else expected
             factor = figures[week] / expected if figures[week] and expected else 1.0
-        self._reports.redefine(definition, factor)
+        self._known.redefine(definition, factor)
         self._track.rescale(factor)
         self.learner = self._new_learner()
 
@@ -135,7 +128,7 @@ class Run:
 
     def _anchor(self, week: int) -> tuple[float, int]:
         """The newest figure before the week, or else the first there is, and how many weeks lie between."""
-        figures = self._reports.figures
+        figures = self._known.figures
         anchor = newest_week(figures, week - 1)
         return (figures[min(figures)], 1) if anchor is None else (figures[anchor], week - anchor)
 
@@ -149,50 +142,50 @@ class Run:
 
     def _model(self, history: History, week: int) -> tuple[Point, Spread, str | None]:
         """The learner's estimate or, if it has none, the newest figure with the reason."""
-        (point, problem), (anchor, gap) = self._ask(Past(history, week, self._reports.figures)), self._anchor(week)
+        (point, problem), (anchor, gap) = self._ask(Past(history, week, self._known.figures)), self._anchor(week)
         if point is not None:
-            return point, self._track.spread(self._reports.scale, point.value, gap), None
+            return point, self._track.spread(self._known.scale, point.value, gap), None
         note = "This repeats the newest official figure" + (f": {problem}." if problem else ".")
-        return Point(anchor, notes=(note,)), self._track.spread(self._reports.scale, anchor, gap), problem
+        return Point(anchor, notes=(note,)), self._track.spread(self._known.scale, anchor, gap), problem
 
     def _with_figure(self, week: int, point: Point, spread: Spread) -> tuple[Point, Spread]:
         """Weigh the week's own figure, if it has one, against the model's estimate by the precision of each."""
-        if week not in self._reports.figures:
+        if week not in self._known.figures:
             return point, spread
-        scale, figure, error = self._reports.scale, self._reports.figures[week], self._reports.unsettled.get(week)
+        scale, figure, error = self._known.scale, self._known.figures[week], self._known.unsettled.get(week)
         if error is None:
             return Point(figure, notes=("This is the official figure.",)), replace(spread, mean_error=0.0)
-        own = spread.mean_error * (_HINDSIGHT if week < self.week else 1.0)
+        own = spread.mean_error * (tuning.HINDSIGHT if week < self.week else 1.0)
         share = error**2 / (error**2 + own**2)
-        value = float(scale.figure(share * scale.level(point.value) + (1 - share) * scale.level(figure)))
+        value = float(scale.figure(share * scale.log(point.value) + (1 - share) * scale.log(figure)))
         note = "The official figure is still being revised: this estimates its final value."
         point = replace(_weighed(point, share), value=value, notes=(note,))
-        return point, replace(spread, mean_error=_DEPENDENCE / math.hypot(1 / error, 1 / spread.mean_error))
+        return point, replace(spread, mean_error=tuning.DEPENDENCE / math.hypot(1 / error, 1 / spread.mean_error))
 
     def _ahead(self, history: History, now: Point, running: Running | None) -> list[Estimate]:
-        scale = self._reports.scale
+        scale = self._known.scale
         spread = self._track.spread(scale, now.value, self._anchor(self.week)[1])
-        levels, errors = np.array(outlook(history.calendar, self._track, scale, spread.mean_error)).T
+        logs, errors = np.array(outlook(history.calendar, self._track, scale, spread.mean_error)).T
         # The outlook starts from the model's estimate, which newer figures may have moved.
-        levels += (scale.level(self.closings[self.week].estimate) - scale.level(now.value)) * _CARRIED
+        logs += (scale.log(self.closings[self.week].estimate) - scale.log(now.value)) * _CARRIED
         if now.next_week is not None and math.isfinite(now.next_week):
-            levels[0] = scale.level(max(now.next_week, 0.0))
-        points = [Point(0.0, notes=now.notes if self.week not in self._reports.figures else ())] * len(HORIZONS)
+            logs[0] = scale.log(max(now.next_week, 0.0))
+        points = [Point(0.0, notes=now.notes if self.week not in self._known.figures else ())] * len(HORIZONS)
         if running is not None and (found := self._running_week(history, running)):
             point, share = found
-            levels += share * (scale.level(point.value) - levels[0]) * _CARRIED
+            logs += share * (scale.log(point.value) - logs[0]) * _CARRIED
             points[0] = _weighed(point, share)
         return [
             self._finish(self.week + horizon, replace(point, value=float(value)), replace(spread, mean_error=error))
-            for horizon, point, value, error in zip(HORIZONS, points, scale.figure(levels), errors, strict=True)
+            for horizon, point, value, error in zip(HORIZONS, points, scale.figure(logs), errors, strict=True)
         ]
 
     def _running_week(self, history: History, running: Running) -> tuple[Point, float] | None:
-        """The estimate from the running week's signals, if any tell, and the share that it deserves."""
-        figures, seen = self._reports.figures, running.values > 0
+        """The estimate from the running week's signals, if any moved it, and its weight against the outlook."""
+        figures, seen = self._known.figures, running.values > 0
         if not seen.any():
             return None
-        # The next week to be reported stands in with its estimate, which keeps the gap that the model has learned.
+        # The next week to be published gets its estimate as a figure, so that the gap is the one the model learned.
         if (following := max(figures) + 1) < self.week:
             figures = figures | {following: self._model(history, following)[0].value}
         point, _ = self._ask(Past(history, self.week + 1, figures, running.values))
@@ -200,16 +193,16 @@ class Run:
             return None
         elapsed = min(float(running.elapsed[seen].mean()), 1.0)
         notes = (f"The signals cover {elapsed:.0%} of this week.", *point.notes)
-        return replace(point, notes=notes), _RUNNING_SHARE * elapsed
+        return replace(point, notes=notes), tuning.RUNNING_SHARE * elapsed
 
     def _finish(self, week: int, point: Point, spread: Spread) -> Estimate:
         notes = list(point.notes)
-        if spread.mean_error and np.count_nonzero(~np.isnan(self._track.rows[:, FIGURE])) < _FEW_FIGURES:
+        if spread.mean_error and np.count_nonzero(~np.isnan(self._track.rows[:, FIGURE])) < tuning.FEW_FIGURES:
             notes.append("There is little history to go by, so the intervals are wide.")
-        if self._periods.definition(week) > self._reports.definition:
+        if self._periods.definition(week) > self._known.definition:
             notes.append("No figure has come under the new case definition: this follows the old one.")
-        quantiles = tuple(map(_rounded, spread.quantiles(self._reports.scale, point.value).tolist()))
-        telling = (driver for driver in point.drivers if abs(driver.effect) > _LEAST_EFFECT * point.value)
+        quantiles = tuple(map(_rounded, spread.quantiles(self._known.scale, point.value).tolist()))
+        telling = (driver for driver in point.drivers if abs(driver.effect) > tuning.LEAST_DRIVER_EFFECT * point.value)
         drivers = tuple(Driver(driver.signal, _rounded(driver.effect)) for driver in telling)
         return Estimate(week, week - self.week, quantiles[len(quantiles) // 2], quantiles, drivers, tuple(notes))
 
