@@ -7,6 +7,7 @@ from tests.pipeline import Pipeline
 from weekcast.engine.board import scheduling as nowcasting
 from weekcast.schemas import limits
 from weekcast.schemas.codec import encode
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
 
@@ -50,7 +51,7 @@ def test_a_model_that_fails_stops_no_other_and_catches_up_once_mended(monkeypatc
     pipeline = sent(FIGURES)
     pipeline.send([])
     assert pipeline.board.nowcasts.problems() == {
-        ("ili", "FR"): "the model failed: ZeroDivisionError: division by zero"
+        Series("ili", "FR"): "the model failed: ZeroDivisionError: division by zero"
     }
     assert len(caplog.records) == 1
     monkeypatch.undo()

@@ -12,6 +12,7 @@ from tests.events import official, signal, tick, view
 from tests.pipeline import NOW, Pipeline
 from weekcast.engine.queries.bulletin import Bulletin, bulletin_rows, make_bulletin
 from weekcast.engine.queries.tables import LISTINGS
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
 from weekcast.web import api
@@ -20,7 +21,7 @@ from weekcast.web.dashboard import dashboard
 from weekcast.web.metrics import metrics_text
 from weekcast.web.status import Status
 
-ISO, SERIES = Calendar.ISO, ("ili", "IT")
+ISO, SERIES = Calendar.ISO, Series("ili", "IT")
 weeks = st.integers(ISO.parse("2020-W40"), ISO.parse("2021-W08")) | st.integers(2600, 2760)
 values = st.sampled_from([0, 1e-7, 0.5, 3, 40_000, 1e15])
 events = st.one_of(

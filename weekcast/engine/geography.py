@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Generic, TypeVar
 
-from weekcast.engine.messages import PAGEVIEW, UNPLACED
+from weekcast.engine.messages import UNPLACED
 from weekcast.schemas.regions import ALL, country_of, normal_region
+from weekcast.schemas.sources import PAGEVIEW
 
 _EDITION = re.compile(re.escape(PAGEVIEW) + r"([a-z]{2,3})(-[a-z-]+)?(\.m)?(\.wikipedia|wiki)?")
 _EDITION_CODES = {"nb": "no", "fil": "tl", "gsw": "als"}

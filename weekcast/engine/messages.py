@@ -8,12 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from weekcast.schemas.regions import ALL
-
-POST = "post"
-NEWS = "news"
-PAGEVIEW = "pageview/"
-SIGNAL = "signal/"
-"""Sources are `post`, `news`, `pageview/<project>` and `signal/<source>`."""
+from weekcast.schemas.series import Series
 
 UNPLACED = ""
 """The region of what has none. It counts towards `all` only."""
@@ -70,6 +65,10 @@ class IssuedFigure(Struct, array_like=True, frozen=True, gc=False):
     dated: bool
     """The producer gave `issued`."""
 
+    @property
+    def series(self) -> Series:
+        return Series(self.target, self.region)
+
 
 class Progress(Struct):
     """How far a partition has been read."""
@@ -104,3 +103,6 @@ class Partial(Struct):
     @classmethod
     def decode(cls, data: bytes) -> "Partial":
         return msgspec.msgpack.decode(data, type=cls)
+
+
+from weekcast.schemas.sources import NEWS, PAGEVIEW, POST, SIGNAL  # noqa: E402, F401

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from weekcast.schemas import limits
+from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
 Time = Annotated[float, Meta(description="ISO 8601 or Unix seconds", extra_json_schema={"type": ["string", "number"]})]
@@ -86,6 +87,10 @@ class Official(_Event, tag="official"):
     issued: Time | None = None
     calendar: Calendar | None = None
     """The calendar that `week` counts in. A deployment with the other one rejects the figure."""
+
+    @property
+    def series(self) -> Series:
+        return Series(self.target, self.region)
 
 
 class Delete(_Event, tag="delete"):

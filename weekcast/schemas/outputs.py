@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from weekcast.schemas.series import Series
+
 PROBABILITIES = (
     0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5,
     0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.975, 0.99,
@@ -46,6 +48,10 @@ class Nowcast(Struct, frozen=True):
     """The probability of each intensity level, where the target has thresholds."""
     withdrawn: bool = False
     """The figures behind earlier revisions were withdrawn, and nothing replaces them."""
+
+    @property
+    def series(self) -> Series:
+        return Series(self.target, self.region)
 
 
 class Alert(Struct, frozen=True):

@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 
 from weekcast.engine.board.board import Board
 from weekcast.engine.board.counts import shown_source
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.freshness import freshness
 from weekcast.engine.queries.recent_signals import RecentSignal, RecentSignals
 from weekcast.engine.queries.track_record import track_record
 from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.regions import ALL, normal_region
+from weekcast.schemas.series import Series
 from weekcast.web.charts import sparkline
 from weekcast.web.nowcast_chart import nowcast_chart
 from weekcast.web.pages import render
@@ -86,9 +86,13 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
 def _chosen(every: list[Series], query: Mapping[str, str]) -> Series:
     """What the query leaves open is filled in from the first series that fits, a whole before its parts."""
     target, region = query.get("target"), query.get("region") and normal_region(query["region"])
-    fitting = [series for series in every if target in (None, "", series[0]) and region in (None, "", series[1])]
-    first = min(fitting or every, key=lambda one: (one[0], one[1] != ALL, len(one[1]) > 2), default=("", ALL))
-    return target or first[0], region or first[1]
+    fitting = [
+        series for series in every if target in (None, "", series.target) and region in (None, "", series.region)
+    ]
+    first = min(
+        fitting or every, key=lambda one: (one.target, one.region != ALL, len(one.region) > 2), default=Series("", ALL)
+    )
+    return Series(target or first.target, region or first.region)
 
 
 def _regions(board: Board, every: list[Series], closed: int, chosen: str) -> list[str]:
@@ -104,12 +108,12 @@ def _signals(
     """The signals and the topics of the sources that feed the series, those that moved its estimate first."""
     target, drivers = board.settings.target(*series), [driver.signal for driver in nowcast.drivers] if nowcast else []
     moved = {
-        source: {name.removeprefix(f"{source}:").removeprefix(f"{series[1]}:") for name in drivers} - set(drivers)
+        source: {name.removeprefix(f"{source}:").removeprefix(f"{series.region}:") for name in drivers} - set(drivers)
         for source in sorted(board.counts.activity)
         if board.inputs.feeds(source, target)
     }
     sources = sorted(moved, key=lambda source: not moved[source])[:_MOST_SOURCES]
-    recent = {source: RecentSignals(board, source, series[1], closed) for source in sources}
+    recent = {source: RecentSignals(board, source, series.region, closed) for source in sources}
     return (
         [signal for source in sources for signal in recent[source].signals(_MOST_SIGNALS, moved[source])],
         [topic for source in sources for topic in recent[source].topics(_MOST_TOPICS)],

@@ -5,7 +5,7 @@ from functools import partial
 from markupsafe import Markup
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
+from weekcast.schemas.series import Series
 from weekcast.web.charts import (
     BLACK,
     BLUE,

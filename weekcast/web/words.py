@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from weekcast.engine.messages import NEWS, PAGEVIEW, POST, SIGNAL
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.sources import kind_of, own_name
 from weekcast.schemas.times import to_datetime
 from weekcast.schemas.weeks import Calendar
 
@@ -13,9 +13,7 @@ def source_name(source: str) -> str:
     >>> source_name("post"), source_name("pageview/it.wikipedia"), source_name("signal/trends")
     ('Posts', 'Page views, it.wikipedia', 'trends')
     """
-    if source.startswith(PAGEVIEW):
-        return f"Page views, {source.removeprefix(PAGEVIEW)}"
-    return {POST: "Posts", NEWS: "News"}.get(source, source.removeprefix(SIGNAL))
+    return kind_of(source).title.format(own=own_name(source))
 
 
 def day_name(day: date | float) -> str:

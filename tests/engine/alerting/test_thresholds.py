@@ -4,6 +4,7 @@ import pytest
 
 from tests.events import official, tick
 from tests.pipeline import Pipeline
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.settings.alerts import AlertSettings
 from weekcast.schemas.weeks import Calendar
@@ -30,7 +31,7 @@ def test_learned_thresholds_give_one_alert_a_season_from_the_third_and_a_replay_
     replay.send([event for events in weeks for event in events])
     assert [alert.id for alert in live.alerts] == [alert.id for alert in replay.alerts]
     assert Counter((ISO.parse(alert.week) - FIRST) // 52 for alert in live.alerts) == {2: 1, 3: 1}
-    track = replay.board.nowcasts.track(("ili", "IT"))
+    track = replay.board.nowcasts.track(Series("ili", "IT"))
     assert not any(nowcast.levels for nowcast in track[:90])
     assert all(sum(nowcast.levels.values()) == pytest.approx(1) for nowcast in track[110:])
 

@@ -9,12 +9,13 @@ from tests.events import official, post, signal, tick, view
 from tests.pipeline import Pipeline
 from weekcast.engine.board import scheduling as nowcasting
 from weekcast.schemas.events import Official, Pageview, Signal
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
 from weekcast.studies.simulation import TARGET, simulate
 
 ISO = Calendar.ISO
-SERIES = (TARGET, "GB")
+SERIES = Series(TARGET, "GB")
 WEEKS = list(simulate(weeks=75, posts_per_week=30))
 EVENTS = [event for week in WEEKS for event in week]
 
@@ -87,10 +88,10 @@ def test_a_corrected_undated_figure_revises_the_present_and_leaves_the_past():
     right, mended = Pipeline(), Pipeline()
     right.send(HISTORY)
     mended.send([*HISTORY[:27], official("2024-W28", 3800), *HISTORY[28:]])
-    track = mended.board.nowcasts.track(("ili", "IT"))
+    track = mended.board.nowcasts.track(Series("ili", "IT"))
     revised = mended.send([HISTORY[27]])
     assert content(mended.board.nowcasts.current()) == content(right.board.nowcasts.current())
-    assert mended.board.nowcasts.track(("ili", "IT")) == track
+    assert mended.board.nowcasts.track(Series("ili", "IT")) == track
     assert all(nowcast.revision > 0 for nowcast in revised if nowcast.id.startswith("ili/"))
 
 
@@ -98,14 +99,17 @@ def test_revisions_are_kept_and_corrections_replace():
     pipeline = Pipeline()
     issues = [(1, "2024-01-12"), (2, "2024-01-19"), (3, "2024-01-12"), (4, "2024-01-26"), (None, "2024-01-26")]
     pipeline.send([official("2024-W01", value, issued) for value, issued in issues])
-    assert pipeline.board.figures.as_issued(("ili", "IT")).value.tolist() == [3, 2]
+    assert pipeline.board.figures.as_issued(Series("ili", "IT")).value.tolist() == [3, 2]
 
 
 def test_an_undated_figure_is_published_after_the_delay_or_on_arrival():
     pipeline = Pipeline(Settings(targets=(Target("ili", delay=3),)))
     arrival = pipeline.now
     pipeline.send([official("2026-W21", 1), official("2024-W01", 1)])
-    assert pipeline.board.figures.as_issued(("ili", "IT")).issued.tolist() == [ISO.end(ISO.parse("2024-W04")), arrival]
+    assert pipeline.board.figures.as_issued(Series("ili", "IT")).issued.tolist() == [
+        ISO.end(ISO.parse("2024-W04")),
+        arrival,
+    ]
 
 
 def test_withdrawing_every_figure_withdraws_the_nowcasts():
@@ -113,7 +117,7 @@ def test_withdrawing_every_figure_withdraws_the_nowcasts():
     pipeline.send(HISTORY)
     pipeline.send([event | {"value": None} for event in HISTORY[:-1]])
     assert all({(n.week, n.horizon): n.withdrawn for n in pipeline.nowcasts}.values())
-    assert pipeline.board.nowcasts.current() == pipeline.board.nowcasts.track(("ili", "IT")) == []
+    assert pipeline.board.nowcasts.current() == pipeline.board.nowcasts.track(Series("ili", "IT")) == []
 
 
 def history(events, region="IT", settings=None):

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from math import inf, nextafter
 
+from weekcast.engine.event_weeks import PERIOD_SECONDS
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Tick
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time
-
-_PERIOD_SECONDS = {None: 0, "hour": HOUR_SECONDS, "day": DAY_SECONDS, "week": WEEK_SECONDS}
+from weekcast.schemas.times import format_time
 
 
 def in_order(events: Iterable[Event], settings: Settings) -> list[Event]:
@@ -28,18 +27,18 @@ def as_of(events: Iterable[Event], until: float, settings: Settings) -> list[Eve
 
 def _known_at(settings: Settings) -> Callable[[Event], float]:
     calendar = settings.calendar
-    delay = cache(lambda target, region: settings.target(target, region).delay or 0)
+    target = cache(settings.target)
 
     def known_at(event: Event) -> float:
         match event:
             case Signal():
                 return calendar.end(calendar.parse(event.week) if event.week else calendar.week_of(event.time or 0))
             case Official(issued=None):
-                return calendar.end(calendar.parse(event.week) + delay(event.target, event.region))
+                return target(*event.series).issue_time(calendar, calendar.parse(event.week))
             case Official(issued=float(time)) | News(time=time):
                 return nextafter(time, inf)  # What is dated midnight was not known by the end of the day before.
             case Pageview():
-                return event.time + _PERIOD_SECONDS[event.period]
+                return event.time + (PERIOD_SECONDS[event.period] if event.period else 0)
         raise TypeError(f"a file is not imported as {type(event).__name__} events")
 
     return known_at

@@ -7,9 +7,6 @@ from typing import Any, Protocol
 from weekcast.schemas.outputs import AlertKind
 from weekcast.schemas.regions import ALL
 
-OFFICIAL = "official"
-"""The source of official figures."""
-
 
 @dataclass(frozen=True)
 class Episode:

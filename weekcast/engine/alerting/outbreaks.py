@@ -4,21 +4,21 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, listed, place, rounded
+from weekcast.engine.alerting.episodes import Episode, Review, listed, place, rounded
 from weekcast.engine.alerting.rises import Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, official_table
-from weekcast.engine.board.collapses import Volumes, source_collapses
+from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import ILL, Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.signal_matrix import Panels
 from weekcast.engine.geography import Geography
-from weekcast.engine.messages import NEWS, PAGEVIEW, POST
 from weekcast.engine.patterns import matches_source
 from weekcast.models.contract import Figures
 from weekcast.models.detectors import Detector
 from weekcast.models.syndromes.illnesses import same_illness
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import OFFICIAL, kind_of, own_name
 from weekcast.schemas.wording import amount
 
 _NAMED_SIGNALS, _LISTED_SERIES = 5, 20
@@ -29,11 +29,17 @@ _MEMORY_WEEKS, _WEEKS_PER_ALERT = 104, 26
 
 class OutbreakWatch:
     def __init__(
-        self, settings: Settings, geography: Geography, counts: Counts, panels: Panels, figures: FigureBook
+        self,
+        settings: Settings,
+        geography: Geography,
+        counts: Counts,
+        collapses: Collapses,
+        panels: Panels,
+        figures: FigureBook,
     ) -> None:
         self._settings, self._geography, self._counts, self._figures = settings, geography, counts, figures
         self._new_table = partial(SourceTable, settings, counts, panels)
-        self._volumes = Volumes(counts)
+        self._collapses = collapses
         self._tables: dict[str, SourceTable] = {}
         self._rises: dict[str, dict[int, list[Rise]]] = {}
         self._seen_figures: list[Figures] | None = None
@@ -49,8 +55,8 @@ class OutbreakWatch:
         return matches_source(self._settings.alerts.sources, source)
 
     def _screen(self, source: str) -> Screen:
-        alerts = self._settings.alerts
-        least = alerts.min_count if source in (POST, NEWS) else alerts.min_views if source.startswith(PAGEVIEW) else 0
+        alerts, setting = self._settings.alerts, kind_of(source).least_setting
+        least = getattr(alerts, setting) if setting else 0
         ratio = alerts.min_ratio if alerts.method == "default" and source != OFFICIAL else 1.0
         return Screen(self._settings.calendar, Detector(alerts), least, ratio)
 
@@ -61,9 +67,8 @@ class OutbreakWatch:
         first, table = self._tables[source].refresh(closed), self._tables[source].table
         if first is None:
             return False
-        volumes = {week: volume for week, volume in self._volumes.of(source).items() if week <= closed}
         weeks = range(first, min(closed + 1, max(table.rows)) + 1)
-        fresh = self._screen(source).rises(table, weeks, source_collapses(source, volumes), closed)
+        fresh = self._screen(source).rises(table, weeks, self._collapses.weeks(source, closed), closed)
         self._rises[source] = {week: one for week, one in self._rises.get(source, {}).items() if week < first} | fresh
         return True
 
@@ -84,7 +89,7 @@ class OutbreakWatch:
             return any(rise.signal in signals for rise in near(region, week))
 
         found = runs(
-            weeks if source in (POST, OFFICIAL) else _outstanding(weeks),
+            _outstanding(weeks) if kind_of(source).follows_attention else weeks,
             self._geography,
             partial(self._related, source),
             self._screen(source).least,
@@ -95,11 +100,11 @@ class OutbreakWatch:
         if source == OFFICIAL:
             return False
         lead, other = _concept(run.lead.signal), _concept(rise.signal)
-        if source == POST:
+        if kind_of(source).has_authors:
             if run.first < week and rise.excess > _ESCALATION * max(one.excess for one in run.strongest.values()):
                 return False
             return same_illness(lead, other) or self._same_authors(lead, other, rise, week)
-        if source == NEWS:
+        if kind_of(source).counts_texts:
             return same_illness(lead, other) or run.first == week
         # Nothing tells what a page is about. Pages that rise together are one event, unless a later one dwarfs it.
         return run.first == week or _ratio(rise) < _ESCALATION * max(map(_ratio, run.strongest.values()))
@@ -131,7 +136,7 @@ class OutbreakWatch:
 
 
 def _outstanding(weeks: Mapping[int, list[Rise]]) -> dict[int, list[Rise]]:
-    """Attention jumps with every celebrity's illness. An alarm must beat all but a few of the last two years' jumps."""
+    """Keep an alarm only if its jump is larger than all but a few of the source's jumps in the last two years."""
     kept, jumps = {}, deque[tuple[int, float]]()
     earliest = min(weeks, default=0)
     for week, rises in sorted(weeks.items()):
@@ -155,12 +160,7 @@ def _concept(signal: str) -> str:
 
 
 def _in_words(source: str, rise: Rise) -> str:
-    count, name, where = amount(rise.observed), _concept(rise.signal), place(rise.region)
-    if source == POST:
-        did = "authors{} reported {}" if rise.signal.endswith(ILL) else "posts{} were about {}"
-        return f"{count} {did.format(where, name)}"
-    if source == NEWS:
-        return f"{count} articles mentioned {name}{where}"
-    if source.startswith(PAGEVIEW):
-        return f"the page {name} on {source.removeprefix(PAGEVIEW)} had {count} views"
-    return f"{'the official figure for ' if source == OFFICIAL else ''}{rise.signal}{where} was {count}"
+    kind = kind_of(source)
+    words = "{count} authors{where} reported {name}" if kind.has_authors and rise.signal.endswith(ILL) else kind.rise
+    names = {"name": _concept(rise.signal), "signal": rise.signal, "own": own_name(source)}
+    return words.format(count=amount(rise.observed), where=place(rise.region), **names)

@@ -6,12 +6,12 @@ from math import inf
 from statistics import median
 
 from weekcast.engine.alerting.episodes import Episode, Review, rounded
-from weekcast.engine.board.collapses import Volumes, source_collapses
+from weekcast.engine.board.collapses import Collapses, collapsed_weeks
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.week_closing import WeekClosing
-from weekcast.engine.messages import NEWS, POST
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import kind_of
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time
 from weekcast.schemas.wording import amount, duration
 
@@ -24,14 +24,15 @@ _MISSING = "Weeks without data count as missing, not as zero."
 
 
 class OutageWatch:
-    def __init__(self, settings: Settings, counts: Counts, closing: WeekClosing) -> None:
+    def __init__(self, settings: Settings, counts: Counts, collapses: Collapses, closing: WeekClosing) -> None:
         self._calendar, self._counts, self._closing = settings.calendar, counts, closing
         self._least_seconds = settings.alerts.silence_hours * HOUR_SECONDS
-        self._volumes = Volumes(counts)
+        self._collapses = collapses
         self._seen: dict[str, tuple[int, int, float]] = {}
 
     def reviews(self, closed: int) -> Iterator[Review]:
-        # In an open week only ticks count: that one file ends before another says nothing about a feed.
+        # Within an open week, only a tick shows that time has passed. When files are loaded, one may simply end
+        # earlier than another, which is no outage.
         clock = self._closing.clock or 0.0
         ticks = [one.tick for one in self._closing.progress.values() if one.tick and self._closing.settled]
         now = max([min(clock, self._calendar.end(closed)), *ticks])
@@ -51,7 +52,7 @@ class OutageWatch:
         volumes = self._whole_volumes(source, activity, _usual(pauses[-_USUAL_WEEKS - 1 : -1]), closed, ends[-1])
         found = [
             *self._silences(source, activity, pauses),
-            *(self._collapse(source, week, volumes[week], n) for week, n in source_collapses(source, volumes).items()),
+            *(self._collapse(source, week, volumes[week], n) for week, n in collapsed_weeks(source, volumes).items()),
         ]
         episodes: list[Episode] = []
         for one in sorted(found, key=lambda one: one.first):
@@ -60,14 +61,14 @@ class OutageWatch:
                 episodes[-1] = replace(episodes[-1], weeks=weeks)
             else:
                 episodes.append(replace(one, witnessed=one.first > closed))
-        low = source_collapses(source, volumes, _HOLDING_LENIENCY)
+        low = collapsed_weeks(source, volumes, _HOLDING_LENIENCY)
         return Review("feed_outage", source, episodes, lambda region, signals, week: week in low)
 
     def _whole_volumes(
         self, source: str, activity: list[tuple[int, float, float]], pause: float, closed: int, now: float
     ) -> dict[int, float]:
         """The volume of each week that can be judged. One that is not over is scaled up to a whole week."""
-        is_text, sent = source in (POST, NEWS), self._volumes.of(source)
+        is_text, sent = kind_of(source).counts_texts, self._collapses.volumes(source)
         last = closed + (is_text and pause <= HOUR_SECONDS)
         # Other sources come in late batches, so for them an empty week is a matter of silence.
         weeks = [week for week in range(activity[0][0], last + 1) if is_text or week in sent]
@@ -86,13 +87,13 @@ class OutageWatch:
         for i, (_, _, newest) in enumerate(activity):
             if pauses[i] <= self._least_seconds or (i and pauses[i] == pauses[i - 1]):
                 continue
-            if i == 0 and not (source in (POST, NEWS) and len(activity) == 1 and self._closing.live):
+            if i == 0 and not (kind_of(source).counts_texts and len(activity) == 1 and self._closing.live):
                 continue
             earliest = max(i - _USUAL_WEEKS, 0)
             usual, patience = _usual(pauses[earliest:i]), self._least_seconds
             if usual > HOUR_SECONDS or i == 0:
                 patience = max(patience, usual + DAY_SECONDS, _USUAL_PAUSES * usual)
-            if source in (POST, NEWS):
+            if kind_of(source).counts_texts:
                 records = sum(size for _, size, _ in activity[earliest : i + 1])
                 span = newest - self._calendar.start(activity[earliest][0])
                 patience = max(patience, _MEAN_GAPS * span / records) if records >= _LEAST_RECORDS else inf
@@ -106,7 +107,9 @@ class OutageWatch:
 
     def _collapse(self, source: str, week: int, volume: float, usual: float) -> Episode:
         message = f"{self._calendar.label(week)}: the volume of the source {source} fell to {amount(volume)} a week"
-        message += f", where about {amount(usual)} would be usual. Such weeks count as missing."
+        message += f", where about {amount(usual)} would be usual."
+        if not kind_of(source).ready_made:
+            message += " Such weeks count as missing."
         evidence = {"observed": rounded(volume), "expected": rounded(usual)}
         return Episode(ALL, week, [source], message, evidence, range(week, week + 1), [source])
 

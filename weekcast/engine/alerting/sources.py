@@ -9,11 +9,12 @@ from weekcast.engine.alerting.table import Key, WatchTable
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.signal_matrix import Panels
-from weekcast.engine.messages import NEWS, PAGEVIEW, POST, UNPLACED
+from weekcast.engine.messages import UNPLACED
 from weekcast.engine.patterns import matches
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import kind_of, own_name
 
 
 def first_change(
@@ -34,8 +35,8 @@ class SourceTable:
 
     def __init__(self, settings: Settings, counts: Counts, panels: Panels, source: str) -> None:
         self._settings, self._counts, self._panels, self._source = settings.alerts, counts, panels, source
-        # That a place is written about at all is part of the news, so articles are a share of all of them.
-        self.table = WatchTable(tallied=source in (POST, NEWS), one_volume=source == NEWS)
+        self._kind = kind = kind_of(source)
+        self.table = WatchTable(tallied=kind.counts_texts, one_volume=kind.covers_every_region)
         self._versions: dict[int, int] = {}
         self._closed: int | None = None
         self._column = cache(self._watched_column)
@@ -64,14 +65,15 @@ class SourceTable:
         source = self._source
         if self.table.tallied:
             return {region: counts for region, counts in self._counts.week(source, week).items() if region != UNPLACED}
-        if source.startswith(PAGEVIEW):
+        if self._kind.counts_pages:
             panel = self._panels.get(source, ALL)
             cells = panel.within(range(week, week + 1))
             totals = cells.counts if is_open else np.rint(cells.whole())
             views = zip(cells.columns.tolist(), totals.tolist(), strict=True)
             # No views at all usually means that the page did not exist yet.
             return {ALL: {panel.names[column]: n for column, n in sorted(views) if n > 0}}
-        # Only what was given: a sum over regions would jump whenever one of them joined.
+        # Ready-made values are watched only for the regions that they were given for. A sum over regions would jump
+        # whenever another region began to send.
         given: dict[str, dict[str, float]] = {}
         for tally in self._counts.tallies(source, week):
             for region, counts in tally.counts.items():
@@ -80,8 +82,8 @@ class SourceTable:
 
     def _watched_column(self, region: str, name: str) -> int:
         """-1 for a series that is not watched."""
-        signal = name if self._source == POST else f"{self._source.split('/', 1)[-1]}/{name}"
-        wanted = self._source != POST or matches(self._settings.post_signals, name)
+        signal = name if self._kind.has_authors else f"{own_name(self._source)}/{name}"
+        wanted = not self._kind.has_authors or matches(self._settings.post_signals, name)
         if name == ALL or not wanted or matches(self._settings.ignore, name, signal):
             return -1
         return self.table.column(Key(region, signal))
@@ -90,12 +92,13 @@ class SourceTable:
 def official_table(settings: Settings, figures: FigureBook) -> WatchTable:
     """The newest value of each figure, without the periods that its target leaves out."""
     table, rows = WatchTable(tallied=False), dict[int, dict[int, float]]()
-    for name, region in figures.series():
-        if not matches(settings.alerts.ignore, name):
-            periods = Periods(settings.calendar, settings.target(name, region))
-            for week, value in figures.as_issued((name, region)).known().items():
+    for series in figures.series():
+        if not matches(settings.alerts.ignore, series.target):
+            periods = Periods(settings.calendar, settings.target(*series))
+            for week, value in figures.as_issued(series).known().items():
                 if not periods.excluded(week):
-                    rows.setdefault(week, {})[table.column(Key(region, name, periods.definition(week)))] = value
+                    key = Key(series.region, series.target, periods.definition(week))
+                    rows.setdefault(week, {})[table.column(key)] = value
     for week, values in rows.items():
         table.put(week, values, {})
     return table

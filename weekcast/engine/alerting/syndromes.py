@@ -8,16 +8,17 @@ from functools import lru_cache
 from weekcast.engine.alerting.episodes import Episode, Review, listed, place, rounded
 from weekcast.engine.alerting.rises import ELEVATED_Z, Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.sources import first_change
-from weekcast.engine.board.collapses import collapsed_weeks
+from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.geography import Geography
-from weekcast.engine.messages import POST, UNPLACED
+from weekcast.engine.messages import UNPLACED
 from weekcast.models.detectors.tails import critical_z
 from weekcast.models.syndromes.excess import PatternCount, excess
 from weekcast.models.syndromes.patterns import KnownIllness, Pattern, clear_symptoms
 from weekcast.models.syndromes.vectors import author_vector
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import POST
 from weekcast.schemas.syndromes import Known
 from weekcast.schemas.wording import amount
 
@@ -43,9 +44,11 @@ class _Week:
 
 
 class SyndromeWatch:
-    def __init__(self, settings: Settings, geography: Geography, counts: Counts, known: Known) -> None:
+    def __init__(
+        self, settings: Settings, geography: Geography, counts: Counts, collapses: Collapses, known: Known
+    ) -> None:
         self._settings, self._calendar = settings.syndromes, settings.calendar
-        self._geography, self._counts = geography, counts
+        self._geography, self._counts, self._collapses = geography, counts, collapses
         self._known = KnownIllness(known.clusters, settings.syndromes.similarity)
         self._read = lru_cache(maxsize=65_536)(self._symptoms_and_patterns)
         self._versions: dict[int, int] = {}
@@ -60,7 +63,7 @@ class SyndromeWatch:
             return
         self._weeks |= {week: self._count(week) for week in versions if self._versions.get(week) != versions[week]}
         self._versions, self._closed = dict(versions), closed
-        missing = collapsed_weeks({week: one.posts.get(ALL, 0) for week, one in self._weeks.items() if week <= closed})
+        missing = self._collapses.weeks(POST, closed)
         usable = {week: one for week, one in self._weeks.items() if week not in missing and week <= closed + 1}
         self._rises = {week: rises for week, rises in self._rises.items() if week < first}
         self._rises |= {week: self._judge(usable, week, week > closed) for week in usable if week >= first}

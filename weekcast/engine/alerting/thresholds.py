@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weekcast.engine.alerting.episodes import OFFICIAL, Episode, Review, place
-from weekcast.engine.board.figures import FigureBook, Series
+from weekcast.engine.alerting.episodes import Episode, Review, place
+from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.scheduling import Nowcasts
 from weekcast.models.contract import Figures
 from weekcast.models.intensity import BASELINE
 from weekcast.models.periods import Periods
 from weekcast.schemas.outputs import Nowcast
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import OFFICIAL
 from weekcast.schemas.times import parse_time
 from weekcast.schemas.wording import amount, chance
 
@@ -44,7 +46,7 @@ class ThresholdWatch:
         self._judged = judged
 
         def holds(region: str, signals: Sequence[str], week: int) -> bool:
-            one = judged.get((signals[0], region))
+            one = judged.get(Series(signals[0], region))
             return one is not None and not one.elevated.isdisjoint((week - 1, week))
 
         if changed:

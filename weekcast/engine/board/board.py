@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from weekcast.engine.alerting import Alerts, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
+from weekcast.engine.alerting.episodes import Watch
+from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.model_inputs import ModelInputs, NameLists
@@ -22,7 +24,7 @@ from weekcast.schemas.syndromes import Known
 
 
 class Board:
-    """The whole picture."""
+    """A deployment's counts, figures, nowcasts and alerts."""
 
     def __init__(
         self, settings: Settings, partitions: int = 1, name_lists: NameLists | None = None, known: Known | None = None
@@ -33,19 +35,16 @@ class Board:
         self.counts = Counts(settings.calendar, self.geography)
         self.figures = FigureBook(settings.calendar)
         self.closing = WeekClosing(settings, partitions, self.counts, self.figures)
-        self.inputs = ModelInputs(settings, name_lists or {}, self.geography, self.counts, self.figures)
+        self.collapses = Collapses(self.counts)
+        self.inputs = ModelInputs(settings, name_lists or {}, self.geography, self.counts, self.collapses, self.figures)
         self.nowcasts = Nowcasts(settings, self.figures, self.inputs)
-        watches = (
-            OutageWatch(settings, self.counts, self.closing),
-            OutbreakWatch(settings, self.geography, self.counts, self.inputs.panels, self.figures),
-            ThresholdWatch(settings, self.figures, self.nowcasts),
-            SyndromeWatch(settings, self.geography, self.counts, known or Known()),
-        )
-        self.alerts = Alerts(settings, self.geography, watches)
+        self._known = known or Known()
+        self.alerts = Alerts(settings, self.geography, self._new_watches)
         self._parts = (self.counts, self.figures, self.closing, self.nowcasts, self.alerts)
 
     def apply(self, partial: Partial) -> None:
         """Take in a partition's news. This is cheap: models run only in `update`."""
+        self.alerts.migrate(self.closing.closed)
         self.closing.apply(partial)
         earliest: dict[str, int] = {}
         for source, week in self.counts.apply(partial):
@@ -84,3 +83,12 @@ class Board:
         self._layout.check(chunks)
         for part in self._parts:
             part.load(chunks)
+
+    def _new_watches(self) -> list[Watch]:
+        settings, counts, collapses = self.settings, self.counts, self.collapses
+        return [
+            OutageWatch(settings, counts, collapses, self.closing),
+            OutbreakWatch(settings, self.geography, counts, collapses, self.inputs.panels, self.figures),
+            ThresholdWatch(settings, self.figures, self.nowcasts),
+            SyndromeWatch(settings, self.geography, counts, collapses, self._known),
+        ]

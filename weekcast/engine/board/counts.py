@@ -6,9 +6,10 @@ from math import fsum
 
 from weekcast.engine.board.profiles import Profiles
 from weekcast.engine.geography import Geography
-from weekcast.engine.messages import NEWS, PAGEVIEW, POST, SIGNAL, UNPLACED, Bucket, Partial, Tally
+from weekcast.engine.messages import UNPLACED, Bucket, Partial, Tally
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas.regions import ALL, country_of
+from weekcast.schemas.sources import POST, kind_of, own_name, shown_source
 from weekcast.schemas.weeks import Calendar
 
 ILL = ":ill"
@@ -48,7 +49,7 @@ class Counts:
                 self._parts.touch(bucket)
                 if held is None or held[1] != tally:
                     changed.add(bucket)
-            if tally.source == POST and all(part.forgotten for part in self.tallies(POST, tally.week)):
+            if kind_of(tally.source).has_authors and all(part.forgotten for part in self.tallies(POST, tally.week)):
                 self.profiles.fold(tally.week)
         self._refresh(changed)
         return changed
@@ -71,13 +72,13 @@ class Counts:
                 continue
             cells: dict[tuple[str, str, str], float] = defaultdict(float)
             for source in sorted(self.activity):
-                shown, name = shown_source(source), source.partition("/")[2]
+                shown, name = shown_source(source), own_name(source)
                 if only_source not in (None, shown):
                     continue
                 for region, counts in self.week(source, week).items():
                     if region == UNPLACED or only_region not in (None, region):
                         continue
-                    if source.startswith(PAGEVIEW):
+                    if kind_of(source).counts_pages:
                         cells[region, shown, ALL] += fsum(counts.values())
                         cells.update(((region, shown, f"{name}/{page}"), views) for page, views in counts.items())
                     else:
@@ -98,7 +99,7 @@ class Counts:
             self._sums.pop((source, week), None)
             if tallies := self.tallies(source, week):
                 by_region = [counts for tally in tallies for counts in tally.counts.values()]
-                size = sum(counts[ALL] if source in (POST, NEWS) else len(counts) for counts in by_region)
+                size = sum(counts[ALL] if kind_of(source).counts_texts else len(counts) for counts in by_region)
                 self.activity.setdefault(source, {})[week] = (size, max(tally.newest for tally in tallies))
                 versions = self.versions.setdefault(source, {})
                 versions[week] = versions.get(week, 0) + 1
@@ -108,7 +109,7 @@ class Counts:
         for tally in self.tallies(source, week):
             for region, counts in tally.counts.items():
                 _add(own, region, counts)
-        if source == POST and own:
+        if kind_of(source).has_authors and own:
             for region, authors in self.profiles.ill(week).items():
                 _add(own, region, {concept + ILL: float(count) for concept, count in authors.items()})
         if own.keys() == {UNPLACED}:
@@ -116,7 +117,7 @@ class Counts:
         sums: ByRegion = {}
         for region, counts in sorted(own.items()):
             for whole in self._geography.containing(region):
-                _add(sums, whole, self._share(region, whole, own) if source.startswith(SIGNAL) else counts)
+                _add(sums, whole, self._share(region, whole, own) if kind_of(source).ready_made else counts)
         return sums
 
     def _share(self, region: str, whole: str, own: ByRegion) -> dict[str, float]:
@@ -126,18 +127,6 @@ class Counts:
             above.add(country)
         given = [own[one] for one in above - {region} if one in own]
         return {name: value for name, value in own[region].items() if not any(name in counts for counts in given)}
-
-
-def shown_source(source: str) -> str:
-    """A source as the table of counts names it.
-
-    >>> shown_source("pageview/it.wikipedia"), shown_source("signal/trends"), shown_source("signal/news")
-    ('pageview', 'trends', 'signal/news')
-    """
-    kind, _, name = source.partition("/")
-    if source.startswith(SIGNAL):
-        return source if name in (POST, NEWS, "pageview") else name
-    return kind
 
 
 def _add(sums: ByRegion, region: str, counts: dict[str, float]) -> None:

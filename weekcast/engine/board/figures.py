@@ -5,11 +5,9 @@ from collections import Counter, defaultdict
 from weekcast.engine.messages import IssuedFigure, Partial
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Figures
+from weekcast.schemas.series import Series
 from weekcast.schemas.times import WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
-
-Series = tuple[str, str]
-"""A target and a region."""
 
 _Key = tuple[int, int]
 """A partition and a week."""
@@ -70,7 +68,7 @@ class FigureBook:
         for key in keys:
             week, figures = key[1], set(self._parts[key][1])
             for figure in figures ^ self._indexed.get(key, set()):
-                series = (figure.target, figure.region)
+                series = figure.series
                 self._by_series[series] ^= {(week, figure)}
                 # An undated figure shows only that its week is over.
                 time = figure.issued if figure.dated else min(figure.issued, self._calendar.end(week))

@@ -1,4 +1,4 @@
-"""Turn a model's estimates into numbered revisions, so that one id never has two contents."""
+"""Decide which series' models have to run, and for which weeks, and turn their estimates into nowcasts."""
 
 import logging
 from collections.abc import Callable
@@ -6,31 +6,27 @@ from dataclasses import replace
 from importlib.metadata import version
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from weekcast.engine.board.figures import FigureBook, Series
+from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.model_inputs import ModelInputs, SoFar
+from weekcast.engine.board.revisions import Revisions
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Estimate, Figures, Forecaster, History
 from weekcast.models.intensity import Intensity
 from weekcast.models.registry import make_forecaster
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.outputs import PROBABILITIES, Nowcast, output_id
+from weekcast.schemas.outputs import PROBABILITIES, Nowcast
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
+from weekcast.schemas.settings.digest import format_1_digest, settings_digest
 from weekcast.schemas.times import format_time
 
 _RELEASE = version("weekcast")
-_PAGE_WEEKS = 26
 _log = logging.getLogger(__name__)
 _EVER = -(10**6)
-_LEVEL_NAMES = tuple(map(str, PROBABILITIES))
-
-
-class _Week(Struct, array_like=True):
-    closing: Nowcast | None = None
-    sent: dict[int, tuple[int, int]] = {}
-    """By horizon: the last revision, and a digest of its content."""
+_QUANTILE_NAMES = tuple(map(str, PROBABILITIES))
 
 
 class _State(Struct):
@@ -51,11 +47,7 @@ class Nowcasts:
     def __init__(self, settings: Settings, figures: FigureBook, inputs: ModelInputs) -> None:
         self._settings, self._figures, self._inputs = settings, figures, inputs
         self._states: Shelf[Series, _State] = Shelf("nowcasts", Series, _State)
-        self._pages: Shelf[tuple[str, str, int], dict[int, _Week]] = Shelf(
-            "track", tuple[str, str, int], dict[int, _Week]
-        )
-        self._unread: dict[Series, dict[str, bytes | None]] = {}
-        """Pages are decoded when their series is needed: all at once, a correction would hold up a reader's views."""
+        self._revisions = Revisions(settings.calendar)
         self._forecasters: dict[tuple[Series, bool], Forecaster] = {}
         self._intensities: dict[Series, Intensity] = {}
         self._refreshed: set[Series] = set()
@@ -67,9 +59,7 @@ class Nowcasts:
 
     def track(self, series: Series) -> list[Nowcast]:
         """Each closed week's horizon 0, from the figures issued by that week's end: the track record."""
-        self._read_pages(series)
-        pages = sorted(key for key in self._pages if key[:2] == series)
-        return [one.closing for page in pages for _, one in sorted(self._pages[page].items()) if one.closing]
+        return list(self._revisions.track(series).values())
 
     def intensity(self, series: Series) -> Intensity:
         """The series' epidemic threshold and intensity levels."""
@@ -89,7 +79,7 @@ class Nowcasts:
 
     def made_with_other_settings(self, series: Series) -> bool:
         """The stored nowcasts come from other settings of the target than this board has."""
-        return self._states.get(series, _State()).settings_digest not in (0, self._settings_digest(series))
+        return self._states.get(series, _State()).settings_digest not in (0, *self._settings_digests(series))
 
     def mark_stale(self, series: Series, week: int) -> None:
         state = self._states.get(series)
@@ -111,7 +101,6 @@ class Nowcasts:
 
         Once `must_stop`, the remaining series are left for the next update.
         """
-        sent: list[Nowcast] = []
         for series, state in sorted(self._states.items()):
             outdated = state.stale_from is not None or series not in self._refreshed
             if must_stop():
@@ -120,7 +109,7 @@ class Nowcasts:
             elif state.closed != closed or (revise and outdated):
                 before = msgspec.msgpack.encode(state)
                 try:
-                    self._update(series, state, closed, revise, sent)
+                    self._update(series, state, closed, revise)
                     state.problem = None
                 except WeekcastError as error:  # One model's lack of history must not stop the others.
                     state.problem = str(error)
@@ -128,15 +117,14 @@ class Nowcasts:
                     self._note_fault(series, state, error)
                 if msgspec.msgpack.encode(state) != before:
                     self._states.touch(series)
-        return sent
+        return self._revisions.take_unsent()
 
     def changes(self) -> dict[str, bytes | None]:
-        return self._states.changes() | self._pages.changes()
+        return self._states.changes() | self._revisions.changes()
 
     def load(self, chunks: Chunks) -> None:
         self._states.load(chunks)
-        for name, (target, region, _) in self._pages.keys_in(chunks).items():
-            self._unread.setdefault((target, region), {})[name] = chunks[name]
+        self._revisions.load(chunks)
 
     def _note_fault(self, series: Series, state: _State, error: Exception) -> None:
         problem = f"the model failed: {type(error).__name__}: {error}"
@@ -146,68 +134,53 @@ class Nowcasts:
         for corrected in (False, True):
             self._forecasters.pop((series, corrected), None)
 
-    def _read_pages(self, series: Series) -> None:
-        self._pages.load(self._unread.get(series, {}))
-        self._unread.pop(series, None)
-
-    def _update(self, series: Series, state: _State, closed: int, revise: bool, sent: list[Nowcast]) -> None:
-        self._read_pages(series)
+    def _update(self, series: Series, state: _State, closed: int, revise: bool) -> None:
         target = self._settings.target(*series)
         history = self._inputs.history(target, closed)
-        digest = self._settings_digest(series)
-        if state.settings_digest != digest:
-            state.settings_digest, state.stale_from = digest, _EVER
+        digest, *_ = digests = self._settings_digests(series)
+        if state.settings_digest not in digests:
+            state.stale_from = _EVER
+        state.settings_digest = digest
         self._refreshed.discard(series)
         made_from, state.inputs_digest = state.inputs_digest, 0
         if not revise:
-            self._close_weeks(series, state, history, closed, None, sent)
+            self._close_weeks(series, state, history, closed, None)
             return
         so_far = self._inputs.running(target, closed + 1)
         inputs = _inputs_digest(history, self._figures.as_corrected(series), so_far, closed, digest)
         if inputs != made_from:
-            self._close_weeks(series, state, history, closed, state.stale_from, sent)
-            self._revise_current(series, state, history, so_far, closed, sent)
+            self._close_weeks(series, state, history, closed, state.stale_from)
+            self._revise_current(series, state, history, so_far, closed)
         state.stale_from, state.inputs_digest = None, inputs
         self._refreshed.add(series)
 
     def _close_weeks(
-        self, series: Series, state: _State, history: History, closed: int, again_from: int | None, sent: list[Nowcast]
+        self, series: Series, state: _State, history: History, closed: int, again_from: int | None
     ) -> None:
         first = _EVER if state.closed is None else state.closed + 1
         if again_from is not None:
             first = min(first, again_from)
-        self._close(series, history, first, closed, sent)
+        self._close(series, history, first, closed)
         if first == _EVER:
             state.stale_from = closed + 1  # Only the current nowcasts are still to be made.
         state.closed = closed
 
-    def _close(self, series: Series, history: History, first: int, closed: int, sent: list[Nowcast]) -> None:
+    def _close(self, series: Series, history: History, first: int, closed: int) -> None:
         calendar, issued = history.calendar, history.figures.issued
         weeks = range(max(first, calendar.week_of(issued[0] - 1)), closed + 1) if len(issued) else range(0)
         estimates = self._forecaster(series, history.target).closing(history, weeks) if weeks else []
         intensity = self.intensity(series)
         fresh = {one.week: _nowcast(history, intensity, one, closed, calendar.end(one.week)) for one in estimates}
-        pages = [page for key, page in self._pages.items() if key[:2] == series]
-        stored = {week: one.closing for page in pages for week, one in page.items() if week >= min(first, closed + 1)}
-        for week in sorted(fresh.keys() | stored.keys()):
-            old, new = stored.get(week), fresh.get(week)
-            if old == new:
-                continue
-            self._week(series, week).closing = new
-            # The newest week's later revisions are the current nowcasts, which may know newer figures.
-            if new and (old is None or week < closed):
-                self._send(new, week, sent)
-            elif old and not new and week != closed:
-                self._send(structs.replace(old, withdrawn=True), week, sent)
+        self._revisions.rewrite_track(series, fresh, first, closed)
 
     def _revise_current(
-        self, series: Series, state: _State, history: History, so_far: SoFar | None, closed: int, sent: list[Nowcast]
+        self, series: Series, state: _State, history: History, so_far: SoFar | None, closed: int
     ) -> None:
         known = self._figures.as_corrected(series)
         forecaster = self._forecaster(series, history.target, corrected=known is not history.figures)
         known = known.only(known.week <= closed)
         if not len(known.week):
-            self._withdraw(state.current, sent)
+            self._revisions.withdraw(state.current)
             state.current = []
             return
         running, newest = so_far or (None, 0.0)
@@ -215,44 +188,18 @@ class Nowcasts:
         intensity = self.intensity(series)
         earlier = state.current
         state.current = [
-            self._send(
-                _nowcast(history, intensity, one, closed, max(as_of, newest) if one.horizon > 0 else as_of),
-                one.week,
-                sent,
+            self._revisions.send(
+                _nowcast(history, intensity, one, closed, max(as_of, newest) if one.horizon > 0 else as_of)
             )
             for one in forecaster.current(replace(history, figures=known), closed, running)
         ]
-        # Time goes back when the figures that moved it are withdrawn, and takes the nowcasts of that time with it.
-        self._withdraw([one for one in earlier if history.calendar.parse(one.week) - one.horizon > closed], sent)
+        # Withdrawing the newest figures can reopen weeks. The nowcasts made after those had closed are withdrawn too.
+        self._revisions.withdraw([one for one in earlier if history.calendar.parse(one.week) - one.horizon > closed])
 
-    def _withdraw(self, nowcasts: list[Nowcast], sent: list[Nowcast]) -> None:
-        for nowcast in nowcasts:
-            self._send(structs.replace(nowcast, withdrawn=True), self._settings.calendar.parse(nowcast.week), sent)
-
-    def _send(self, nowcast: Nowcast, week: int, sent: list[Nowcast]) -> Nowcast:
-        """Number the nowcast, and add it to `sent` unless it says what the last revision said."""
-        series, digest = (
-            (nowcast.target, nowcast.region),
-            xxh3_64_intdigest(msgspec.msgpack.encode(_unnumbered(nowcast))),
-        )
-        page = self._pages.get((*series, week // _PAGE_WEEKS), {})
-        revision, last = page.get(week, _Week()).sent.get(nowcast.horizon, (-1, None))
-        revision += digest != last
-        nowcast_id = output_id(*series, nowcast.week, nowcast.horizon, revision)
-        numbered = structs.replace(nowcast, id=nowcast_id, revision=revision)
-        if digest != last:
-            self._week(series, week).sent[nowcast.horizon] = (revision, digest)
-            sent.append(numbered)
-        return numbered
-
-    def _settings_digest(self, series: Series) -> int:
-        """A file counts by its name, since its folder differs from one machine to the next."""
-        settings = (self._settings.target(*series), self._settings.groups)
-        return xxh3_64_intdigest(msgspec.msgpack.encode(settings, enc_hook=lambda path: path.name))
-
-    def _week(self, series: Series, week: int) -> _Week:
-        self._pages.touch(key := (*series, week // _PAGE_WEEKS))
-        return self._pages.setdefault(key, {}).setdefault(week, _Week())
+    def _settings_digests(self, series: Series) -> tuple[int, int]:
+        """The digest of the series' settings, and the one that state of format 1 holds for the same settings."""
+        target, groups = self._settings.target(*series), self._settings.groups
+        return settings_digest(target, groups), format_1_digest(target, groups)
 
     def _forecaster(self, series: Series, target: Target, corrected: bool = False) -> Forecaster:
         """Corrected figures are another past, and get their own model so that neither has to start again."""
@@ -269,10 +216,6 @@ def _inputs_digest(history: History, corrected: Figures, so_far: SoFar | None, c
     return xxh3_64_intdigest(msgspec.msgpack.encode((labels, parts)))
 
 
-def _unnumbered(nowcast: Nowcast) -> Nowcast:
-    return structs.replace(nowcast, id="", revision=0)
-
-
 def _nowcast(history: History, intensity: Intensity, estimate: Estimate, closed: int, as_of: float) -> Nowcast:
     target = history.target
     return Nowcast(
@@ -284,7 +227,7 @@ def _nowcast(history: History, intensity: Intensity, estimate: Estimate, closed:
         complete=estimate.week <= closed,
         revision=0,
         estimate=estimate.estimate,
-        quantiles=dict(zip(_LEVEL_NAMES, estimate.quantiles, strict=True)),
+        quantiles=dict(zip(_QUANTILE_NAMES, estimate.quantiles, strict=True)),
         as_of=format_time(as_of),
         model=target.model,
         drivers=list(estimate.drivers),

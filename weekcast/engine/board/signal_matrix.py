@@ -1,5 +1,6 @@
 """Counts as tables of weeks by signals, where what was not observed is NaN and never zero."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -7,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weekcast.engine.board.counts import Counts
-from weekcast.engine.messages import NEWS, POST
 from weekcast.models.contract import Floats
+from weekcast.schemas.sources import kind_of
 
 Indices = NDArray[np.intp]
 
@@ -43,6 +44,15 @@ class Panel:
     """In order of week."""
     zero_weeks: Indices
     """The weeks in which a signal without a cell was zero. In any other it is missing."""
+
+    @classmethod
+    def of_matrix(cls, names: Sequence[str], first_week: int, values: Floats) -> "Panel":
+        """From a row of whole weeks' values for each week from `first_week` on. NaN is missing."""
+        order = sorted(range(len(names)), key=names.__getitem__)
+        values = values[:, order]
+        rows, columns = np.nonzero(~np.isnan(values))
+        cells = Cells(rows + first_week, columns, values[rows, columns], np.broadcast_to(1.0, len(rows)))
+        return cls(tuple(sorted(names)), cells, np.empty(0, np.intp))
 
     def within(self, weeks: range) -> Cells:
         span = slice(*np.searchsorted(self.cells.weeks, (weeks.start, weeks.stop)))
@@ -95,14 +105,13 @@ class Panels:
                 if cache.versions.get(week) != version:
                     self._update_row(cache, source, region, week)
             cache.versions = dict(versions)
-            cache.panel = _assemble(cache, tallied=source in (POST, NEWS))
+            cache.panel = _assemble(cache, tallied=kind_of(source).counts_texts)
         return cache.panel
 
     def _update_row(self, cache: _Rows, source: str, region: str, week: int) -> None:
         by_region = self._counts.week(source, week)
         counts = by_region.get(region, {})
-        # No article about a place is news of a kind. No post from it says nothing about its health.
-        if not (by_region if source == NEWS else counts):
+        if not (by_region if kind_of(source).covers_every_region else counts):
             cache.rows.pop(week, None)
             return
         columns = np.array([cache.columns.setdefault(name, len(cache.columns)) for name in counts], np.intp)

@@ -20,13 +20,14 @@ from weekcast.engine.counting.seen_ids import Contribution, SeenIds
 from weekcast.engine.counting.series_counts import SeriesCounts
 from weekcast.engine.counting.text_counts import TextCounts, TextTools
 from weekcast.engine.event_weeks import event_week
-from weekcast.engine.messages import NEWS, PAGEVIEW, POST, Partial, Progress
+from weekcast.engine.messages import Partial, Progress
 from weekcast.engine.state import Chunks, Layout, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Delete, News, Official, Pageview, Post, Signal, Tick
 from weekcast.schemas.outputs import Rejected
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import NEWS, PAGEVIEW, POST
 from weekcast.schemas.times import WEEK_SECONDS
 
 _PARTICULARS = re.compile(r""":.*|'.*?'|".*?"|\b\d[\w.,-]*""", re.DOTALL)

@@ -7,6 +7,7 @@ from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Official
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 
 
@@ -16,8 +17,8 @@ class _Issue(Struct, array_like=True, gc=False):
     dated: bool
 
 
-_Week = dict[tuple[str, str], dict[float, _Issue]]
-"""By target and region, then by time of issue."""
+_Week = dict[Series, dict[float, _Issue]]
+"""By series, then by time of issue."""
 
 
 class OfficialFigures:
@@ -31,7 +32,7 @@ class OfficialFigures:
         self._unsent: set[int] = set()
 
     def add(self, figure: Official, arrival: float) -> None:
-        calendar, series = self._settings.calendar, (figure.target, figure.region)
+        calendar, series = self._settings.calendar, figure.series
         if series not in self._series and len(self._series) >= limits.TARGETS:
             raise BadValue(f"over the limit of {limits.TARGETS:,} pairs of target and region")
         self._series.add(series)
@@ -44,7 +45,7 @@ class OfficialFigures:
         elif figure.value is None:
             issues.clear()
         else:
-            usual_issue = calendar.end(week + (self._settings.target(*series).delay or 0))
+            usual_issue = self._settings.target(*series).issue_time(calendar, week)
             _add_undated(issues, figure.value, arrival, usual_issue)
         self._weeks.touch(week)
         self._unsent.add(week)

@@ -5,11 +5,12 @@ from math import fsum
 from msgspec import Struct
 
 from weekcast.engine.event_weeks import PERIOD_SECONDS, pageview_middle
-from weekcast.engine.messages import PAGEVIEW, SIGNAL, UNPLACED, Bucket, Tally, own_region
+from weekcast.engine.messages import UNPLACED, Bucket, Tally, own_region
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Pageview, Signal
+from weekcast.schemas.sources import PAGEVIEW, SIGNAL
 from weekcast.schemas.times import HOUR_SECONDS
 from weekcast.schemas.weeks import Calendar
 

@@ -11,10 +11,11 @@ from zlib import crc32
 import numpy as np
 
 from weekcast.engine.counting.seen_ids import DELETED, Contribution, SeenIds
-from weekcast.engine.messages import NEWS, POST, Bucket, IllnessReport, Tally, own_region
+from weekcast.engine.messages import Bucket, IllnessReport, Tally, own_region
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas.events import Delete, News, Post
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.sources import NEWS, POST
 from weekcast.schemas.weeks import Calendar
 from weekcast.text.reading import NO_FINDING, CueFinder, Finding, Labeller, Reading
 

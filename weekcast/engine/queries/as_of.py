@@ -7,11 +7,11 @@ of issue, so they are as stored now. The running week's are left out, since late
 from dataclasses import replace
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.models.contract import Estimate, History
 from weekcast.models.registry import make_forecaster
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Nowcast
+from weekcast.schemas.series import Series
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
 

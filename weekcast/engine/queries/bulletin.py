@@ -8,7 +8,6 @@ from functools import partial
 from msgspec import Struct, structs
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.as_of import Retrospect, complete_week
 from weekcast.engine.queries.change import Published, WeeklyChange, split_change
 from weekcast.engine.queries.freshness import Freshness, freshness_at_end_of
@@ -18,6 +17,7 @@ from weekcast.models.intensity import Intensity, probability_above
 from weekcast.models.periods import Periods, season_of, season_start
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES
+from weekcast.schemas.series import Series
 from weekcast.schemas.times import WEEK_SECONDS, format_time, to_datetime
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import series_name
@@ -117,7 +117,7 @@ def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[
         level_probabilities=thresholds.probabilities(estimates[0].quantiles),
         rise_probability=round(probability_above(estimates[1].quantiles, estimates[0].estimate), 3),
         newest_figure=max(figures.items()),
-        figures_overdue=max(figures) < calendar.week_of(as_of) - 1 - (model.target.delay or 0),
+        figures_overdue=model.target.due_week(max(figures)) < calendar.week_of(as_of) - 1,
         seasons=_seasons(history, figures, week),
         change=change,
         feeds=[feed for feed in feeds if feed.source in sources],

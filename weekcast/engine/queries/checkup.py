@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.freshness import freshness
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import normal_region
+from weekcast.schemas.series import Series
 from weekcast.schemas.times import format_time
 from weekcast.schemas.wording import first_few, series_name
 
@@ -23,7 +23,7 @@ _NAMED = 3
 class Check(NamedTuple):
     """A `warning` makes results worse. With a `problem`, something does not work."""
 
-    level: Literal["ok", "warning", "problem"]
+    severity: Literal["ok", "warning", "problem"]
     subject: str
     message: str
     advice: str = ""
@@ -52,9 +52,9 @@ def _unmatched_targets(board: Board) -> Iterator[Check]:
     held = board.figures.series()
     for target in board.settings.targets if held else ():
         region = target.region and normal_region(target.region)
-        if not any(name == target.name and region in (None, place) for name, place in held):
+        if not any(series.target == target.name and region in (None, series.region) for series in held):
             wanted = f"{target.name} in {region}" if region else target.name
-            known = [series_name(series) if region else series[0] for series in held]
+            known = [series_name(series) if region else series.target for series in held]
             close = difflib.get_close_matches(wanted, known, n=1, cutoff=0)[0]
             advice = f"Import its figures, or correct the name: the closest is {close}."
             yield Check("warning", "history", f"the settings describe {wanted}, which has no figures", advice)
@@ -75,7 +75,7 @@ def _series_findings(board: Board, series: Series, now: float) -> Iterator[Check
             "problem", "history", f"no estimate: {problem}", "Add what it lacks, or change the target's settings."
         )
         return
-    if board.closing.live and calendar.week_of(now) - newest > (target.delay or 0) + _OVERDUE_WEEKS:
+    if board.closing.live and calendar.week_of(now) > target.due_week(newest) + _OVERDUE_WEEKS:
         advice = "Import the newest official file, or raise the target's `delay`. Between seasons this is expected."
         yield Check("warning", "history", f"there is no figure after {calendar.label(newest)}", advice)
     history = board.inputs.history(target, newest if closed is None else closed)

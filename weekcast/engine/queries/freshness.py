@@ -6,14 +6,10 @@ from typing import Literal
 from msgspec import Struct
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.collapses import Volumes, source_collapses
-from weekcast.engine.messages import SIGNAL
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 
 State = Literal["current", "late", "collapsed"]
 _USUAL_WEEKS = 8
-_JUDGED_WEEKS = 52
-"""More than it takes for a lower volume to become the usual one."""
 
 
 class Freshness(Struct, frozen=True):
@@ -55,9 +51,7 @@ def _freshness(board: Board, moment: float, periods: int, slack_seconds: float) 
 
 
 def _has_collapsed(board: Board, source: str, weeks: list[int]) -> bool:
-    """As for the models, a ready-made signal may truly fall to nothing."""
+    """Whether the newest closed one of the weeks counts as missing."""
     closed = board.closing.closed
-    judged = [week for week in weeks if closed is not None and week <= closed][-_JUDGED_WEEKS:]
-    if not judged or source.startswith(SIGNAL):
-        return False
-    return judged[-1] in source_collapses(source, Volumes(board.counts).of(source, judged))
+    judged = [week for week in weeks if closed is not None and week <= closed]
+    return bool(judged) and judged[-1] in board.collapses.missing(source, judged[-1])

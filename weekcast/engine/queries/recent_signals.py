@@ -6,10 +6,9 @@ from statistics import median
 from typing import NamedTuple
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.collapses import collapsed_weeks
 from weekcast.engine.board.counts import ILL
-from weekcast.engine.messages import NEWS, POST
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.sources import kind_of
 
 TOPIC = "topic:"
 _WEEKS, _USUAL_WEEKS, _RANKED_WEEKS = 26, 8, 3
@@ -37,9 +36,7 @@ class RecentSignals:
 
     def __init__(self, board: Board, source: str, region: str, closed: int) -> None:
         self._source = source
-        activity, weeks = board.counts.activity[source], range(closed - _WEEKS + 1, closed + 2)
-        volumes = {week: size for week, (size, _) in activity.items() if week <= closed}
-        down = collapsed_weeks(volumes) if source in (POST, NEWS) else set()
+        weeks, down = range(closed - _WEEKS + 1, closed + 2), board.collapses.missing(source, closed)
         by_region = [{} if week in down else board.counts.week(source, week) for week in weeks]
         wholes = [region, *(whole for whole in board.geography.containing(region) if whole != ALL)]
         self._region = next((whole for whole in wholes if any(whole in week for week in by_region)), ALL)
@@ -57,6 +54,6 @@ class RecentSignals:
         return self._of([name for name, _ in self._totals.most_common() if name.startswith(TOPIC)][:most])
 
     def _of(self, names: Iterable[str]) -> list[RecentSignal]:
-        absent = 0.0 if self._source in (POST, NEWS) else None
+        absent = 0.0 if kind_of(self._source).counts_texts else None
         counts = {name: [None if week is None else week.get(name, absent) for week in self._weeks] for name in names}
         return [RecentSignal(self._source, self._region, name, row[:-1], row[-1]) for name, row in counts.items()]

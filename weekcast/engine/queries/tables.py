@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from weekcast.engine.board import counts
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.as_of import as_estimate
 from weekcast.models.contract import Estimate
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES, Alert, Nowcast
 from weekcast.schemas.regions import normal_region
+from weekcast.schemas.series import Series
 from weekcast.schemas.times import format_time
 from weekcast.schemas.wording import first_few, series_name
 
@@ -66,7 +66,7 @@ class Listing(NamedTuple):
 
 def estimate_listing(board: Board, estimates: Iterable[tuple[Series, Estimate]]) -> Listing:
     calendar = board.settings.calendar
-    units = {(one.target, one.region): one.unit for one in board.nowcasts.current()}
+    units = {one.series: one.unit for one in board.nowcasts.current()}
 
     def row(series: Series, one: Estimate) -> tuple[object, ...]:
         when = (calendar.label(one.week), calendar.last_day(one.week), one.horizon, str(one.horizon <= 0).lower())
@@ -79,7 +79,7 @@ def _of_nowcasts(board: Board, selection: Selection, stored: Callable[[Series], 
     calendar = board.settings.calendar
     found = [one for series in selection.series(board) for one in stored(series)]
     found = [one for one in found if calendar.parse(one.week) in selection.weeks]
-    estimates = (((one.target, one.region), as_estimate(calendar, one)) for one in found)
+    estimates = ((one.series, as_estimate(calendar, one)) for one in found)
     return estimate_listing(board, estimates)._replace(records=found)
 
 

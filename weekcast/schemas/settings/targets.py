@@ -6,7 +6,10 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from weekcast.schemas.events import Name
+from weekcast.schemas.regions import ALL
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings.base import Section
+from weekcast.schemas.weeks import Calendar
 
 Delay = Annotated[int, Meta(ge=0, le=52)]
 
@@ -42,3 +45,15 @@ class Target(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.levels and not (self.threshold or 0) <= self.levels[0] <= self.levels[1] <= self.levels[2]:
             raise ValueError(f"the `levels` of target {self.name!r} must rise, starting from its `threshold` or 0")
+
+    @property
+    def series(self) -> Series:
+        return Series(self.name, self.region or ALL)
+
+    def due_week(self, week: int) -> int:
+        """The week by whose end the figure of `week` is usually out."""
+        return week + (self.delay or 0)
+
+    def issue_time(self, calendar: Calendar, week: int, issued: float | None = None) -> float:
+        """When a figure of `week` counts as issued: at its own date or, if it has none, when it was due."""
+        return calendar.end(self.due_week(week)) if issued is None else calendar.dated_issue(issued)

@@ -1,0 +1,102 @@
+"""Number the nowcasts that are sent, so that one id never has two contents, and keep the track record."""
+
+from collections.abc import Iterable, Mapping
+
+import msgspec
+from msgspec import Struct, structs
+from xxhash import xxh3_64_intdigest
+
+from weekcast.engine.state import Chunks, Shelf
+from weekcast.schemas.outputs import Nowcast, output_id
+from weekcast.schemas.series import Series
+from weekcast.schemas.weeks import Calendar
+
+_PAGE_WEEKS = 26
+_PageKey = tuple[str, str, int]
+"""A target, a region, and the number of a page of weeks."""
+
+
+class _SentWeek(Struct, array_like=True):
+    closing: Nowcast | None = None
+    """The week's nowcast from what was known when it closed."""
+    sent: dict[int, tuple[int, int]] = {}
+    """By horizon: the last revision, and a digest of its content."""
+
+
+class Revisions:
+    """What has been said about each week of each series. New revisions wait until `take_unsent`."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        self._calendar = calendar
+        self._pages: Shelf[_PageKey, dict[int, _SentWeek]] = Shelf("track", _PageKey, dict[int, _SentWeek])
+        self._numbers: dict[Series, set[int]] = {}
+        self._unread: dict[Series, dict[str, bytes | None]] = {}
+        """Stored pages are decoded only when their series is needed, so that a reader's views are not held up."""
+        self._unsent: list[Nowcast] = []
+
+    def track(self, series: Series) -> dict[int, Nowcast]:
+        """Each closed week's horizon 0, from the figures issued by that week's end, in order of week."""
+        self._read(series)
+        pages = (self._pages.get(_key(series, number), {}) for number in sorted(self._numbers.get(series, ())))
+        return {week: one.closing for page in pages for week, one in sorted(page.items()) if one.closing}
+
+    def rewrite_track(self, series: Series, fresh: Mapping[int, Nowcast], first: int, closed: int) -> None:
+        """Make `fresh` the track record from the week `first` on, and send what differs."""
+        stored = {week: one for week, one in self.track(series).items() if week >= min(first, closed + 1)}
+        for week in sorted(fresh.keys() | stored.keys()):
+            old, new = stored.get(week), fresh.get(week)
+            if old == new:
+                continue
+            self._week(series, week).closing = new
+            # The newest week's later revisions are the current nowcasts, which may know newer figures.
+            if new and (old is None or week < closed):
+                self.send(new)
+            elif old and not new and week != closed:
+                self.withdraw([old])
+
+    def send(self, nowcast: Nowcast) -> Nowcast:
+        """Number the nowcast, and queue it unless it says what the last revision said."""
+        series, week = nowcast.series, self._calendar.parse(nowcast.week)
+        self._read(series)
+        digest = xxh3_64_intdigest(msgspec.msgpack.encode(structs.replace(nowcast, id="", revision=0)))
+        page = self._pages.get(_key(series, week // _PAGE_WEEKS), {})
+        revision, last = page.get(week, _SentWeek()).sent.get(nowcast.horizon, (-1, None))
+        revision += digest != last
+        nowcast_id = output_id(*series, nowcast.week, nowcast.horizon, revision)
+        numbered = structs.replace(nowcast, id=nowcast_id, revision=revision)
+        if digest != last:
+            self._week(series, week).sent[nowcast.horizon] = (revision, digest)
+            self._unsent.append(numbered)
+        return numbered
+
+    def withdraw(self, nowcasts: Iterable[Nowcast]) -> None:
+        for nowcast in nowcasts:
+            self.send(structs.replace(nowcast, withdrawn=True))
+
+    def take_unsent(self) -> list[Nowcast]:
+        unsent, self._unsent = self._unsent, []
+        return unsent
+
+    def changes(self) -> dict[str, bytes | None]:
+        return self._pages.changes()
+
+    def load(self, chunks: Chunks) -> None:
+        for name, (target, region, number) in self._pages.keys_in(chunks).items():
+            series = Series(target, region)
+            self._unread.setdefault(series, {})[name] = chunks[name]
+            self._numbers.setdefault(series, set()).add(number)
+
+    def _read(self, series: Series) -> None:
+        if series in self._unread:
+            self._pages.load(self._unread[series])
+            del self._unread[series]
+
+    def _week(self, series: Series, week: int) -> _SentWeek:
+        """The week's entry, to be changed."""
+        self._numbers.setdefault(series, set()).add(number := week // _PAGE_WEEKS)
+        self._pages.touch(key := _key(series, number))
+        return self._pages.setdefault(key, {}).setdefault(week, _SentWeek())
+
+
+def _key(series: Series, number: int) -> _PageKey:
+    return *series, number
