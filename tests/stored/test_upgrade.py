@@ -183,9 +183,6 @@ def test_a_kafka_deployment_opens_whole_and_goes_on(cluster, stored, webhook):
     assert stored.outputs("rejected") == rejected
 
 
-@pytest.mark.xfail(
-    strict=True, reason="The alert's digest of the settings holds the folder that they were loaded from."
-)
 @samples("folder")
 def test_a_correction_withdraws_an_old_alert(stored, webhook):
     (mistaken,) = (alert["id"] for alert in stored.outputs("alerts") if MEASLES in alert["signals"])
