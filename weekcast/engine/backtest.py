@@ -130,7 +130,7 @@ def _weeks(history: History, plan: Plan, figures: Mapping[int, float]) -> range:
             f"the signals, {_span(history, filled)}, and the official figures, {_span(history, issued)}, "
             "have no week in common"
         )
-    first, last = (filled[0], filled[-1]) if filled else (issued[0], issued[-1] + (history.target.delay or 0))
+    first, last = (filled[0], filled[-1]) if filled else (issued[0], history.target.due_week(issued[-1]))
     weeks = range(max(first, issued[0]), last + 1)
     if last - issued[0] > MOST_WEEKS:
         span = _span(history, (issued[0], last))

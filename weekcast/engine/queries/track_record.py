@@ -5,12 +5,12 @@ from math import inf
 from msgspec import Struct
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.as_of import as_estimate
 from weekcast.models.contract import Estimate
 from weekcast.models.evaluation.baselines import newest_figure, repeated
 from weekcast.models.evaluation.scoring import score
 from weekcast.models.periods import Periods
+from weekcast.schemas.series import Series
 
 _WEEKS = 52
 
@@ -35,7 +35,7 @@ def track_record(board: Board, series: Series, as_of: float = inf) -> TrackRecor
     It leaves out the target's excluded periods, and weeks whose own figure was out by their end.
     """
     calendar, figures = board.settings.calendar, board.figures.as_issued(series)
-    truth, periods = figures.known(as_of), Periods(calendar, board.settings.target(*series))
+    truth, periods = figures.known(as_of), Periods(calendar, board.settings.target(series.target, series.region))
     own: list[Estimate] = []
     flat: list[Estimate] = []
     for nowcast in reversed(board.nowcasts.track(series)):

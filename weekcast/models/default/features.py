@@ -12,13 +12,13 @@ from weekcast.models.default.pool import HEIGHT_SUFFIX
 from weekcast.models.maths.year import middle_day
 from weekcast.models.nowcaster import VOLUME
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.sources import kind_of
 
 FEED_VOLUME = f"({VOLUME})"
 """The name under which the move that a feed's signals share is a signal too."""
 _BASELINE_WEIGHTS = tuning.BASELINE_MEMORY ** np.arange(tuning.BASELINE_WEEKS)
 _LARGEST_MOVES = np.array([[tuning.LARGEST_SIGNAL_CHANGE], [tuning.LARGEST_SIGNAL_HEIGHT]])
 """For a change, then for a height."""
-_COUNTED = ("post", "news")
 
 
 def figure_features(past: Past, week: int, anchor: int) -> dict[str, float]:
@@ -49,7 +49,7 @@ class SignalFeatures:
         start = 0
         for (source, region), members in groupby(columns, key=lambda column: column[:2]):
             names = [column.name for column in members]
-            denominator = names.index(ALL) if source in _COUNTED and ALL in names else None
+            denominator = names.index(ALL) if kind_of(source).counts_texts and ALL in names else None
             self._feeds.append((Column(source, region, FEED_VOLUME), slice(start, start + len(names)), denominator))
             start += len(names)
         everything = [*columns, *(volume for volume, _, _ in self._feeds)]

@@ -14,7 +14,8 @@ def release_weeks(history: History) -> np.ndarray:
     """
     figures = history.figures
     weeks = np.ceil((figures.issued + history.calendar.shift_seconds) / WEEK_SECONDS).astype(np.int64) - 1
-    return np.where(weeks == weeks[:1], np.minimum(weeks, figures.week + (history.target.delay or 0)), weeks)
+    due = figures.week + history.target.due_week(0)
+    return np.where(weeks == weeks[:1], np.minimum(weeks, due), weeks)
 
 
 def releases_after(history: History, after: int | None) -> dict[int, dict[int, float]]:
