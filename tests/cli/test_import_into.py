@@ -188,3 +188,11 @@ def test_an_interrupt_waits_for_one_model_and_the_same_import_finishes_the_rest(
     assert "not worked in yet" in weekcast("export", *command[-2:]).stderr
     weekcast(*command)
     assert {row[1] for row in rows(weekcast("export", *command[-2:]))} == set(regions)
+
+
+@pytest.mark.parametrize("typed", ["UK", "uk", "United Kingdom", "GBR"])
+def test_the_united_kingdom_is_gb_however_it_is_typed(team, typed):
+    team.config.write_text('state = "state"\n[[targets]]\nname = "flu"\nregion = "UK"\nunit = "visits"\n')
+    team.take("week,value\n2024-W01,3\n", "--target", "flu", "--region", typed)
+    assert "flu,GB,2024-W01" in team.run("export", "official", "--region", typed).stdout
+    assert team.deployment.settings.target("flu", "GB").unit == "visits"

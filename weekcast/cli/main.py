@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.errors import Misuse, WeekcastError
 
 COMMANDS = {
     "demo": "Run the whole pipeline on a simulated season.",
@@ -54,6 +54,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except Misuse as error:
+            raise click.UsageError(str(error)) from None
         except WeekcastError as error:
             raise click.ClickException(str(error)) from None
         except BrokenPipeError:

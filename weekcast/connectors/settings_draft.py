@@ -1,11 +1,10 @@
 """The commented settings file that `weekcast init` writes."""
 
-import re
-import tomllib
 from collections.abc import Mapping
 from datetime import date
 
-import orjson
+import tomlkit
+from tomlkit.items import AoT, InlineTable
 
 from weekcast.schemas.weeks import Calendar
 
@@ -17,6 +16,9 @@ state = "state"
 _TOP = """\
 # Files saved in this folder are imported by `weekcast {importer}`.
 inbox = "inbox"
+"""
+
+_CALENDAR = """\
 # Weeks start on Monday ("iso") or on Sunday ("mmwr"). This cannot change later.
 calendar = "{calendar}"
 """
@@ -48,48 +50,50 @@ files = "*"
 # url = "https://example.org/alerts"
 """
 
-_KAFKA = """
-[kafka]
-"""
-
-_CONTACT = "# Wikimedia requires a way to reach you.\n"
-_FEEDS_TABLE = re.compile(r"^[ \t]*\[[ \t]*feeds[ \t]*\].*\n", re.MULTILINE)
-
-_FEED = """
-# Daily views of the pages in `page_file`, with their redirects. A page added there is backfilled.
-[[feeds.wikimedia]]
-"""
+_CONTACT = "Wikimedia requires a way to reach you."
+_FEED = "Daily views of the pages in `page_file`, with their redirects. A page added there is backfilled."
 
 Values = Mapping[str, str | date | list[str] | None]
 
 
 def with_deployment(text: str, calendar: Calendar, kafka: Values | None) -> str:
-    """Settings that say where the deployment is: as they did, or else in a folder, or with `kafka` on Kafka."""
-    if tomllib.loads(text).keys() & {"state", "kafka"}:
-        return text
-    text = text or _TOP.format(calendar=calendar, importer="import --watch" if kafka else "run")
-    return text + _KAFKA + _lines(kafka) if kafka else _FOLDERS + text
+    """Settings that name their calendar and deployment. If they name none, it is a folder, or with `kafka` Kafka."""
+    document = tomlkit.parse(text or _TOP.format(importer="import --watch" if kafka else "run"))
+    top = "" if "calendar" in document else _CALENDAR.format(calendar=calendar)
+    if not document.keys() & {"state", "kafka"}:
+        if kafka:
+            document["kafka"] = _given(kafka)
+        else:
+            top = _FOLDERS + top
+    return top + document.as_string()  # Keys at the very top belong to no table, whatever follows them.
 
 
 def target_tables(name: str, delay: int, unit: str | None, sources: list[str] | None, rule: Values) -> str:
-    unit_line = f"unit = {_value(unit)}" if unit else '# unit = "cases per 100,000"'
+    """The tables to add at the end of settings that have no target."""
     return _TARGET.format(
-        name=_value(name), delay=delay, unit=unit_line, sources=_lines({"sources": sources}), rule=_lines(rule)
+        name=tomlkit.item(name).as_string(),
+        delay=delay,
+        unit=tomlkit.dumps({"unit": unit}).strip() if unit else '# unit = "cases per 100,000"',
+        sources=tomlkit.dumps(_given({"sources": sources})),
+        rule=tomlkit.dumps(_given(rule)),
     )
 
 
 def with_feed(text: str, contact: str, feed: Values) -> str:
-    """Settings with a Wikimedia feed added at their end, so that what the user wrote stays as it is."""
-    if "contact" not in tomllib.loads(text).get("feeds", {}):
-        text += "\n" if _FEEDS_TABLE.search(text + "\n") else "\n[feeds]\n"
-        text = _FEEDS_TABLE.sub(lambda table: table[0] + _CONTACT + _lines({"contact": contact}), text, count=1)
-    return text + _FEED + _lines(feed)
+    """Settings with a Wikimedia feed added. The user's own lines and comments stay as they are."""
+    document = tomlkit.parse(text)
+    feeds = document.setdefault("feeds", tomlkit.table())
+    is_inline = isinstance(feeds, InlineTable)  # It can hold neither comments nor [[tables]].
+    if "contact" not in feeds:
+        feeds["contact"] = contact if is_inline else tomlkit.item(contact).comment(_CONTACT)
+    if "wikimedia" not in feeds:
+        feeds["wikimedia"] = tomlkit.array() if is_inline else tomlkit.aot()
+    listed = feeds["wikimedia"]
+    table = tomlkit.table().add(tomlkit.comment(_FEED)) if isinstance(listed, AoT) else tomlkit.inline_table()
+    table.update(_given(feed))
+    listed.append(table)
+    return document.as_string()
 
 
-def _lines(values: Values) -> str:
-    return "".join(f"{name} = {_value(value)}\n" for name, value in values.items() if value is not None)
-
-
-def _value(value: str | date | list[str]) -> str:
-    """JSON's strings and lists are TOML's too, but for one control character."""
-    return value.isoformat() if isinstance(value, date) else orjson.dumps(value).decode().replace("\x7f", "\\u007f")
+def _given(values: Values) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}

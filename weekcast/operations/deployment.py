@@ -138,6 +138,18 @@ class KafkaDeployment:
         return event_sink(self.settings)
 
 
+def deployment_of(settings: Settings) -> Deployment:
+    """The folder that the settings name, or else Kafka."""
+    return FolderDeployment(settings, settings.state) if settings.state else KafkaDeployment(settings)
+
+
+def settings_in_force(deployment: Deployment) -> Settings:
+    """The settings with the deployment's own folder as `state`, though a flag may have named it."""
+    if isinstance(deployment, FolderDeployment):
+        return structs.replace(deployment.settings, state=deployment.path)
+    return deployment.settings
+
+
 def _board(settings: Settings, chunks: Chunks) -> Board:
     layout = Layout.stored(chunks) or Layout(settings.calendar.value, 1)
     board = load_board(structs.replace(settings, calendar=Calendar(layout.calendar)), layout.partitions)

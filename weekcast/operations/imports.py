@@ -8,16 +8,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from weekcast.connectors.files import display_name, ends_in_break
-from weekcast.connectors.importing import ImportOptions, as_of, import_files
+from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order
 from weekcast.connectors.importing.changes import Change, SeriesChanges, compare
 from weekcast.connectors.importing.doubts import doubts
 from weekcast.connectors.importing.journal import JournalEntry, read_journal, traces, undoing, write_entry
 from weekcast.connectors.importing.rules import with_rule
 from weekcast.engine.board.board import Board
-from weekcast.operations.deployment import Deployment, KafkaDeployment
+from weekcast.operations.calendars import fixed_calendar, in_files_calendar
+from weekcast.operations.deployment import Deployment, FolderDeployment, KafkaDeployment
+from weekcast.operations.feedback import SILENT, Feedback
+from weekcast.operations.moments import end_of
 from weekcast.schemas.codec import decode, encode
 from weekcast.schemas.errors import BadValue, WeekcastError
-from weekcast.schemas.events import Event, Official, Tick
+from weekcast.schemas.events import Event, Official, Signal, Tick
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import counted
 
 _BATCH_EVENTS = 50_000
@@ -33,7 +38,7 @@ class ImportPlan:
     source: str
     series: list[SeriesChanges]
     others: list[Event]
-    """Signals, pageviews and news. A repeat replaces, so they are all sent."""
+    """Signals, pageviews and news. All are sent, since a value that comes again only replaces itself."""
     doubts: list[str]
     ends_in_break: bool
     ticks: list[Tick]
@@ -96,6 +101,57 @@ def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions, unt
     return plan
 
 
+def plan_for(
+    deployment: Deployment,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    until: str | None = None,
+    chosen: Calendar | None = None,
+    feedback: Feedback = SILENT,
+) -> tuple[Deployment, ImportPlan]:
+    """The plan, and the deployment to carry it out on: a new folder takes the files' calendar, unless one is `chosen`.
+
+    `until` is a day or a week, as the user typed it.
+    """
+
+    def plan(target: Deployment) -> tuple[Deployment, ImportPlan]:
+        with feedback.progress("Reading"):
+            in_calendar = replace(options, calendar=target.settings.calendar)
+            return target, plan_import(target.board(or_empty=True), paths, in_calendar, _moment(until, target.settings))
+
+    if not isinstance(deployment, FolderDeployment):
+        return plan(deployment)
+    folder, fixed = deployment.path, fixed_calendar(chosen, deployment.path)
+    return in_files_calendar(
+        lambda one: plan(FolderDeployment(one, folder)), deployment.settings, fixed, paths, feedback
+    )
+
+
+def read_events(
+    settings: Settings,
+    paths: Sequence[Path],
+    options: ImportOptions,
+    until: str | None = None,
+    fixed: Calendar | None = None,
+    feedback: Feedback = SILENT,
+) -> list[Event]:
+    """The files as events in the order they became known, for `run` or `send`."""
+
+    def read(settings: Settings) -> list[Event]:
+        chosen, moment = replace(options, calendar=settings.calendar), _moment(until, settings)
+        with feedback.progress("Reading", len(paths)) as advance:
+            events = in_order(import_files(paths, lambda path: with_rule(chosen, path, settings), advance), settings)
+        return events if moment is None else as_of(events, moment, settings)
+
+    events = in_files_calendar(read, settings, fixed, paths, feedback)
+    # Signals may start years before the figures, and `run` takes a new folder's calendar from the first events.
+    calendar = next((event.calendar for event in events if isinstance(event, Official) and event.calendar), None)
+    for event in events:
+        if isinstance(event, Signal):
+            event.calendar = calendar
+    return events
+
+
 def carry_out(deployment: Deployment, plan: ImportPlan) -> str:
     """Send what is new, wait for the outputs to follow, and say what was done."""
     events, notes = _events(plan), deployment.notes()
@@ -152,6 +208,10 @@ def wait_until(deployment: Deployment, is_counted: Callable[[Board], bool], seco
         if time.monotonic() >= deadline or (counted and board.closing.is_current and board.nowcasts.are_current):
             return counted
         time.sleep(_POLL_SECONDS)
+
+
+def _moment(until: str | None, settings: Settings) -> float | None:
+    return min(end_of(until, "--as-of", settings.calendar), time.time()) if until else None
 
 
 def _events(plan: ImportPlan) -> list[Event]:

@@ -7,7 +7,7 @@ import time
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from weekcast.connectors.storage.folder import InUse
+from weekcast.connectors.storage.folder import CURSORS, InUse
 from weekcast.operations.deployment import Deployment, FolderDeployment
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
@@ -15,9 +15,6 @@ from weekcast.schemas.events import Tick
 
 if TYPE_CHECKING:
     from weekcast.streams.embedded.session import Session
-
-CURSORS = "cursors"
-"""The folder, inside a deployment's, where its feeds keep their places."""
 
 _STANDBY_SECONDS = 5.0
 _log = logging.getLogger(__name__)

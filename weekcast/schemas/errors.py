@@ -13,6 +13,10 @@ class BadValue(WeekcastError, ValueError):
     """One value or record is unusable. In a stream it is rejected and its neighbours go on."""
 
 
+class Misuse(WeekcastError):
+    """The request itself is wrong, such as a flag's value. The command line exits with 2 for it."""
+
+
 def validation_problem(error: Exception) -> str:
     """msgspec's message, with the field's path as a user would write it.
 

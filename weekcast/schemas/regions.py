@@ -7,6 +7,9 @@ from unicodedata import normalize
 ALL = "all"
 """The region that sums every other, and the signal that is a source's denominator."""
 
+OTHER_COUNTRY_CODES = {"UK": "GB", "EL": "GR"}
+"""Codes that ISO 3166 gives to no country, and that people and the EU's agencies use for these."""
+
 _ISO_CODE = re.compile(r"([A-Z]{2})(-[A-Z0-9]{1,3})?", re.IGNORECASE | re.ASCII)
 
 
@@ -14,13 +17,16 @@ _ISO_CODE = re.compile(r"([A-Z]{2})(-[A-Z0-9]{1,3})?", re.IGNORECASE | re.ASCII)
 def normal_region(name: str) -> str:
     """ISO 3166 codes in capitals, any other name as written, and no name as `all`.
 
-    >>> [normal_region(name) for name in ("us-ca", " New York City", "")]
-    ['US-CA', 'New York City', 'all']
+    >>> [normal_region(name) for name in ("us-ca", "uk", " New York City", "")]
+    ['US-CA', 'GB', 'New York City', 'all']
     """
     name = normalize("NFC", name).strip()
     if name.lower() in ("", ALL):
         return ALL
-    return name.upper() if _ISO_CODE.fullmatch(name) else name
+    if not _ISO_CODE.fullmatch(name):
+        return name
+    country, part = name[:2].upper(), name[2:].upper()
+    return OTHER_COUNTRY_CODES.get(country, country) + part
 
 
 def country_of(region: str) -> str | None:

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 
-import pycountry
 from ahocorasick_rs import AhoCorasick, MatchKind
-from babel import Locale, localedata
 
+from weekcast.schemas.countries import country_names
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.news import KEYWORD_PREFIX, NewsSettings
 from weekcast.text.reading import Labeller
@@ -17,8 +16,6 @@ SOUTHERN = frozenset(
     "PE PF PG PN PY RE RW SB SC SH SZ TF TK TL TO TV TZ UY VU WF WS YT ZA ZM ZW".split()
 )
 """Countries and territories whose capital is south of the equator."""
-
-_OTHER_NAMES = {"Democratic Republic of the Congo": "CD", "Democratic Republic of Congo": "CD", "Zaire": "CD"}
 
 
 def keyword_labeller(settings: NewsSettings) -> Labeller | None:
@@ -70,11 +67,6 @@ def _hemisphere(words: str, lang: str) -> str | None:
 @cache
 def _country_names(lang: str) -> tuple[AhoCorasick, list[str]]:
     """A search for countries' names in English and in the language, and the country of each name."""
-    names = dict(_OTHER_NAMES)
-    locales = [Locale.parse(code) for code in ("en", lang) if localedata.exists(code)]
-    for country in pycountry.countries:
-        known = [locale.territories.get(country.alpha_2) for locale in locales]
-        known += [country.name, getattr(country, "official_name", None)]
-        names |= dict.fromkeys(filter(None, known), country.alpha_2)
+    names = country_names(lang)
     patterns = {words: code for words, code in zip(_spaced(list(names)), names.values(), strict=True) if words.strip()}
     return AhoCorasick(list(patterns), matchkind=MatchKind.LeftmostLongest), list(patterns.values())

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec import structs
 
-from weekcast.cli.shared.options import FILE, FILE_OR_STDIN, in_files_calendar, with_settings
+from weekcast.cli.shared.options import FILE, FILE_OR_STDIN, calendar_choice, with_settings
 from weekcast.cli.shared.outputs import OUTPUT, check_outputs
-from weekcast.cli.shared.progress import progress
+from weekcast.cli.shared.progress import TERMINAL, progress
 from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.regions import ALL, normal_region
 from weekcast.schemas.settings import Settings
@@ -44,11 +44,11 @@ if TYPE_CHECKING:
 @click.option("--train-until", metavar="WEEK", help="Train once, up to this week, and estimate the weeks after.")
 @click.option("--score-from", metavar="WEEK", help="The first week to score and write. Earlier ones still train.")
 @click.option("--score-until", metavar="WEEK", help="The last week to score and write.")
-@click.option("--horizons", is_flag=True, help="Also estimate the unreported weeks before each week, and four after.")
+@click.option("--horizons", is_flag=True, help="Also estimate the unpublished weeks before each week, and four after.")
 @click.option("--out", "-o", type=OUTPUT, help="Write each estimate and its quantiles to this CSV file.")
-@click.option("--report", type=OUTPUT, help="Write a one-file HTML report with charts.")
+@click.option("--report", "page", type=OUTPUT, help="Write one HTML page with charts.")
 @with_settings
-def command(settings: Settings, out: Path | None, report: Path | None, **options: Any) -> None:
+def command(settings: Settings, out: Path | None, page: Path | None, **options: Any) -> None:
     """Replay history week by week through the stream's own model, and score it.
 
     Each week is estimated from the signals up to it and the official figures published by its end, then compared
@@ -56,16 +56,18 @@ def command(settings: Settings, out: Path | None, report: Path | None, **options
     figure (persistence).
     """
     from weekcast.engine.backtest_tables import ESTIMATE_COLUMNS, estimate_rows, findings, heading, score_tables
+    from weekcast.operations.calendars import in_files_calendar
     from weekcast.schemas.csv_text import csv_text
 
-    check_outputs([out, report], [options[name] for name in ("signals", "official", "only")])
-    result = in_files_calendar(partial(_run, options=options), settings, [options["signals"], options["official"]])
+    check_outputs(settings, out, page)
+    files = [options["signals"], options["official"]]
+    result = in_files_calendar(partial(_run, options=options), settings, calendar_choice(), files, TERMINAL)
     if out:
         out.write_text(csv_text(ESTIMATE_COLUMNS, estimate_rows(result)), encoding="utf-8")
-    if report:
+    if page:
         from weekcast.web.backtest_page import backtest_page
 
-        report.write_text(backtest_page(result), encoding="utf-8")
+        page.write_text(backtest_page(result), encoding="utf-8")
     parts = [heading(result), result.details, *map(_aligned, score_tables(result)), "\n".join(findings(result))]
     click.echo("\n\n".join(filter(None, parts)))
 

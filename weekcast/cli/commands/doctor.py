@@ -25,12 +25,12 @@ def command(deployment: "Deployment", offline: bool) -> None:
     """
     from weekcast.operations.doctor import examine
 
-    levels = []
-    for level, subject, message, advice in examine(deployment, time.time(), with_feeds=not offline):
-        levels.append(level)
-        click.echo(f"{click.style(f'{level:8}', fg=_COLOURS[level])} {subject:8} {' '.join(message.split())}")
+    verdicts = []
+    for verdict, subject, message, advice in examine(deployment, time.time(), with_feeds=not offline):
+        verdicts.append(verdict)
+        click.echo(f"{click.style(f'{verdict:8}', fg=_COLOURS[verdict])} {subject:8} {' '.join(message.split())}")
         if advice:
             click.echo(_INDENT + advice)
-    click.echo(f"Problems: {levels.count('problem')}. Warnings: {levels.count('warning')}.", err=True)
-    if "problem" in levels:
+    click.echo(f"Problems: {verdicts.count('problem')}. Warnings: {verdicts.count('warning')}.", err=True)
+    if "problem" in verdicts:
         raise click.exceptions.Exit(1)

@@ -1,6 +1,10 @@
 """`weekcast feed`: follow a live source, and write its events to standard output or Kafka."""
 
+import logging
+import signal
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from functools import wraps
 from pathlib import Path
@@ -9,12 +13,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from weekcast.cli.shared.deployment import kafka_was_named, with_kafka
-from weekcast.cli.shared.options import FILE, FOLDER, with_settings
+from weekcast.cli.shared.options import FILE, FOLDER, calendar_choice, with_settings
+from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.schemas.settings import Settings
-
-CURSORS = "weekcast-cursors"
 
 Flags = dict[str, Any]
 
@@ -36,9 +39,7 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
         @click.option(
             "--cursors",
             type=FOLDER,
-            default=CURSORS,
-            show_default=True,
-            help="The folder of cursors. Give each deployment its own.",
+            help="The folder of cursors. Give each deployment its own.  [default: weekcast-cursors]",
         )
         @click.option("--no-cursor", is_flag=True, help="Start afresh, and keep no cursor.")
         @click.option("--contact", envvar="WEEKCAST_CONTACT", help="Your mail or web address, for the User-Agent.")
@@ -47,16 +48,57 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
         @with_kafka
         @wraps(tables)
         def subcommand(
-            settings: "Settings", once: bool, cursors: Path, no_cursor: bool, contact: str, kafka: bool, **flags: Any
+            settings: "Settings",
+            once: bool,
+            cursors: Path | None,
+            no_cursor: bool,
+            contact: str,
+            kafka: bool,
+            **flags: Any,
         ) -> None:
-            from weekcast.cli.commands.feed_run import chosen_feeds, follow
+            from weekcast.operations.feeds import CURSOR_FOLDER, chosen_feeds
 
-            settings = chosen_feeds(settings, name, tables(**flags), contact)
-            follow(settings, None if no_cursor else cursors, once=once, to_kafka=kafka_was_named())
+            settings = chosen_feeds(settings, name, tables(**flags), contact, calendar_choice())
+            _follow(settings, None if no_cursor else cursors or Path(CURSOR_FOLDER), once, kafka_was_named())
 
         return subcommand
 
     return make
+
+
+def _follow(settings: "Settings", cursors: Path | None, once: bool, to_kafka: bool) -> None:
+    import asyncio
+
+    from weekcast.operations.deployment import KafkaDeployment
+    from weekcast.operations.feeds import follow, kafka_cursors
+
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("weekcast").setLevel(logging.INFO)
+    # A look at a feed on the terminal must not move the cursor of the deployment that it feeds.
+    folder = cursors / "stdout" if cursors and not sys.stdout.isatty() else None
+    if cursors and to_kafka:
+        folder = kafka_cursors(cursors, settings)
+    delivered = 0
+
+    async def run() -> None:
+        async def deliver(records: list[bytes]) -> None:
+            nonlocal delivered
+            await send(records)
+            delivered += len(records)
+
+        if task := asyncio.current_task():
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        async with KafkaDeployment(settings).sink() if to_kafka else nullcontext(_print) as send:
+            await follow(settings, deliver, folder, once)
+
+    with suppress(KeyboardInterrupt, asyncio.CancelledError):
+        asyncio.run(run())
+    click.echo(f"Delivered {counted(delivered, 'event')}.", err=True)
+
+
+async def _print(records: list[bytes]) -> None:
+    sys.stdout.buffer.write(b"\n".join(records) + b"\n")
+    sys.stdout.buffer.flush()
 
 
 @_feed("all")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from weekcast.cli.shared.options import FOLDER
+from weekcast.cli.shared.outputs import protect_inputs
 from weekcast.cli.shared.progress import progress
 
 
@@ -23,6 +24,7 @@ def command(folder: Path, url: str | None, force: bool) -> None:
     from weekcast.connectors.formats.flutn import ARCHIVE_URL, COUNTRIES, convert
     from weekcast.connectors.net.http import HttpClient
     from weekcast.schemas import limits
+    from weekcast.schemas.settings import Settings
 
     async def download() -> bytes:
         async with HttpClient() as http:
@@ -31,6 +33,7 @@ def command(folder: Path, url: str | None, force: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with progress("Downloading fluTN/influenza"):
         files = {folder / name: text.encode() for name, text in convert(asyncio.run(download())).items()}
+    protect_inputs(Settings(), *files)
     for path, content in files.items():
         if not force and path.exists() and path.read_bytes() != content:
             raise click.ClickException(f"{path} exists and differs from the download: pass --force to replace it")

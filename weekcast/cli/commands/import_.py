@@ -1,17 +1,28 @@
 """`weekcast import`: publishers' files and plain tables, into a deployment or out as events."""
 
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from weekcast.cli.shared.deployment import kafka_was_named, with_deployment
-from weekcast.cli.shared.options import FILE, FILE_OR_STDIN
-from weekcast.cli.shared.service import with_logs
+from weekcast.cli.shared.options import FILE, FILE_OR_STDIN, calendar_choice
+from weekcast.cli.shared.progress import TERMINAL, progress
+from weekcast.cli.shared.service import interrupted_by_sigterm, with_logs
+from weekcast.schemas.csv_text import csv_text
+from weekcast.schemas.times import format_time
 from weekcast.schemas.wiki_names import page_name, project_name
 
 if TYPE_CHECKING:
+    from weekcast.connectors.importing.changes import SeriesChanges
     from weekcast.operations.deployment import Deployment
+    from weekcast.operations.imports import ImportPlan
+    from weekcast.schemas.events import Event
+    from weekcast.schemas.weeks import Calendar
 
 _NEWEST = 0
 
@@ -67,11 +78,12 @@ def command(
     weekcast import cases.csv --target dengue --region BR-RJ --state state
     weekcast import ILINet.csv trends.csv | weekcast run - --out state
     """
-    from weekcast.cli.commands import import_run
-    from weekcast.cli.shared.moments import start_of
     from weekcast.connectors.importing import ImportOptions
     from weekcast.connectors.tables import read_names
+    from weekcast.operations import imports
+    from weekcast.operations.calendars import fixed_calendar
     from weekcast.operations.deployment import FolderDeployment
+    from weekcast.operations.moments import start_of
 
     if bool(files) + journal + (undo is not None) + watch != 1 or (not files and (dry_run or prints or until)):
         raise click.UsageError("give either FILES with their flags, or one of --journal, --undo and --watch")
@@ -82,19 +94,78 @@ def command(
         pages=frozenset(map(page_name, read_names(pages))) if pages else frozenset(),
         **choices,
     )
-    if prints or not (isinstance(deployment, FolderDeployment) or kafka_was_named()):
+    folder = deployment.path if isinstance(deployment, FolderDeployment) else None
+    if prints or not (folder or kafka_was_named()):
         if not files or dry_run or force:
             raise click.UsageError("name the deployment: --state DIR, --kafka, or --config with `state` in it")
-        import_run.print_events(files, options, deployment.settings, until)
+        fixed = fixed_calendar(calendar_choice(), folder)
+        _print_events(imports.read_events(deployment.settings, files, options, until, fixed, TERMINAL))
     elif until and issued:
         raise click.UsageError("--as-of cuts a history short, and --issued dates a new file: give only one")
     elif journal:
-        import_run.print_journal(deployment)
+        _print_journal(deployment)
     elif undo is not None:
-        import_run.undo_import(deployment, None if undo == _NEWEST else undo)
+        with imports.one_at_a_time(deployment), progress("Undoing"):
+            done = imports.undo(deployment, None if undo == _NEWEST else undo)
+        click.echo(done, err=True)
     elif watch:
-        import_run.watch_inbox(deployment)
+        _watch_inbox(deployment)
     elif dry_run:
-        import_run.print_changes(deployment, files, options, until)
+        deployment, plan = imports.plan_for(deployment, files, options, until, calendar_choice(), TERMINAL)
+        _print_changes(plan, deployment.settings.calendar)
     else:
-        import_run.import_into(deployment, files, options, until, force)
+        with imports.one_at_a_time(deployment):
+            deployment, plan = imports.plan_for(deployment, files, options, until, calendar_choice(), TERMINAL)
+            if not force:
+                plan.refuse_if_doubtful("--dry-run lists the rows, and --force imports them")
+            with progress("Importing"):
+                done = imports.carry_out(deployment, plan)
+        click.echo(done, err=True)
+
+
+def _print_events(events: Sequence["Event"]) -> None:
+    from weekcast.schemas.codec import encode
+
+    sys.stdout.buffer.writelines(encode(event) + b"\n" for event in events)
+    sys.stdout.buffer.flush()
+    kinds = Counter(type(event).__name__.lower() for event in events)
+    click.echo("Wrote " + ", ".join(f"{count:,} {kind}" for kind, count in kinds.items()) + " events.", err=True)
+
+
+def _print_changes(plan: "ImportPlan", calendar: "Calendar") -> None:
+    rows = (row for series in plan.series for row in _change_rows(series, calendar))
+    click.echo(csv_text(["change", "target", "region", "week", "old", "new", "issued"], rows), nl=False)
+    for doubt in plan.doubts:
+        click.echo(f"Warning: {doubt}", err=True)
+    click.echo(f"{plan.source}: {plan.summary()}. Nothing was changed.", err=True)
+
+
+def _change_rows(found: "SeriesChanges", calendar: "Calendar") -> Iterator[tuple[object, ...]]:
+    for one in found.changes:
+        issued = None if one.issued is None else format_time(one.issued)
+        yield "new" if one.was is None else "revised", *found.series, one.week, one.was, one.value, issued
+    for week in found.vanished:
+        yield "vanished", *found.series, calendar.label(week), found.held[week], None, None
+
+
+def _print_journal(deployment: "Deployment") -> None:
+    from weekcast.connectors.importing.journal import read_journal
+
+    rows = []
+    for number, entry in enumerate(read_journal(deployment.notes()), 1):
+        new = sum(change.was is None for change in entry.changes)
+        counts = (new, len(entry.changes) - new, entry.others)
+        rows.append((number, format_time(entry.time), entry.source, *counts, entry.stage))
+    click.echo(csv_text(["import", "time", "file", "new", "revised", "other events", "state"], rows), nl=False)
+
+
+def _watch_inbox(deployment: "Deployment") -> None:
+    import asyncio
+
+    from weekcast.operations.inbox import Inbox
+
+    if not (folder := deployment.settings.inbox):
+        raise click.UsageError('--watch needs a folder in the settings, such as inbox = "inbox"')
+    click.echo(f"Watching {folder}", err=True)
+    with interrupted_by_sigterm(), suppress(KeyboardInterrupt):
+        asyncio.run(Inbox(deployment, folder).watch())

@@ -1,13 +1,18 @@
 """`weekcast init`."""
 
+import shlex
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from weekcast.cli.shared.options import FILE
+from weekcast.cli.shared.progress import TERMINAL
 from weekcast.cli.shared.service import interrupted_by_sigterm
+
+if TYPE_CHECKING:
+    from weekcast.operations.deployment import Deployment
 
 
 @click.command("init")
@@ -51,8 +56,24 @@ def command(since: datetime | None, **flags: Any) -> None:
     \b
     weekcast init official.csv --disease flu --region IT --contact you@example.org
     """
-    from weekcast.cli.commands.init_run import initialise
-    from weekcast.cli.commands.init_settings import Request
+    from weekcast.operations.init import Request, initialise
 
+    request = Request(since=since and since.date(), **flags)
     with interrupted_by_sigterm():
-        initialise(Request(since=since and since.date(), **flags))
+        outcome = initialise(request, TERMINAL)
+    click.echo("\n".join(outcome.summary))
+    _say_what_next(request.config, outcome.deployment, bool(outcome.problems))
+
+
+def _say_what_next(path: Path, deployment: "Deployment", is_partial: bool) -> None:
+    from weekcast.operations.deployment import FolderDeployment
+
+    config = f"--config {shlex.quote(str(path))}"
+    if isinstance(deployment, FolderDeployment):
+        steps = {f"run {config} --serve": "keep it running, with its dashboard"}
+    else:
+        steps = {f"worker {config}": "count and nowcast", f"feed all {config} --kafka": "follow the pageviews"}
+    steps[f"report {config}"] = "write the bulletin"
+    width = max(map(len, steps))
+    lines = ["", "Next:", *(f"  weekcast {step:{width}}  # {purpose}" for step, purpose in steps.items())]
+    click.echo("\n".join(lines + ["Run `weekcast init` again to add the missing pageviews."] * is_partial), err=True)

@@ -54,7 +54,7 @@ def command(
       weekcast keywords news.jsonl --seed influenza --exclude 'avian,h5*,h7*'
       weekcast keywords news.jsonl --seed influenza --until 2013-W31 --counts signals.csv
     """
-    from weekcast.cli.shared.moments import end_of
+    from weekcast.operations.moments import end_of
     from weekcast.schemas.csv_text import csv_text
     from weekcast.schemas.settings.news import NewsSettings
     from weekcast.studies.keywords import weekly_counts
@@ -63,7 +63,7 @@ def command(
         raise click.UsageError("give --seed WORD, or --counts with `keywords` under [news] in the settings")
     if seeds and counts and not until:
         raise click.UsageError("--counts needs --until, so that the weeks to be scored do not choose the words")
-    check_outputs([counts], files)
+    check_outputs(settings, counts)
     cut_off = end_of(until, "--until", settings.calendar) if until else float("inf")
     articles, keywords = _read_news(files, settings.calendar), settings.news.keywords
     if seeds:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from weekcast.cli.shared.options import FILE, with_settings
+from weekcast.cli.shared.outputs import protect_inputs
 from weekcast.cli.shared.progress import progress
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
@@ -150,6 +151,7 @@ def _print_terms(terms: Sequence[Term]) -> None:
 def _files(path: Path | None, settings: Settings) -> tuple[Path, list[Path]]:
     """The file to write, and the lexicon files that exist so far."""
     path = path or (Path("lexicon.csv"), *settings.text.lexicons)[-1]
+    protect_inputs(settings, path, updates=settings.text.lexicons)
     return path, [file for file in dict.fromkeys([*settings.text.lexicons, path]) if file.exists()]
 
 

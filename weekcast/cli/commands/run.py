@@ -5,11 +5,10 @@ from itertools import islice
 from pathlib import Path
 
 import click
-from msgspec import structs
 
-from weekcast.cli.shared.deployment import folder_calendar
 from weekcast.cli.shared.event_input import EventInput
-from weekcast.cli.shared.options import FILE_OR_STDIN, FOLDER, calendar_was_given, with_settings
+from weekcast.cli.shared.options import FILE_OR_STDIN, FOLDER, calendar_choice, with_settings
+from weekcast.cli.shared.outputs import given_files
 from weekcast.cli.shared.progress import progress
 from weekcast.cli.shared.service import final_option, interrupted_by_sigterm, with_logs, with_web
 from weekcast.schemas.settings import Settings
@@ -45,20 +44,24 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
     from weekcast.connectors.formats.event_files import total_bytes
     from weekcast.connectors.storage.folder import has_state
     from weekcast.operations import routine
+    from weekcast.operations.calendars import fixed_calendar, with_calendar
     from weekcast.operations.deployment import FolderDeployment
+    from weekcast.operations.overwriting import refuse_own_files
     from weekcast.streams.embedded.session import embedded
 
     if not (out := out or settings.state):
         raise click.UsageError("name the folder: --out DIR, or `state` in the settings")
     if not (files or serve or has_state(out) or settings.state or settings.inbox or settings.feeds.count):
         raise click.UsageError("name at least one FILE, or pass --serve")
+    refuse_own_files(out, settings, given_files())
     source = EventInput(files)
     is_pipe = total_bytes(files) is None  # It may never end.
-    # A new folder keeps its calendar for good, so it takes the events' own. The views do not wait for a pipe, though.
-    is_open = files and not (calendar_was_given() or has_state(out) or (serve and is_pipe))
-    inputs, calendar = source.files_with_calendar() if is_open else (source.files(), None)
-    settings = structs.replace(settings, calendar=calendar) if calendar else folder_calendar(settings, out)
-    deployment = FolderDeployment(settings, out)
+    # A folder keeps its calendar for good, so a new one takes that of its first events. With --serve, the views must
+    # start at once, and cannot wait for a pipe to bring some.
+    calendar, inputs = fixed_calendar(calendar_choice(), out), source.files()
+    if not calendar and files and not (serve and is_pipe):
+        inputs, calendar = source.files_with_calendar()
+    deployment = FolderDeployment(with_calendar(settings, calendar), out)
     with interrupted_by_sigterm(), embedded(deployment.settings, out, serve) as session:
         routine.start(session, deployment, delivers=serve or is_pipe, follows=serve)
         if serve:

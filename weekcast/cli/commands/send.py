@@ -22,7 +22,7 @@ def command(files: tuple[Path, ...], final: bool, settings: Settings) -> None:
     """Send files of events to Kafka.
 
     Each FILE holds one JSON event a line, plain or gzip; - is standard input. Events are checked, normalised and
-    keyed, and bad lines are reported here and skipped. The command succeeds only once the brokers have every event.
+    keyed, and bad lines are named here and skipped. The command succeeds only once the brokers have every event.
     """
     from weekcast.connectors.kafka.sender import Sender
 

@@ -49,15 +49,15 @@ def command(
     Each FILE holds posts, one JSON event or platform object a line. An author counts as healthy in each period for
     which the table has no diagnosis. No output names an author.
     """
-    from weekcast.cli.shared.moments import end_of
     from weekcast.connectors.formats.known_illness import read_diagnoses, save_known
     from weekcast.connectors.readers import load_reader
     from weekcast.models.syndromes.validation import Score
+    from weekcast.operations.moments import end_of
     from weekcast.schemas.csv_text import csv_text
     from weekcast.studies.standing_posts import standing_posts
     from weekcast.studies.syndromes import study
 
-    check_outputs([save], [*files, diagnoses])
+    check_outputs(settings, save, updates=[settings.syndromes.known])
     calendar = settings.calendar
     diagnosed, only_months = read_diagnoses(diagnoses, calendar)
     if only_months and period == "week":

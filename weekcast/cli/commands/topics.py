@@ -1,4 +1,4 @@
-"""`weekcast topics`: train, evaluate, show, name and report topics across languages."""
+"""`weekcast topics`: train, evaluate, show, name and chart topics across languages."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -45,7 +45,7 @@ def train(
     from weekcast.connectors.formats.topic_model import is_replaceable, save_model
     from weekcast.models.topics import quality, sampler
 
-    check_outputs([out], ())
+    check_outputs(inputs["settings"], out, updates=[inputs["settings"].topics.model])
     if not force and not is_replaceable(out):
         raise WeekcastError(f"{out} has named topics or is not a model: choose another --out, or pass --force")
     material, dictionaries = load_material(**inputs)
@@ -127,16 +127,16 @@ def name(model: Path, names: Sequence[str]) -> None:
     say(f"{sum(map(bool, renamed.names))} of {len(renamed.names)} topics have a name.")
 
 
-@command.command()
+@command.command("report")
 @click.argument("model", type=FILE)
 @event_files
 @click.option("--out", "-o", type=OUTPUT, required=True, help="The HTML file to write.")
-@click.option("--match", multiple=True, metavar="TEXT", help="Report only on posts that hold this. Repeatable.")
+@click.option("--match", multiple=True, metavar="TEXT", help="Use only posts that hold this. Repeatable.")
 @click.option("--totals", type=FILE, help="A table of country,total: posts on any subject. By default, those in FILES.")
 @click.option("--incidence", type=FILE, help="A table of country,incidence to correlate with.")
 @click.option("--min-posts", type=click.IntRange(min=1), default=20, help="Leave out places with fewer posts.")
 @with_settings
-def report(
+def write_page(
     settings: "Settings",
     model: Path,
     files: Sequence[Path],
@@ -152,7 +152,7 @@ def report(
     from weekcast.studies.topics import tally_posts
     from weekcast.web.topics_page import topics_page
 
-    check_outputs([out], [model, *files, totals, incidence])
+    check_outputs(settings, out)
     loaded = load_model(model)
     control = read_place_figures(totals, "total", "posts", "count") if totals else {}
     rates = read_place_figures(incidence, "incidence", "rate", "value") if incidence else {}

@@ -1,6 +1,5 @@
 """Options that say which deployment a command works on."""
 
-import tomllib
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -10,10 +9,9 @@ import click
 import msgspec
 from msgspec import structs
 
-from weekcast.cli.shared.options import FOLDER, with_settings
+from weekcast.cli.shared.options import FOLDER, calendar_choice, with_settings
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.kafka import KafkaSettings
-from weekcast.schemas.weeks import Calendar
 
 
 def with_kafka(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -50,10 +48,12 @@ def with_deployment(command: Callable[..., Any]) -> Callable[..., Any]:
     @with_kafka
     @wraps(command)
     def wrapper(settings: Settings, state: Path | None, **arguments: Any) -> Any:
+        from weekcast.operations.calendars import fixed_calendar, with_calendar
         from weekcast.operations.deployment import FolderDeployment, KafkaDeployment
 
         if state := state or (None if kafka_was_named() else settings.state):
-            return command(deployment=FolderDeployment(folder_calendar(settings, state), state), **arguments)
+            settings = with_calendar(settings, fixed_calendar(calendar_choice(), state))
+            return command(deployment=FolderDeployment(settings, state), **arguments)
         return command(deployment=KafkaDeployment(settings), **arguments)
 
     return wrapper
@@ -63,15 +63,3 @@ def kafka_was_named() -> bool:
     """Whether a flag of the running command asks for Kafka."""
     source = click.get_current_context().get_parameter_source
     return any(source(name) is click.core.ParameterSource.COMMANDLINE for name in ("kafka", "broker", "prefix"))
-
-
-def folder_calendar(settings: Settings, folder: Path) -> Settings:
-    """The settings with the calendar of the folder's state, unless the user named one."""
-    from weekcast.connectors.files import read_text
-    from weekcast.connectors.storage.folder import read_layout
-
-    options = click.get_current_context().params
-    if options["calendar"] or (options["config"] and "calendar" in tomllib.loads(read_text(options["config"]))):
-        return settings
-    layout = read_layout(folder)
-    return structs.replace(settings, calendar=Calendar(layout.calendar)) if layout else settings

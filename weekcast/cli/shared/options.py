@@ -1,16 +1,16 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
-    from weekcast.schemas.settings import Settings
+    from weekcast.schemas.weeks import Calendar
 
-T = TypeVar("T")
+_CALENDAR = "weekcast.calendar"
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -28,30 +28,18 @@ def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @wraps(command)
     def wrapper(config: Path | None, calendar: str | None, **arguments: Any) -> Any:
-        from weekcast.connectors.settings_file import load_settings
+        from weekcast.connectors.files import read_text
+        from weekcast.operations.calendars import chosen_calendar, with_calendar
+        from weekcast.schemas.settings import parse_settings
 
-        return command(settings=load_settings(config, calendar), **arguments)
+        text = read_text(config) if config else ""
+        settings = parse_settings(text, config or Path())
+        chosen = click.get_current_context().meta[_CALENDAR] = chosen_calendar(calendar, text)
+        return command(settings=with_calendar(settings, chosen), **arguments)
 
     return wrapper
 
 
-def calendar_was_given() -> bool:
-    """Whether the user chose the running command's calendar, by flag or settings file."""
-    given = click.get_current_context().params
-    return bool(given["calendar"] or given["config"])
-
-
-def in_files_calendar(work: Callable[["Settings"], T], settings: "Settings", files: Iterable[Path | None]) -> T:
-    """Do work that starts by reading the files. If the user chose no calendar, a publisher's own is taken."""
-    from msgspec import structs
-
-    from weekcast.connectors.tables.week_column import OtherCalendar
-
-    try:
-        return work(settings)
-    except OtherCalendar as error:
-        if calendar_was_given() or Path("-") in files:
-            raise
-        calendar = error.calendar
-    click.echo(f"These are {calendar.name} weeks, as with --calendar {calendar}.", err=True)
-    return work(structs.replace(settings, calendar=calendar))
+def calendar_choice() -> "Calendar | None":
+    """The calendar that the user chose for the running command, if they chose one."""
+    return click.get_current_context().meta[_CALENDAR]

@@ -1,8 +1,12 @@
-"""Progress bars, shown on standard error when it is a terminal."""
+"""Remarks and progress bars on standard error. The bars are shown only on a terminal."""
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+
+import click
+
+from weekcast.operations.feedback import Feedback
 
 
 @contextmanager
@@ -19,3 +23,19 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(description), total=total)
         yield lambda amount: bar.advance(task, amount)
+
+
+class _Terminal(Feedback):
+    def say(self, remark: str) -> None:
+        click.echo(remark, err=True)
+
+    def progress(self, description: str, total: float | None = None) -> AbstractContextManager[Callable[[float], None]]:
+        return progress(description, total)
+
+    def ask(self, question: str) -> str:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            return ""
+        return click.prompt(question, default="", show_default=False, err=True).strip()
+
+
+TERMINAL = _Terminal()

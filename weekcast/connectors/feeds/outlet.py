@@ -49,7 +49,7 @@ class Outlet:
         self.cursor = cursor
 
     def skip(self, reason: object) -> None:
-        """Count an unusable record. The 1st, 10th, 100th and so on are reported."""
+        """Count an unusable record. The 1st, 10th, 100th and so on are logged."""
         self._skipped += 1
         if str(self._skipped).rstrip("0") == "1":
             _log.warning("%s: skipped %d unusable so far; the latest: %s", self._name, self._skipped, reason)

@@ -33,9 +33,10 @@ class Recent:
         self._values: OrderedDict[Hashable, object] = OrderedDict()
 
     def first(self, key: Hashable, value: object) -> object:
-        if len(self._values) >= self._size:
+        first = self._values.setdefault(key, value)
+        if len(self._values) > self._size:
             self._values.popitem(last=False)
-        return self._values.setdefault(key, value)
+        return first
 
     def is_new(self, key: Hashable) -> bool:
         marker = object()

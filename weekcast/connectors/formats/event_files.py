@@ -16,7 +16,7 @@ _BLOCK_BYTES = 1 << 20
 
 
 def total_bytes(paths: Iterable[Path]) -> int | None:
-    """What `read_batches` will report in all, or None if a pipe makes that unknown."""
+    """What `read_batches` will tell `advance` in all, or None if a pipe makes that unknown."""
     sizes = [path.stat().st_size if str(path) != "-" and path.is_file() else None for path in paths]
     return None if None in sizes else sum(filter(None, sizes))
 
@@ -71,7 +71,7 @@ def _document_records(lines: list[bytes], blocks: Iterator[list[bytes]], name: s
 def _read_lines(path: Path, advance: Callable[[float], None]) -> Iterator[list[bytes]]:
     with open_bytes(path) as file:
         stored = getattr(file, "fileobj", file)
-        rest, reported = bytearray(), 0
+        rest, told = bytearray(), 0
         # An array may be written on one line.
         is_array = file.peek(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
         longest = limits.DOCUMENT_BYTES if is_array else limits.RECORD_BYTES
@@ -82,8 +82,8 @@ def _read_lines(path: Path, advance: Callable[[float], None]) -> Iterator[list[b
             if len(rest) <= longest:  # More than that is enough to reject it, however long the line goes on.
                 rest += last
             if stored.seekable():
-                advance(stored.tell() - reported)
-                reported = stored.tell()
+                advance(stored.tell() - told)
+                told = stored.tell()
             if lines:
                 yield lines
         if rest:

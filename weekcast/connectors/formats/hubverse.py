@@ -43,8 +43,8 @@ def hub_rows(calendar: Calendar, estimates: Estimates, hub_target: str | None) -
             if name in _FLUSIGHT_TARGETS and calendar is not Calendar.MMWR:
                 raise WeekcastError(f"{name!r} is counted in MMWR weeks, and this deployment has ISO weeks")
             task = (reference_date(calendar, one), location, one.horizon - 1, name, calendar.last_day(one.week))
-            for level, value in zip(PROBABILITIES, _values(name, one), strict=True):
-                yield *task, "quantile", level, value
+            for probability, value in zip(PROBABILITIES, _values(name, one), strict=True):
+                yield *task, "quantile", probability, value
 
 
 def reference_date(calendar: Calendar, estimate: Estimate) -> date:

@@ -12,9 +12,9 @@ import xxhash
 
 from weekcast.connectors.tables.cells import BadCell
 from weekcast.connectors.tables.dates import parse_dates
+from weekcast.connectors.tables.regions import country_or_region
 from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.events import News
-from weekcast.schemas.regions import normal_region
 from weekcast.schemas.times import parse_time
 
 MOST_FEED_BYTES = 20_000_000
@@ -47,7 +47,12 @@ def parse_news(
         if times and (title or text):
             identity = _identity(entry, source, title or text)
             yield News(
-                identity, min(times), text or title, title or None, entry.get("link"), region and normal_region(region)
+                identity,
+                min(times),
+                text or title,
+                title or None,
+                entry.get("link"),
+                region and country_or_region(region),
             )
     if undated:
         _log.warning("%s: skipped %d entries with no date", source, undated)

@@ -11,9 +11,9 @@ import pycountry
 
 from weekcast.connectors.files import read_text
 from weekcast.connectors.tables import parse_table, read_rows, read_table
+from weekcast.connectors.tables.regions import country_or_region
 from weekcast.models.topics.alignment import Dictionaries
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.regions import normal_region
 from weekcast.text.topic_words import split_words
 
 _HEADER_ROWS = 10
@@ -81,7 +81,7 @@ def read_place_figures(path: Path, *headings: str) -> dict[str, float]:
             continue
         if value < 0:
             raise table.error(row, f"{value:g} is negative")
-        if figures.setdefault(_place(name), value) != value:
+        if figures.setdefault(country_or_region(name), value) != value:
             raise table.error(row, f"a second figure for {name[:40]}: give one row for each country")
     if not figures:
         raise WeekcastError(f"{path}: the table has no figures")
@@ -134,12 +134,3 @@ def _language_of(name: str) -> str | None:
 def _languages() -> dict[str, str]:
     coded = [language for language in pycountry.languages if hasattr(language, "alpha_2")]
     return {name.lower(): language.alpha_2 for language in coded for name in (language.name, language.alpha_2)}
-
-
-def _place(name: str) -> str:
-    if name.upper() == "UK":
-        return "GB"
-    try:
-        return pycountry.countries.lookup(name.replace("’", "'")).alpha_2
-    except LookupError:
-        return normal_region(name)

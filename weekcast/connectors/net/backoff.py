@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 LONGEST_WAIT_SECONDS = 3_600.0
-"""A service that asks for a longer pause is reported as unavailable instead."""
+"""A service that asks for a longer pause counts as unavailable instead."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The numbers of every report that was issued, so that a date gives the same report whatever arrives later.
+"""The numbers of every bulletin that was issued, so that a date gives the same bulletin whatever arrives later.
 
 Each edition is a JSON file, `SERIES/DATE.EDITION.json`, that is never changed.
 """
@@ -48,13 +48,13 @@ class Issued(NamedTuple):
 
 
 class BulletinArchive:
-    """One series' reports."""
+    """One series' bulletins."""
 
     def __init__(self, folder: Path, series: Series) -> None:
         self._series, self._folder = series, folder / series_file_name(series)
 
     def issue(self, board: Board, as_of: float, renew: bool) -> Issued:
-        """The report as of then. One that was issued for that date stands, unless it is to be renewed."""
+        """The bulletin as of then. One that was issued for that date stands, unless it is to be renewed."""
         day = day_of(as_of)
         editions, earlier = self._editions(day), self._before(day)
         try:
@@ -76,7 +76,7 @@ class BulletinArchive:
         return found
 
     def _before(self, day: date) -> list[Bulletin]:
-        """The reports of the last few weeks, oldest first."""
+        """The bulletins of the last few weeks, oldest first."""
         return [one for back in range(_RECENT_DAYS, 0, -1) for one in self._editions(day - timedelta(days=back))]
 
     def _path(self, day: date, edition: int) -> Path:
@@ -87,4 +87,6 @@ def _read(path: Path) -> Bulletin:
     try:
         return decode_versioned(path.read_bytes(), _Stored, _VERSION, path).bulletin
     except msgspec.DecodeError as error:
-        raise WeekcastError(f"{path} is damaged ({error}): restore it, or delete it to make that report anew") from None
+        raise WeekcastError(
+            f"{path} is damaged ({error}): restore it, or delete it to make that bulletin anew"
+        ) from None

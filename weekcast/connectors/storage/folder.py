@@ -5,6 +5,7 @@ Changes, partial counts and an outbox of output lines go into one transaction. T
 
 import asyncio
 import os
+import re
 import secrets
 import sqlite3
 import threading
@@ -27,7 +28,15 @@ from weekcast.schemas.errors import WeekcastError
 BOARD = "board"
 COUNTER = "counter"
 
+BULLETINS = "reports"
+CURSORS = "cursors"
+PARCELS = "incoming"
+"""The subfolders: of issued bulletins, of the feeds' cursors, and of events that wait for the writer."""
+
 _DATABASE = "state.sqlite"
+_STATE_FILE = re.compile(
+    rf"(state|notes)\.sqlite(-\w+)?|.*\.lock|({NOWCASTS}|{ALERTS}|{REJECTED})\.jsonl|{CURSORS}|{PARCELS}", re.I
+)
 _VERSION = 1
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
@@ -41,6 +50,8 @@ _SCHEMA = f"""
     PRAGMA user_version = {_VERSION};
 """
 _LONGEST_LINE_BYTES = 1 << 22
+_BOOKKEEPING = {Layout.CHUNK, POSITION, "progress", "received", "read"}
+"""The counter's chunks and shelves that say how far it has read, and hold no counts."""
 
 
 class InUse(WeekcastError):
@@ -87,6 +98,13 @@ class Folder:
                     database.execute("DELETE FROM partials WHERE offset < ?", (int(position),))
             self._empty_outbox()
 
+    def forget_layout_if_empty(self) -> None:
+        """If nothing has been counted, leave the calendar open, and let the rejected records be read again."""
+        with self._lock, explained(self._path), self._database as database:
+            names = database.execute("SELECT name FROM chunks WHERE owner = ?", (COUNTER,)).fetchall()
+            if all(name.partition("/")[0] in _BOOKKEEPING for (name,) in names):
+                database.execute("DELETE FROM chunks WHERE name = ? OR name LIKE 'read/%'", (Layout.CHUNK,))
+
     def close(self) -> None:
         with self._lock:
             self._resources.close()
@@ -117,6 +135,11 @@ class FolderStore:
 
 def has_state(path: Path) -> bool:
     return (path / _DATABASE).is_file()
+
+
+def is_state_file(name: str) -> bool:
+    """Whether a deployment keeps a file or subfolder of this name for itself."""
+    return bool(_STATE_FILE.fullmatch(name))
 
 
 def read_board(path: Path) -> dict[str, bytes]:

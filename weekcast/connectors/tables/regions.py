@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from weekcast.connectors.tables.table import heading_key
+from weekcast.schemas.countries import country_codes, country_names
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import country_of, normal_region
 
@@ -65,6 +66,16 @@ def region_among(typed: str, regions: Iterable[str]) -> str:
     return iso_regions([typed], country=countries.pop() if len(countries) == 1 else None)[typed]
 
 
+def country_or_region(name: str) -> str:
+    """The code of the country that has this name or code, or else the name as a region.
+
+    >>> [country_or_region(name) for name in ("Côte d’Ivoire", "uk", "Georgia", "us-ga")]
+    ['CI', 'GB', 'GE', 'US-GA']
+    """
+    region = normal_region(name)
+    return region if country_of(region) else _codes().get(heading_key(name), {}).get(_WORLD, region)
+
+
 def _scope(keys: dict[str, str], states: bool) -> str:
     """The country whose parts explain the most names, or the world if its countries do."""
     matches = Counter(scope for key in set(keys.values()) for scope in _codes().get(key, ()))
@@ -92,11 +103,9 @@ def _codes() -> dict[str, dict[str, str]]:
         for name in (part.name.partition(" [")[0], part.code[3:]):
             if (key := heading_key(name)).isalpha() and len(key) > 1 and not _ANYWHERE.fullmatch(key):
                 codes[key][part.country_code] = part.code
-    for country in pycountry.countries:
-        for field in ("alpha_2", "alpha_3", "name", "common_name", "official_name"):
-            if key := heading_key(getattr(country, field, "")):
-                codes[key][_WORLD] = country.alpha_2
-                codes[key].setdefault(country.alpha_2, country.alpha_2)
+    for name, code in (country_names() | country_codes()).items():
+        codes[heading_key(name)][_WORLD] = code
+        codes[heading_key(name)].setdefault(code, code)
     for name, code in _US_NAMES.items():
         codes[heading_key(name)]["US"] = code
     return dict(codes)

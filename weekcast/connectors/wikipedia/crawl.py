@@ -22,17 +22,17 @@ async def crawl_links(wiki: Wiki, seed: str, aliases: list[str], hops: int, budg
 
     links: dict[str, list[str]] = {}
     renamed = dict.fromkeys(aliases, seed)
-    level, asked = [seed], set()
+    frontier, asked = [seed], set()
     for _ in range(hops):
-        asked.update(level)
-        found = await wiki.listing("links", level, budget)
+        asked.update(frontier)
+        found = await wiki.listing("links", frontier, budget)
         links |= found.pages
         renamed |= found.renamed
         linked = Counter(renamed.get(target, target) for targets in found.pages.values() for target in targets)
-        level = sorted(
+        frontier = sorted(
             linked.keys() - links.keys() - asked, key=lambda title: (title not in incoming, -linked[title], title)
         )
-    if level:
+    if frontier:
         # The last page of a cycle may be linked under another name.
         found = await wiki.listing("redirects", sorted(incoming), budget)
         renamed |= {alias: page for page, names in found.pages.items() for alias in names}
@@ -43,12 +43,12 @@ async def crawl_links(wiki: Wiki, seed: str, aliases: list[str], hops: int, budg
 
 
 async def crawl_categories(wiki: Wiki, seed: str, depth: int, budget: Budget) -> LinkGraph:
-    """Links from members to their categories: the seed's, or the seed itself if it is one, and `depth` levels down."""
-    level = [seed] if is_category(seed) else (await wiki.listing("categories", [seed], budget)).pages.get(seed, [])
-    pairs, seen = [(seed, category) for category in [seed, *level]], set(level)
+    """Links from members to their categories: the seed's, or the seed itself if it is one, and `depth` steps down."""
+    frontier = [seed] if is_category(seed) else (await wiki.listing("categories", [seed], budget)).pages.get(seed, [])
+    pairs, seen = [(seed, category) for category in [seed, *frontier]], set(frontier)
     for _ in range(depth + 1):
-        members = [(member, category) for category in level for member in await wiki.members(category, budget)]
+        members = [(member, category) for category in frontier for member in await wiki.members(category, budget)]
         pairs += members
-        level = sorted({member for member, _ in members if is_category(member)} - seen)
-        seen.update(level)
+        frontier = sorted({member for member, _ in members if is_category(member)} - seen)
+        seen.update(frontier)
     return LinkGraph.of(pairs)

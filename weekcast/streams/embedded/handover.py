@@ -10,11 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from weekcast.connectors.storage.folder import InUse
+from weekcast.connectors.storage.folder import PARCELS, InUse
 from weekcast.schemas.settings import Settings
 from weekcast.streams.embedded.pipeline import EmbeddedPipeline
 
-_PARCELS = "incoming"
 _POLL_SECONDS = 0.2
 _POLLS_PER_TRY = 15
 _log = logging.getLogger(__name__)
@@ -22,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 async def hand_over(settings: Settings, folder: Path, records: list[bytes]) -> None:
     """Return once the writer has counted the records. If it ends first, they are counted here."""
-    (parcels := folder / _PARCELS).mkdir(mode=0o700, exist_ok=True)
+    (parcels := folder / PARCELS).mkdir(mode=0o700, exist_ok=True)
     with NamedTemporaryFile(dir=parcels, prefix=f"{time.time_ns()}-", suffix=".tmp", delete=False) as draft:
         draft.write(b"\n".join(record.replace(b"\n", b" ") for record in records))
     parcel = Path(draft.name).replace(Path(draft.name).with_suffix(".jsonl"))
@@ -49,7 +48,7 @@ async def collect_parcels(pipeline: EmbeddedPipeline, folder: Path) -> None:
 
 
 async def _collect(pipeline: EmbeddedPipeline, folder: Path) -> None:
-    for parcel in sorted((folder / _PARCELS).glob("*.jsonl")):
+    for parcel in sorted((folder / PARCELS).glob("*.jsonl")):
         try:
             records = parcel.read_bytes().splitlines()
         except FileNotFoundError:  # Its sender gave up.

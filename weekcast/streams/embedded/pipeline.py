@@ -79,6 +79,7 @@ class EmbeddedPipeline(Pipeline):
     async def _open(self, stack: AsyncExitStack) -> None:
         self._folder = folder = Folder(self._path)
         stack.callback(folder.close)
+        stack.callback(folder.forget_layout_if_empty)
         chunks = folder.chunks(COUNTER)
         self.repeats = Repeats(chunks)
         counter = Counter(self.settings, folder.secret, self._load_tools, chunks=chunks)

@@ -19,7 +19,7 @@ def _read(when: Weeks, column: str | None) -> dict[Key, list[Figure]]:
     codes = iso_regions(set(names), country="US")
     regions = ["US" if kind.lower() == "national" else codes[name] for kind, name in zip(kinds, names, strict=True)]
     values = table.matrix([table.require(column or heading) for heading in ("weighted ili", "unweighted ili")])
-    # A week in which no provider reported is written as a row of zeros.
+    # A week in which no provider sent data is written as a row of zeros.
     values[[not count.strip("0.,") for count in table.texts(table.require("total patients"))]] = np.nan
     weighted, unweighted = values.T
     # States have only the unweighted rate. A region never gets some of each.

@@ -1,4 +1,4 @@
-"""CDC's weekly NNDSS tables: the cases of notifiable diseases reported in each week."""
+"""CDC's weekly NNDSS tables: the cases of notifiable diseases notified in each week."""
 
 import re
 

@@ -1,16 +1,12 @@
 """The part of `weekcast init` that needs the network: choosing pages, and reading their past views."""
 
 import asyncio
-import sys
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-import click
 from msgspec import structs
 
-from weekcast.cli.commands.init_settings import Draft, Request
-from weekcast.cli.shared.progress import progress
 from weekcast.connectors import settings_draft
 from weekcast.connectors.feeds import Deliver, backfill
 from weekcast.connectors.feeds.wikimedia import FIRST_DAY, listed_pages
@@ -19,6 +15,9 @@ from weekcast.connectors.net.http import HttpClient
 from weekcast.connectors.wikipedia.api import API_URL
 from weekcast.connectors.wikipedia.diseases import disease_pages, seed_pages
 from weekcast.connectors.wikipedia.related import RelatedPages
+from weekcast.operations.feedback import Feedback
+from weekcast.operations.init.settings import Draft, Request
+from weekcast.operations.overwriting import refuse_overwriting
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings, parse_settings
@@ -30,36 +29,40 @@ _PAGES_PER_STEP = 5
 _ENOUGH_DAYS = 3 * 365
 
 
-def contact_of(request: Request, settings: Settings) -> str:
+def contact_of(request: Request, settings: Settings, feedback: Feedback) -> str:
     contact = request.contact or settings.feeds.contact
-    if not contact and sys.stdin.isatty() and sys.stderr.isatty():
+    if not contact:
         question = "Your mail or web address, which Wikimedia requires (or Enter, to do without pageviews)"
-        contact = click.prompt(question, default="", show_default=False, err=True).strip()
+        contact = feedback.ask(question)
     if not contact:
         raise WeekcastError("Wikimedia requires a way to reach you: pass --contact with your mail or web address")
     return contact
 
 
 def first_day(first: date, last: date) -> date:
-    """Of the views for figures that span these days. Automated traffic is let in only for lack of later figures."""
+    """The first day of views to read, for figures that span these days.
+
+    Early views include automated traffic, so they are read only if too few of the figures are later.
+    """
     earliest = PEOPLE_ONLY_SINCE if (last - PEOPLE_ONLY_SINCE).days >= _ENOUGH_DAYS else FIRST_DAY
     return max(earliest, first)
 
 
-def add_feeds(request: Request, draft: Draft, contact: str, since: date) -> Iterator[str]:
+def add_feeds(request: Request, draft: Draft, contact: str, since: date, feedback: Feedback) -> Iterator[str]:
     """Give the settings file a feed for each language that lacks one, and yield what went wrong."""
     if not draft.languages and not draft.settings.feeds.wikimedia:
         yield "the region's name does not tell its language: pass --language, such as --language it"
     present = {feed.project.partition(".")[0] for feed in draft.settings.feeds.wikimedia}
     for language in (code for code in draft.languages if code not in present):
         try:
-            with progress(f"Choosing pages of {language}.wikipedia"):
+            with feedback.progress(f"Choosing pages of {language}.wikipedia"):
                 found = asyncio.run(_choose(request, draft.settings.feeds, language, contact))
         except WeekcastError as error:
             yield str(error).replace("give that edition's title", "give that edition's title with --seed")
             continue
         pages = {found.seed: 1.0} | {page.title: page.score for page in found.pages}
         path = request.config.with_name(f"{request.config.stem}-pages-{language}.csv")
+        refuse_overwriting([path], draft.settings, [request.official, request.config])
         write_whole(path, csv_text(["page", "score"], pages.items()).encode())
         feed = {"project": f"{language}.wikipedia", "page_file": path.name, "url": request.views_url}
         text = read_text(request.config)
@@ -68,17 +71,19 @@ def add_feeds(request: Request, draft: Draft, contact: str, since: date) -> Iter
         write_whole(request.config, text.encode())
         redirects = sum(len(page.redirects) for page in found.pages)
         chosen = f"{counted(len(pages), 'page')} around {found.seed}, with {counted(redirects, 'redirect')}"
-        click.echo(f"Chose {chosen}: {path}", err=True)
+        feedback.say(f"Chose {chosen}: {path}")
 
 
-async def read_views(settings: Settings, contact: str, deliver: Deliver, cursors: Path) -> list[str]:
+async def read_views(
+    settings: Settings, contact: str, deliver: Deliver, cursors: Path, feedback: Feedback
+) -> list[str]:
     """Deliver what the Wikimedia feeds have not yet, and return what went wrong."""
     feeds, problems = settings.feeds, []
     alone = FeedSettings(contact, feeds.retry_seconds, feeds.wikimedia_per_minute)
     for feed in feeds.wikimedia:
         try:
             steps = _steps(feed)
-            with progress(f"Reading views of {feed.project}", len(steps)) as advance:
+            with feedback.progress(f"Reading views of {feed.project}", len(steps)) as advance:
                 for step in steps:
                     part = structs.replace(settings, feeds=structs.replace(alone, wikimedia=(step,)))
                     await backfill(part, deliver, cursors)
@@ -89,7 +94,7 @@ async def read_views(settings: Settings, contact: str, deliver: Deliver, cursors
 
 
 def _steps(feed: WikimediaFeed) -> list[WikimediaFeed]:
-    """They share the whole feed's cursor, which is kept by page."""
+    """The feed split into a few pages at a time. The parts share its cursor, which is kept by page."""
     pages = tuple(listed_pages(feed))
     starts = range(0, len(pages), _PAGES_PER_STEP)
     return [structs.replace(feed, pages=pages[at : at + _PAGES_PER_STEP], page_file=None) for at in starts]

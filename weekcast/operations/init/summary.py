@@ -45,7 +45,7 @@ def _lines(board: Board, series: Series, now: float, with_backtest: bool) -> Ite
 
 
 def _estimate(nowcast: Nowcast) -> str:
-    low, high = (amount(nowcast.quantiles[level]) for level in ("0.05", "0.95"))
+    low, high = (amount(nowcast.quantiles[probability]) for probability in ("0.05", "0.95"))
     return " ".join(filter(None, (amount(nowcast.estimate), nowcast.unit, f"(90% interval {low} to {high})")))
 
 

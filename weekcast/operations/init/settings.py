@@ -13,10 +13,12 @@ from weekcast.connectors.tables.layout import read_table
 from weekcast.connectors.tables.official import official_in
 from weekcast.connectors.tables.publishers import HEADINGS
 from weekcast.connectors.tables.series import OfficialSeries
-from weekcast.connectors.tables.week_column import OtherCalendar
 from weekcast.engine.geography import Geography, languages
 from weekcast.engine.messages import NEWS, PAGEVIEW, POST, SIGNAL
+from weekcast.operations.calendars import chosen_calendar, fixed_calendar, in_files_calendar
+from weekcast.operations.overwriting import refuse_overwriting
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings import Settings, parse_settings
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wiki_names import edition_code
@@ -26,29 +28,29 @@ _MOST_LANGUAGES = 3
 
 @dataclass(frozen=True)
 class Request:
-    """The command's arguments."""
+    """What to set up. The fields are the flags of `weekcast init`."""
 
     official: Path
     disease: str
-    region: str | None
-    unit: str | None
-    delay: int | None
-    target: str | None
-    column: str | None
-    days: Days | None
-    calendar: str | None
-    force: bool
-    contact: str | None
-    languages: tuple[str, ...]
-    seed: str | None
-    top: int
-    since: date | None
-    offline: bool
-    wiki_url: str | None
-    views_url: str | None
-    config: Path
-    broker: str | None
-    prefix: str | None
+    region: str | None = None
+    unit: str | None = None
+    delay: int | None = None
+    target: str | None = None
+    column: str | None = None
+    days: Days | None = None
+    calendar: str | None = None
+    force: bool = False
+    contact: str | None = None
+    languages: tuple[str, ...] = ()
+    seed: str | None = None
+    top: int = 30
+    since: date | None = None
+    offline: bool = False
+    wiki_url: str | None = None
+    views_url: str | None = None
+    config: Path = Path("weekcast.toml")
+    broker: str | None = None
+    prefix: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ def draft_settings(request: Request) -> Draft:
     """Nothing is written. Of a file that exists, all is kept, and a target is added only if it has none."""
     text = read_text(request.config) if request.config.exists() else ""
     existing = parse_settings(text, request.config)
-    calendar, found = _read_series(request, existing.calendar if text else None)
+    refuse_overwriting([request.config], existing, [request.official])
+    calendar, found = _read_series(request, existing, _fixed_calendar(request, text, existing))
     name, regions = (
         found[0].target or request.target or request.disease.strip(),
         {series.region or "" for series in found},
@@ -85,19 +88,21 @@ def draft_settings(request: Request) -> Draft:
     return Draft(text, settings, options, spoken)
 
 
-def _read_series(request: Request, fixed: Calendar | None) -> tuple[Calendar, list[OfficialSeries]]:
-    """The series of one target, in the file's own calendar unless one was chosen."""
-    if fixed and request.calendar and fixed != request.calendar:
-        raise WeekcastError(f"{request.config} counts {fixed} weeks: for {request.calendar}, start in another folder")
-    chosen = Calendar(request.calendar) if request.calendar else fixed
-    table, calendar = read_table(request.official, HEADINGS), chosen or Calendar.ISO
-    try:
-        found = official_in(table, calendar, request.column, request.days)
-    except OtherCalendar as error:
-        if chosen:
-            raise
-        calendar = error.calendar
-        found = official_in(table, calendar, request.column, request.days)
+def _fixed_calendar(request: Request, text: str, existing: Settings) -> Calendar | None:
+    written, chosen = chosen_calendar(None, text), chosen_calendar(request.calendar, text)
+    if written and written != chosen:
+        raise WeekcastError(f"{request.config} counts {written} weeks: for {chosen}, start in another folder")
+    return fixed_calendar(chosen, existing.state)
+
+
+def _read_series(request: Request, existing: Settings, fixed: Calendar | None) -> tuple[Calendar, list[OfficialSeries]]:
+    """The series of one target, in the file's own calendar unless one is fixed."""
+    table = read_table(request.official, HEADINGS)
+
+    def read(settings: Settings) -> tuple[Calendar, list[OfficialSeries]]:
+        return settings.calendar, official_in(table, settings.calendar, request.column, request.days)
+
+    calendar, found = in_files_calendar(read, existing, fixed, ())
     targets = [series.target for series in found]
     if any(targets) and (request.target or len(set(targets)) > 1):
         refusal = f"{table.source}: choose with --target: it has no target"
@@ -116,7 +121,7 @@ def _languages(regions: set[str], settings: Settings) -> list[str]:
 
 def _check_same(request: Request, settings: Settings, name: str, region: str | None) -> None:
     """A flag that the settings contradict would otherwise be ignored in silence."""
-    regions = {rule.region for rule in settings.imports if rule.target == name}
+    regions = {rule.region and normal_region(rule.region) for rule in settings.imports if rule.target == name}
     if name not in {target.name for target in settings.targets} or not (not regions or regions & {region, None}):
         raise WeekcastError(
             f"{request.config} describes other figures than {name} in {region or 'these regions'}: add them there and "

@@ -1,0 +1,81 @@
+"""A deployment's tables, as `weekcast export` writes them."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from weekcast.connectors.formats import hubverse
+from weekcast.engine.board.board import Board
+from weekcast.engine.board.figures import Series
+from weekcast.engine.queries.as_of import Retrospect, as_estimate, complete_week
+from weekcast.engine.queries.tables import LISTINGS, Listing, estimate_listing
+from weekcast.models.contract import Estimate
+from weekcast.operations.feedback import SILENT, Feedback
+from weekcast.operations.series import SeriesRequest
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.wording import series_name
+
+
+class HubSubmission(NamedTuple):
+    listing: Listing
+    path: Path | None
+    """Where the file belongs inside a hub's folder, if a model id was given."""
+
+
+def export_table(board: Board, table: str, request: SeriesRequest, feedback: Feedback = SILENT) -> Listing:
+    """The table named `nowcasts`, `track`, `official`, `alerts` or `counts`."""
+    if table == "nowcasts":
+        return estimate_listing(board, _estimates(board, request, feedback))
+    calendar = board.settings.calendar
+    selection, moment = request.selection(board), request.moment(calendar)
+    if table in ("track", "official"):
+        selection.required_series(board)
+    if moment is not None:
+        weeks = range(selection.weeks.start, calendar.week_of(moment))
+        selection = replace(selection, weeks=weeks, issued_by=moment)
+    return LISTINGS[table](board, selection)
+
+
+def export_hubverse(
+    board: Board,
+    request: SeriesRequest,
+    hub_target: str | None = None,
+    model_id: str | None = None,
+    feedback: Feedback = SILENT,
+) -> HubSubmission:
+    """The estimates as hubverse model output, without the regions that the hub has no location for."""
+    calendar, estimates = board.settings.calendar, _estimates(board, request, feedback)
+    if foreign := hubverse.foreign_regions(estimates, hub_target):
+        estimates = [(series, one) for series, one in estimates if series[1] not in foreign]
+        problem = f"FluSight has no location for {', '.join(sorted(foreign))}"
+        if not estimates:
+            raise WeekcastError(problem)
+        feedback.say(f"Left out: {problem}.")
+    listing = Listing(hubverse.COLUMNS, hubverse.hub_rows(calendar, estimates, hub_target))
+    path = hubverse.hub_path(Path(), model_id, hubverse.reference_date(calendar, estimates[0][1])) if model_id else None
+    return HubSubmission(listing, path)
+
+
+def _estimates(board: Board, request: SeriesRequest, feedback: Feedback) -> list[tuple[Series, Estimate]]:
+    """The stored ones, or those of an earlier moment."""
+    calendar = board.settings.calendar
+    as_of, chosen = request.moment(calendar), request.selection(board).required_series(board)
+    week = complete_week(board, as_of)
+    if as_of is None:
+        if not board.nowcasts.are_current:
+            feedback.say("The newest data are not worked in yet: `weekcast run` or a worker does that.")
+        found = [(series, as_estimate(calendar, one)) for series in chosen for one in board.nowcasts.current(series)]
+    else:
+        request.check_settings(board, chosen, feedback)
+        found = []
+        for series in feedback.each("Estimating", chosen):
+            model = Retrospect(board, series)
+            found += [(series, one) for one in model.estimates(model.history(week, as_of), week).values()]
+        if week < calendar.week_of(as_of) - 1:
+            feedback.say(f"The data are complete only up to {calendar.label(week)}: estimates start there.")
+    if not found:
+        cause = "the models have not run yet" if as_of is None else "no figure had been issued by then"
+        raise WeekcastError(f"there are no estimates: {next(iter(board.nowcasts.problems().values()), cause)}")
+    for series in sorted(set(chosen) - {series for series, _ in found}):
+        feedback.say(f"Left out {series_name(series)}, which has no estimate.")
+    return found

@@ -1,0 +1,70 @@
+"""Choose feeds and follow them: the work of `weekcast feed`."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from weekcast.connectors.feeds import Deliver, backfill, run_feeds
+from weekcast.schemas.errors import Misuse, WeekcastError, validation_problem
+from weekcast.schemas.settings import Settings
+from weekcast.schemas.settings.feeds import FeedSettings
+from weekcast.schemas.weeks import Calendar
+
+CURSOR_FOLDER = "weekcast-cursors"
+"""Where feeds keep their cursors by default, unless they run inside a deployment's folder."""
+
+_NAMED_BY = {"bluesky": None, "delphi": None, "mastodon": "url", "rss": "url", "wikimedia": "project"}
+"""For a kind that may have several feeds, the setting that tells them apart."""
+
+
+def chosen_feeds(
+    settings: Settings,
+    kind: str,
+    flags: list[dict[str, Any]],
+    contact: str | None = None,
+    calendar: Calendar | None = None,
+) -> Settings:
+    """The settings with only the feeds of one kind, changed by the flags. `calendar` is the user's choice, if any."""
+    feeds = structs.replace(settings.feeds, contact=contact or settings.feeds.contact)
+    if kind != "all":
+        shared = {name: value for name, value in structs.asdict(feeds).items() if name not in _NAMED_BY}
+        tables = [table for given in flags for table in _tables(feeds, kind, given)]
+        try:
+            feeds = msgspec.convert(shared | {kind: tables if _NAMED_BY[kind] else tables[0]}, FeedSettings)
+        except msgspec.ValidationError as error:
+            raise Misuse(validation_problem(error)) from None
+    if not feeds.count:
+        raise WeekcastError("the settings have no feed: add one under [feeds], and pass --config")
+    # Delphi's figures say that they count MMWR weeks, so the deployment that takes them checks it.
+    return structs.replace(settings, feeds=feeds, calendar=calendar or Calendar.MMWR)
+
+
+def _tables(feeds: FeedSettings, kind: str, flags: dict[str, Any]) -> list[dict[str, Any]]:
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    key, configured = _NAMED_BY[kind], getattr(feeds, kind)
+    if key is None:
+        return [(structs.asdict(configured) if configured else {}) | given]
+    tables = [structs.asdict(table) for table in configured]
+    if key in given:
+        tables = [table for table in tables if table[key] == given[key]] or [{}]
+    if not tables:
+        raise Misuse(f"give the {key.upper()}, or settings with a [[feeds.{kind}]] table")
+    return [table | given for table in tables]
+
+
+async def follow(settings: Settings, deliver: Deliver, cursors: Path | None = None, once: bool = False) -> None:
+    """Hand the feeds' events to `deliver` until cancelled or, with `once`, until their history is read."""
+    feeds = settings.feeds
+    if not once:
+        await run_feeds(settings, deliver, cursors, strict=feeds.count == 1)
+    elif feeds.wikimedia or feeds.rss or feeds.delphi:
+        await backfill(settings, deliver, cursors)
+    else:
+        raise Misuse("--once is for feeds with a history: wikimedia, rss and delphi")
+
+
+def kafka_cursors(cursors: Path, settings: Settings) -> Path:
+    """Each topic prefix has its own cursors inside the folder `cursors`."""
+    return cursors / f"kafka-{settings.kafka.prefix}"
