@@ -8,7 +8,7 @@ from weekcast.operations.moments import end_of
 from weekcast.schemas.weeks import Calendar
 
 MMWR_EVENT = json.dumps(official("2024-W01", 3) | {"calendar": "mmwr"})
-MMWR_TABLE = "epiweek,value\n202401,3\n202402,4\n"
+MMWR_TABLE = "mmwr year,mmwr week,value\n2024,1,3\n2024,2,4\n"
 FLU = ("--target", "flu", "--region", "US")
 
 

@@ -83,7 +83,8 @@ def with_feed(text: str, contact: str, feed: Values) -> str:
     """Settings with a Wikimedia feed added. The user's own lines and comments stay as they are."""
     document = tomlkit.parse(text)
     feeds = document.setdefault("feeds", tomlkit.table())
-    is_inline = isinstance(feeds, InlineTable)  # It can hold neither comments nor [[tables]].
+    # Neither `feeds = {...}` nor `feeds.contact = ...` can take a [[table]] in its place.
+    is_inline = isinstance(feeds, InlineTable) or any(key and key.is_dotted() for key, _ in document.body)
     if "contact" not in feeds:
         feeds["contact"] = contact if is_inline else tomlkit.item(contact).comment(_CONTACT)
     if "wikimedia" not in feeds:
