@@ -184,3 +184,8 @@ def test_alerts_fire_in_alertmanager_survive_its_restart_and_resolve_when_withdr
             lambda: list(manager.firing()) == ["right"],
         )
         assert manager.firing()["right"]["startsAt"] == before["startsAt"]
+
+
+def test_the_settings_may_lift_the_age_limit(tmp_path):
+    (path := tmp_path / "weekcast.toml").write_text("[delivery]\nmax_age_weeks = inf\n")
+    assert load_settings(path).delivery.max_age_weeks == float("inf")

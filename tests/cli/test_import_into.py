@@ -140,7 +140,7 @@ def test_undoing_imports_in_turn_gives_back_each_earlier_set_of_issues(files):
     def send(events):
         pipeline.append(events)
         pipeline.read(0, 100)
-        pipeline.report(0)
+        pipeline.send_partial(0)
         pipeline.now += 60
 
     for values, issued in files:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from weekcast.connectors.formats import hubverse
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.as_of import Retrospect, as_estimate, complete_week
 from weekcast.engine.queries.tables import LISTINGS, Listing, estimate_listing
 from weekcast.models.contract import Estimate
 from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.series import SeriesRequest
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.series import Series
 from weekcast.schemas.wording import series_name
 
 
@@ -46,7 +46,7 @@ def export_hubverse(
     """The estimates as hubverse model output, without the regions that the hub has no location for."""
     calendar, estimates = board.settings.calendar, _estimates(board, request, feedback)
     if foreign := hubverse.foreign_regions(estimates, hub_target):
-        estimates = [(series, one) for series, one in estimates if series[1] not in foreign]
+        estimates = [(series, one) for series, one in estimates if series.region not in foreign]
         problem = f"FluSight has no location for {', '.join(sorted(foreign))}"
         if not estimates:
             raise WeekcastError(problem)

@@ -236,8 +236,8 @@ def _to_undo(journal: list[JournalEntry], number: int | None, deployment: Deploy
             f"import {number} of {entry.source} holds no official figures, and only those can be undone: "
             "import the right values, which replace the wrong ones"
         )
-    rows = {(change.target, change.region, change.week) for change in entry.changes}
+    rows = {(change.series, change.week) for change in entry.changes}
     for later in sorted(standing, reverse=True):
-        if later > number and any((one.target, one.region, one.week) in rows for one in standing[later].changes):
+        if later > number and any((one.series, one.week) in rows for one in standing[later].changes):
             raise WeekcastError(f"import {later} revised rows of import {number}: undo that first")
     return number, entry

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from weekcast.connectors.tables.regions import region_among
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.as_of import end_of_day
 from weekcast.engine.queries.tables import Selection
 from weekcast.operations.feedback import Feedback
 from weekcast.operations.moments import end_of
 from weekcast.schemas.errors import Misuse, WeekcastError
+from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
 
@@ -29,7 +29,7 @@ class SeriesRequest:
     """The file that the settings came from, if they came from one."""
 
     def selection(self, board: Board) -> Selection:
-        region, regions = self.region, {series[1] for series in board.figures.series()}
+        region, regions = self.region, {series.region for series in board.figures.series()}
         if region and regions and (code := region_among(region, regions)) in regions:
             region = code
         return Selection(self.target, region)

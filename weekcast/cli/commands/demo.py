@@ -12,6 +12,7 @@ import click
 
 from weekcast.cli.shared.options import FOLDER
 from weekcast.cli.shared.progress import progress
+from weekcast.schemas.series import Series
 
 if TYPE_CHECKING:
     from weekcast.schemas.events import Event
@@ -56,7 +57,7 @@ def command(out: Path | None, only_events: bool) -> None:
         raise click.UsageError(f"{out} is not empty: simulated data must not mix with real state")
     with tempfile.TemporaryDirectory() as scratch:
         board = run_events(Settings(), out or Path(scratch), _simulated_weeks())
-    series, calendar = (TARGET, _REGION), board.settings.calendar
+    series, calendar = Series(TARGET, _REGION), board.settings.calendar
     official = board.figures.as_issued(series).known()
     rows = [
         (nowcast, official[week - _DELAY_WEEKS], official[week])

@@ -25,12 +25,12 @@ def command(deployment: "Deployment", offline: bool) -> None:
     """
     from weekcast.operations.doctor import examine
 
-    verdicts = []
-    for verdict, subject, message, advice in examine(deployment, time.time(), with_feeds=not offline):
-        verdicts.append(verdict)
-        click.echo(f"{click.style(f'{verdict:8}', fg=_COLOURS[verdict])} {subject:8} {' '.join(message.split())}")
+    severities = []
+    for severity, subject, message, advice in examine(deployment, time.time(), with_feeds=not offline):
+        severities.append(severity)
+        click.echo(f"{click.style(f'{severity:8}', fg=_COLOURS[severity])} {subject:8} {' '.join(message.split())}")
         if advice:
             click.echo(_INDENT + advice)
-    click.echo(f"Problems: {verdicts.count('problem')}. Warnings: {verdicts.count('warning')}.", err=True)
-    if "problem" in verdicts:
+    click.echo(f"Problems: {severities.count('problem')}. Warnings: {severities.count('warning')}.", err=True)
+    if "problem" in severities:
         raise click.exceptions.Exit(1)

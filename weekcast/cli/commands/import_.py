@@ -141,11 +141,20 @@ def _print_changes(plan: "ImportPlan", calendar: "Calendar") -> None:
 
 
 def _change_rows(found: "SeriesChanges", calendar: "Calendar") -> Iterator[tuple[object, ...]]:
+    series = found.series
     for one in found.changes:
         issued = None if one.issued is None else format_time(one.issued)
-        yield "new" if one.was is None else "revised", *found.series, one.week, one.was, one.value, issued
+        yield (
+            "new" if one.was is None else "revised",
+            series.target,
+            series.region,
+            one.week,
+            one.was,
+            one.value,
+            issued,
+        )
     for week in found.vanished:
-        yield "vanished", *found.series, calendar.label(week), found.held[week], None, None
+        yield "vanished", series.target, series.region, calendar.label(week), found.held[week], None, None
 
 
 def _print_journal(deployment: "Deployment") -> None:

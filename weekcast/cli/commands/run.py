@@ -11,7 +11,9 @@ from weekcast.cli.shared.options import FILE_OR_STDIN, FOLDER, calendar_choice, 
 from weekcast.cli.shared.outputs import given_files
 from weekcast.cli.shared.progress import progress
 from weekcast.cli.shared.service import final_option, interrupted_by_sigterm, with_logs, with_web
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.wording import series_name
 
 _SHOWN_PROBLEMS = 10
 
@@ -85,8 +87,8 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
         routine.conclude(deployment, problems)
 
 
-def _say_problems(problems: dict[tuple[str, str], str]) -> None:
-    for (target, region), problem in islice(sorted(problems.items()), _SHOWN_PROBLEMS):
-        click.echo(f"No estimate of {target} in {region}: {problem}", err=True)
+def _say_problems(problems: dict[Series, str]) -> None:
+    for series, problem in islice(sorted(problems.items()), _SHOWN_PROBLEMS):
+        click.echo(f"No estimate of {series_name(series)}: {problem}", err=True)
     if len(problems) > _SHOWN_PROBLEMS:
         click.echo(f"{len(problems):,} series have no estimate: `weekcast doctor` lists them", err=True)

@@ -9,10 +9,10 @@ from datetime import date
 from pathlib import Path
 
 from weekcast.connectors.tables.regions import FIPS
-from weekcast.engine.board.figures import Series
 from weekcast.models.contract import Estimate
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES
+from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
 COLUMNS = (

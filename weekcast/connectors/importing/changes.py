@@ -7,9 +7,10 @@ from math import inf
 
 from msgspec import Struct
 
-from weekcast.engine.board.figures import FigureBook, Series
+from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.messages import IssuedFigure
 from weekcast.schemas.events import Official
+from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
 
@@ -25,6 +26,10 @@ class Change(Struct, array_like=True, frozen=True):
     """The figure that it revises. None for a new row."""
     held: tuple[tuple[float, float], ...]
     """The time and value of each issue that the week had before the import."""
+
+    @property
+    def series(self) -> Series:
+        return Series(self.target, self.region)
 
     def event(self) -> Official:
         return Official(self.target, self.region, self.week, self.value, self.issued)
@@ -65,7 +70,7 @@ def compare(
     """`issued` dates the new and revised rows that have no date of their own."""
     rows: dict[Series, dict[int, list[Official]]] = defaultdict(lambda: defaultdict(list))
     for figure in figures:
-        rows[figure.target, figure.region][calendar.parse(figure.week)].append(figure)
+        rows[figure.series][calendar.parse(figure.week)].append(figure)
     found = []
     for series in sorted(rows.keys() | _left_out(rows, book)):
         issues = issues_by_week(book, series)
@@ -89,8 +94,8 @@ def issues_by_week(book: FigureBook, series: Series) -> dict[int, list[IssuedFig
 def _left_out(rows: Mapping[Series, object], book: FigureBook) -> set[Series]:
     """The other regions of a target for which the file has several of the deployment's."""
     held = book.series()
-    targets = [target for target, region in held if (target, region) in rows]
-    return {series for series in held if targets.count(series[0]) > 1}
+    targets = [series.target for series in held if series in rows]
+    return {series for series in held if targets.count(series.target) > 1}
 
 
 def _compare_week(

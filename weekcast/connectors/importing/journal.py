@@ -56,7 +56,7 @@ def traces(
     """Each of the import's rows that the deployment holds, the issue that it became, and all issues of its week."""
     by_week = cache(lambda series: issues_by_week(book, series))
     for change in entry.changes:
-        issues = by_week((change.target, change.region)).get(calendar.parse(change.week), [])
+        issues = by_week(change.series).get(calendar.parse(change.week), [])
         if change.issued is None:
             own = [one for one in issues if not one.dated and one.issued not in dict(change.held)]
         else:

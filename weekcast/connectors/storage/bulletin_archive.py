@@ -14,9 +14,9 @@ from xxhash import xxh3_64_hexdigest
 from weekcast.connectors.files import write_whole
 from weekcast.connectors.storage.versioned import decode_versioned
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.engine.queries.bulletin import Bulletin, day_of, make_bulletin
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.series import Series
 
 _VERSION = 1
 _RECENT_DAYS = 21
@@ -31,7 +31,7 @@ class _Stored(msgspec.Struct):
 def series_file_name(series: Series) -> str:
     """A name that is safe on any file system, and differs from every other series' in more than letter case.
 
-    >>> series_file_name(("ili", "US-CA")), series_file_name(("ili", "../New York"))[:-8]
+    >>> series_file_name(Series("ili", "US-CA")), series_file_name(Series("ili", "../New York"))[:-8]
     ('ili_US-CA', 'ili_New-York_')
     """
     if _PLAIN_SERIES.fullmatch(name := "_".join(series)):

@@ -14,12 +14,12 @@ from weekcast.connectors.tables.official import official_in
 from weekcast.connectors.tables.publishers import HEADINGS
 from weekcast.connectors.tables.series import OfficialSeries
 from weekcast.engine.geography import Geography, languages
-from weekcast.engine.messages import NEWS, PAGEVIEW, POST, SIGNAL
 from weekcast.operations.calendars import chosen_calendar, fixed_calendar, in_files_calendar
 from weekcast.operations.overwriting import refuse_overwriting
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings import Settings, parse_settings
+from weekcast.schemas.sources import NEWS, PAGEVIEW, POST, SIGNAL
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wiki_names import edition_code
 

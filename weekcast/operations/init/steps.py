@@ -43,7 +43,7 @@ def initialise(request: Request, feedback: Feedback = SILENT) -> Outcome:
 
     given = [one for one in plan.series if one.given]
     weeks = [week for one in given for week in (*one.given, *one.held)]
-    tick = _tick(draft.settings, max(weeks) + (draft.settings.target(*given[0].series).delay or 0))
+    tick = _tick(draft.settings, draft.settings.target(*given[0].series).due_week(max(weeks)))
     span = (draft.settings.calendar.first_day(week) for week in (min(weeks), max(weeks)))
     problems = _read_pageviews(request, draft, request.since or pageviews.first_day(*span), tick, feedback)
     for problem in problems:

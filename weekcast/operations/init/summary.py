@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from weekcast.engine.backtest import MODEL, backtest
 from weekcast.engine.backtest_tables import findings, heading
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.figures import Series
 from weekcast.models.contract import History
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.series import Series
 from weekcast.schemas.wording import amount, series_name
 
 _MOST_BACKTESTS = 3

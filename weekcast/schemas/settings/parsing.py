@@ -14,6 +14,8 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.root import Settings
 from weekcast.schemas.settings.targets import Target
 
+_NO_AGE_LIMIT = ("delivery.max_age_weeks", float("inf"))
+
 
 def parse_settings(text: str, path: Path) -> Settings:
     """Read the settings file `path`, whose content is `text`."""
@@ -36,14 +38,14 @@ def parse_settings(text: str, path: Path) -> Settings:
 
 
 def _unusable_numbers(value: object, place: str) -> Iterator[str]:
-    """Where there is NaN, infinity, or an integer beyond TOML's 64 bits."""
+    """Where there is NaN, infinity, or an integer beyond TOML's 64 bits. Only `max_age_weeks` may be infinite."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _unusable_numbers(inner, f"{place}.{key}".lstrip("."))
     elif isinstance(value, list):
         for inner in value:
             yield from _unusable_numbers(inner, place)
-    elif isinstance(value, int | float) and not abs(value) < 2**63:
+    elif isinstance(value, int | float) and not abs(value) < 2**63 and (place, value) != _NO_AGE_LIMIT:
         yield place
 
 
