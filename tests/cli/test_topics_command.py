@@ -139,7 +139,7 @@ def test_the_report_correlates_topics_with_incidence(folder, model, weekcast):
         ("train posts.jsonl --language fr --out new", "too little text in language `fr`"),
         ("train posts.jsonl --language klingon --out new", "not a language code"),
         ("train posts.jsonl --out model.json", "--force"),
-        ("train posts.jsonl --out posts.jsonl", "--force"),
+        ("train posts.jsonl --out posts.jsonl --force", "would be overwritten"),
         ("train posts.jsonl --out no/model.json", "there is no folder"),
         ("train --translations posts.jsonl --out new", "no text in two languages"),
         ("train posts.jsonl --dictionary en es posts.jsonl --out new", "not a dictionary"),
