@@ -63,4 +63,4 @@ def _add_unstated_rules(name: str, definition: dict[str, Any]) -> None:
         given = {"not": {"type": "null"}}
         definition["anyOf"] = [{"required": [field], "properties": {field: given}} for field in ("time", "week")]
     if name == "Nowcast":
-        fields["quantiles"]["required"] = [str(level) for level in PROBABILITIES]
+        fields["quantiles"]["required"] = [str(probability) for probability in PROBABILITIES]

@@ -1,4 +1,4 @@
-"""What a watch reports. A watch is a pure function of the counts and figures: only the book remembers."""
+"""What a watch finds. A watch is a pure function of the counts and figures: only the book remembers."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass

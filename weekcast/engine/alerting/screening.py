@@ -16,7 +16,8 @@ from weekcast.schemas.weeks import Calendar
 _RECENT_WEEKS, _HALF_YEAR = 8, 26
 _CELLS_AT_ONCE = 50_000
 _LEAST_OTHER_TEXTS = 10.0
-"""A count is compared with the other texts, and at least this many, so a feed of nothing else is judged by counts."""
+"""A count is judged as a share of the source's other texts, taken to be at least this many. So a feed that holds only
+posts about one disease is judged by its plain counts."""
 _LEAST_TALLIES = 10
 """Posts and news count as at least this many series, since any concept could turn up."""
 _HOLDING_SHARE = 0.6

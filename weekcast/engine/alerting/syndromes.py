@@ -31,7 +31,7 @@ _LISTED_PATTERNS = 10
 
 
 @dataclass
-class _Week:
+class _WeekAuthors:
     """Authors by region."""
 
     posts: dict[str, float]
@@ -53,7 +53,7 @@ class SyndromeWatch:
         self._read = lru_cache(maxsize=65_536)(self._symptoms_and_patterns)
         self._versions: dict[int, int] = {}
         self._closed: int | None = None
-        self._weeks: dict[int, _Week] = {}
+        self._weeks: dict[int, _WeekAuthors] = {}
         self._rises: dict[int, list[Rise]] = {}
 
     def reviews(self, closed: int) -> Iterator[Review]:
@@ -75,9 +75,9 @@ class SyndromeWatch:
 
         yield Review("new_syndrome", POST, list(map(self._episode, found)), holds)
 
-    def _count(self, week: int) -> _Week:
+    def _count(self, week: int) -> _WeekAuthors:
         by_region = self._counts.week(POST, week)
-        found = _Week({region: counts[ALL] for region, counts in by_region.items() if ALL in counts})
+        found = _WeekAuthors({region: counts[ALL] for region, counts in by_region.items() if ALL in counts})
         for profile, authors in self._counts.profiles.week(week).items():
             if profile.ill and profile.cues:
                 symptoms, patterns = self._read(profile.ill, profile.cues)
@@ -97,7 +97,7 @@ class SyndromeWatch:
         symptoms = clear_symptoms(vector, ill)
         return symptoms, self._known.unexplained(vector, symptoms)
 
-    def _judge(self, weeks: dict[int, _Week], week: int, is_open: bool) -> list[Rise]:
+    def _judge(self, weeks: dict[int, _WeekAuthors], week: int, is_open: bool) -> list[Rise]:
         now, rises = weeks[week], []
         needed = critical_z(_ALPHA / max(len(now.patterns), _LEAST_PATTERNS))
         for (region, pattern), authors in now.patterns.items():

@@ -27,7 +27,7 @@ class FigureBook:
         self._by_series: dict[Series, set[tuple[int, IssuedFigure]]] = defaultdict(set)
         self._cache: dict[Series, tuple[Figures, Figures]] = {}
         self.times: Counter[float] = Counter()
-        """How many figures show that each time has been reached."""
+        """By time, how many figures prove that it has passed. Week closing counts them as events."""
 
     def series(self) -> list[Series]:
         return sorted(series for series, figures in self._by_series.items() if figures)

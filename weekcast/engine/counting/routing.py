@@ -49,14 +49,14 @@ class Forwarded(NamedTuple):
     event: Any
 
 
-class _Envelope(msgspec.Struct, tag_field="type", tag="forwarded"):
+class _ForwardedBatch(msgspec.Struct, tag_field="type", tag="forwarded"):
     origin: int
     events: list[Forwarded]
 
 
 def pack(origin: int, events: Sequence[Forwarded]) -> Iterator[bytes]:
     """As few records as will hold the events."""
-    envelope = msgspec.json.encode(_Envelope(origin, list(events)))
+    envelope = msgspec.json.encode(_ForwardedBatch(origin, list(events)))
     if len(envelope) <= _ENVELOPE_BYTES or len(events) == 1:
         yield envelope
     else:
@@ -71,7 +71,7 @@ def is_envelope(record: bytes) -> bool:
 def unpack(record: bytes, calendar: Calendar) -> tuple[int, list[Forwarded]]:
     """The origin and the events of a record made by `pack`."""
     try:
-        envelope = msgspec.json.decode(record, type=_Envelope)
+        envelope = msgspec.json.decode(record, type=_ForwardedBatch)
     except (msgspec.DecodeError, RecursionError) as error:
         raise BadValue(f"bad forwarded record: {error}") from None
     return envelope.origin, [

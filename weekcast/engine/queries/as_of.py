@@ -39,8 +39,9 @@ def newest_moment(board: Board, now: float) -> float:
 def end_of_day(seconds: float, calendar: Calendar) -> float:
     """The last moment of the day, where midnight ends the day before it.
 
-    A figure dated the next day is issued at midnight, and must stay out. At the end of a week `Calendar.dated_issue`
-    sees to that, and the week has to count as over.
+    A figure dated the next day is issued at that midnight and must stay out, so the result is just before it. At the
+    end of a week it is midnight itself, so that the week counts as over: there, `Calendar.dated_issue` has already
+    moved such a figure a second later.
     """
     midnight = -(-seconds // DAY_SECONDS) * DAY_SECONDS
     return midnight if calendar.dated_issue(midnight) != midnight else midnight - 1e-3

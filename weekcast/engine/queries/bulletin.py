@@ -1,4 +1,4 @@
-"""The numbers of the weekly report. They are all that its page and its CSV are made from, so they can be kept."""
+"""The numbers of the weekly bulletin. They are all that its page and its CSV are made from, so they can be kept."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -51,7 +51,7 @@ class Bulletin(Struct, frozen=True):
     calendar: Calendar
     as_of: float
     week: int
-    """The newest complete week, which the report is about."""
+    """The newest complete week, which the bulletin is about."""
     estimates: list[WeekEstimate]
     """Of that week, the earlier ones whose figures are not final, and those ahead."""
     week_before: float | None
@@ -90,7 +90,7 @@ def day_of(as_of: float) -> date:
 
 
 def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[Bulletin] = ()) -> Bulletin:
-    """`earlier` holds the series' recent reports, oldest first. The change starts from the last on the week before."""
+    """`earlier` holds the series' recent bulletins, oldest first. The change starts from last week's newest."""
     calendar, week, model = board.settings.calendar, complete_week(board, as_of), Retrospect(board, series)
     history = model.history(week, as_of)
     figures = history.figures.known()
@@ -146,7 +146,7 @@ def _seasons(history: History, figures: dict[int, float], week: int) -> list[Sea
 
 
 def bulletin_rows(bulletin: Bulletin) -> Iterator[tuple[object, ...]]:
-    """Every number of the report, as rows of `COLUMNS`."""
+    """Every number of the bulletin, as rows of `COLUMNS`."""
     for section, item, week, cells in _entries(bulletin):
         place = (bulletin.day.isoformat(), bulletin.target, bulletin.region, section, item)
         yield *place, None if week is None else bulletin.calendar.label(week), *map(cells.get, COLUMNS[6:])

@@ -26,7 +26,7 @@ class WeeklyChange(Struct, frozen=True):
 
 
 class Published(NamedTuple):
-    """What a report on the week before said."""
+    """What the bulletin on the week before said."""
 
     estimate: float
     newest_figure_week: int
@@ -37,10 +37,10 @@ def split_change(
 ) -> WeeklyChange | None:
     """The change since the moment `then`. None if nothing could be estimated at that time."""
     before = model.history(week - 1, then)
-    # A figure without a date may have come after that report and yet count as issued before it.
+    # An undated figure counts as issued when it was due, though it may have come only after that bulletin.
     had = before.figures.week[before.figures.week <= (said.newest_figure_week if said else week)]
-    reported = now.figures.only(np.isin(now.figures.week, had))
-    if not len(reported.week):
+    published = now.figures.only(np.isin(now.figures.week, had))
+    if not len(published.week):
         return None
     unmoved = now.values.copy()
     if len(unmoved):
@@ -51,8 +51,8 @@ def split_change(
 
     steps = [
         said.estimate if said else estimate(before, week - 1),
-        estimate(replace(before, figures=reported), week - 1),
-        estimate(replace(now, figures=reported, values=unmoved), week),
+        estimate(replace(before, figures=published), week - 1),
+        estimate(replace(now, figures=published, values=unmoved), week),
         estimate(replace(now, values=unmoved), week),
         estimate(now, week),
     ]

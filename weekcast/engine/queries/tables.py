@@ -19,7 +19,7 @@ from weekcast.schemas.wording import first_few, series_name
 
 _ESTIMATE_COLUMNS = (
     *("target", "region", "week", "last_day", "horizon", "complete", "unit", "estimate"),
-    *(f"q{level}" for level in PROBABILITIES),
+    *(f"q{probability}" for probability in PROBABILITIES),
     "notes",
 )
 _ALERT_COLUMNS = ("id", "kind", "region", "week", "signals", "message", "supersedes", "evidence")
