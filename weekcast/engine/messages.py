@@ -103,6 +103,3 @@ class Partial(Struct):
     @classmethod
     def decode(cls, data: bytes) -> "Partial":
         return msgspec.msgpack.decode(data, type=cls)
-
-
-from weekcast.schemas.sources import NEWS, PAGEVIEW, POST, SIGNAL  # noqa: E402, F401

@@ -22,7 +22,7 @@ _VERSION = 1
 _log = logging.getLogger(__name__)
 
 
-class _Stored(msgspec.Struct):
+class _StoredCursor(msgspec.Struct):
     version: int
     cursor: dict[str, Any]
 
@@ -45,7 +45,7 @@ class Outlet:
             await self._deliver([encode(event) for event in events[start : start + BATCH_EVENTS]])
         self.deliveries += 1
         if cursor != self.cursor and self._path:
-            await asyncio.to_thread(write_whole, self._path, encode(_Stored(_VERSION, cursor)))
+            await asyncio.to_thread(write_whole, self._path, encode(_StoredCursor(_VERSION, cursor)))
         self.cursor = cursor
 
     def skip(self, reason: object) -> None:
@@ -58,7 +58,7 @@ class Outlet:
         if not self._path or not self._path.exists():
             return {}
         try:
-            stored = decode_versioned(self._path.read_bytes(), _Stored, _VERSION, self._path)
+            stored = decode_versioned(self._path.read_bytes(), _StoredCursor, _VERSION, self._path)
         except msgspec.DecodeError:
             raise WeekcastError(f"{self._path}: the cursor is damaged: delete it to start afresh") from None
         _log.info("%s: resuming from %s", self._name, self._path)
