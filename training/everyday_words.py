@@ -8,7 +8,7 @@ import numpy as np
 import wordfreq
 
 from weekcast.text.medical.synonyms import EVERYDAY_FILE
-from weekcast.text.medical.terms import LANGUAGES
+from weekcast.text.medical.terms import MAIN_LANGUAGES
 from weekcast.text.medical.words import split
 
 COMMON_FREQUENCY, FAMILIAR_FREQUENCY, FAMILIAR_ENGLISH_FREQUENCY = 4e-6, 1e-6, 1.5e-7
@@ -22,8 +22,8 @@ def word_keys(languages: tuple[str, ...], frequency: float) -> np.ndarray:
 
 
 def main() -> None:
-    familiar = np.union1d(word_keys(LANGUAGES, FAMILIAR_FREQUENCY), word_keys(("en",), FAMILIAR_ENGLISH_FREQUENCY))
-    np.savez_compressed(EVERYDAY_FILE, common=word_keys(LANGUAGES, COMMON_FREQUENCY), familiar=familiar)
+    familiar = np.union1d(word_keys(MAIN_LANGUAGES, FAMILIAR_FREQUENCY), word_keys(("en",), FAMILIAR_ENGLISH_FREQUENCY))
+    np.savez_compressed(EVERYDAY_FILE, common=word_keys(MAIN_LANGUAGES, COMMON_FREQUENCY), familiar=familiar)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from weekcast.text import tagger as tagger_module
 from weekcast.text.medical.lexicon import term_keys
-from weekcast.text.medical.terms import LANGUAGES, built_in_terms
+from weekcast.text.medical.terms import MAIN_LANGUAGES, built_in_terms
 from weekcast.text.tagger import Tagger
 
 TAGGER = Tagger()
@@ -35,7 +35,7 @@ def found(text, lang="en"):
         ("😷 İİ ß COVID19", "en", "COVID19", "covid-19"),
         ("fie\N{COMBINING GRAVE ACCENT}vre!", "fr", "fie\N{COMBINING GRAVE ACCENT}vre", "fever"),
         ("𝐟𝐞𝐯𝐞𝐫", "en", "𝐟𝐞𝐯𝐞𝐫", "fever"),
-        ("مرض covid كورونا \ud83d", "ar", "covid", "covid-19"),
+        ("مرض covid جديد \ud83d", "ar", "covid", "covid-19"),
         ("COVID感染", "ja", "COVID", "covid-19"),
         ("fiebre", "sw", "fiebre", "fever"),
         ("I caught a cold", "en", "cold", "common cold"),
@@ -269,4 +269,4 @@ def test_no_written_term_is_hidden_by_another():
 
 @pytest.mark.parametrize("concept", ["fever", "cough", "headache", "vomiting", "diarrhea", "rash", "influenza"])
 def test_the_main_syndromes_have_terms_in_every_language(concept):
-    assert {term.language for term in built_in_terms() if term.concept == concept} >= set(LANGUAGES)
+    assert {term.language for term in built_in_terms() if term.concept == concept} >= set(MAIN_LANGUAGES)

@@ -2,7 +2,8 @@
 
 import re
 
-from weekcast.text.medical.terms import Term
+from weekcast.text.medical.affixes import AFFIXED_FORMS
+from weekcast.text.medical.terms import Term, notifiable_diseases
 
 _SHORTEST_INFLECTED = 4
 _SHORTEST_JOINED = 7
@@ -17,6 +18,11 @@ _RULES = {
     language: [(re.compile(f"{ending}$").search, old, new) for ending, old, new in rules]
     for language, rules in _PLURALS.items()
 }
+_COMPOUNDS = {
+    "de": ("ausbruch", "epidemie", "fall", "fälle", "infektion", "verdacht", "virus"),
+    "nl": ("besmetting", "epidemie", "geval", "gevallen", "uitbraak", "virus"),
+}
+"""What these languages join to the name of a notifiable disease, as in "Masernausbruch"."""
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _PUNCTUATION = re.compile(r"[\W_]+")
 
@@ -29,6 +35,8 @@ def other_forms(term: Term) -> list[str]:
     """
     if term.match in ("never", "linking") or term.text.isupper() or term.text.startswith("*"):
         return []
+    if term.language in AFFIXED_FORMS:
+        return [text for text in dict.fromkeys(AFFIXED_FORMS[term.language](term.text)) if text != term.text]
     words = term.text.split()
     language = term.language or "en"
     # A short word is inflected only at the head of a phrase ("dor de cabeça"): alone, its plural is often another word.
@@ -43,6 +51,8 @@ def other_forms(term: Term) -> list[str]:
         texts.append(_PUNCTUATION.sub(" ", term.text))
     if len(term.text) > _SHORTEST_JOINED and not (term.before or term.after or term.loose):
         texts += [_PUNCTUATION.sub("", text) for text in (term.text, texts[1 if language != "en" else 0])]
+    if len(words) == 1 and term.concept in notifiable_diseases():
+        texts += [term.text + ending for ending in _COMPOUNDS.get(language, ())]
     if language == "de":
         texts += [text.translate(_UMLAUTS) for text in texts]
     return [text for text in dict.fromkeys(texts) if text != term.text]

@@ -124,6 +124,6 @@ def _entries(terms: Sequence[Term], numbers: dict[str, int]) -> np.ndarray:
     rows[:, WITH_DRUG] = [term.match == "drug" for term in terms]
     confined = [bool(term.language) and term.match in ("language", "context", "drug") for term in terms]
     languages = np.where(confined, 1 << language_numbers([term.language for term in terms]), EVERY_LANGUAGE)
-    columns = [SURE + (term.match in ("context", "drug")) + 2 * term.text.isupper() for term in terms]
+    columns = [SURE + (term.match in ("context", "drug")) + 2 * term.needs_capitals for term in terms]
     rows[np.arange(len(terms)), columns] = languages
     return rows

@@ -25,7 +25,7 @@ from weekcast.text.medical.lexicon import (
     Index,
 )
 from weekcast.text.medical.phrases import EVERY_LANGUAGE, extend
-from weekcast.text.medical.words import ADDRESS, BREAK, HASHTAG, PACKED_LETTERS, UPPER, Words, pack, word_key
+from weekcast.text.medical.words import ADDRESS, BREAK, CAPITAL, HASHTAG, PACKED_LETTERS, UPPER, Words, pack, word_key
 
 NOTHING, HEALTH_CONTEXT, A_DRUG = range(3)
 _SHORTEST_WITH_ENDING = 7
@@ -152,6 +152,7 @@ def _longest(
             break
         key, stop = extend(key, keys[stop], marks[stop]), stop + 1
         row = find(table, key)
+        capitals = capitals or marks[stop - 1] & CAPITAL
     return best, best_stop, best_sure
 
 

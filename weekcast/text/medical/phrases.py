@@ -13,9 +13,8 @@ OTHER_LANGUAGE = len(LANGUAGES)
 EVERY_LANGUAGE = (1 << OTHER_LANGUAGE + 1) - 1
 _NUMBERS = {language: number for number, language in enumerate(LANGUAGES)}
 # Short posts are often taken for a close neighbour of their language.
-_NUMBERS |= {
-    near: _NUMBERS[main] for near, main in {"gl": "es", "ca": "es", "an": "es", "af": "nl", "lb": "de"}.items()
-}
+_NEIGHBOURS = {"gl": "es", "ca": "es", "an": "es", "af": "nl", "lb": "de", "ms": "id", "az": "tr"}
+_NUMBERS |= {near: _NUMBERS[main] for near, main in _NEIGHBOURS.items()}
 
 
 def language_numbers(langs: Sequence[str]) -> np.ndarray:

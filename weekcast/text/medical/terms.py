@@ -7,7 +7,7 @@ A list maps each concept to its terms: one comma-separated string, or one for ea
 - `~neck stiff` may have words of `linking.toml` between its own: "neck is really stiff";
 - `*itis` is an ending of words that have no entry of their own;
 - a final `!` confines the term to its language; `?` also needs the text to be about health, and `+` to name a drug;
-- capitals (`TB`) match only capitals or a hashtag.
+- capitals (`TB`) match only capitals or a hashtag, and so does a final capital letter (`hepatite E`).
 
 A concept's name is one of its terms, unless it is listed with a mark or begins with "other".
 """
@@ -24,7 +24,9 @@ from msgspec import Struct
 from weekcast.text.reading import MentionType
 
 DATA = Path(__file__).with_name("data")
-LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl")
+MAIN_LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl")
+"""These have terms for symptoms and everyday illness. The others name the notifiable diseases."""
+LANGUAGES = (*MAIN_LANGUAGES, "ru", "zh", "ar", "ja", "id", "tr", "hi")
 
 Match = Literal["always", "language", "context", "drug", "never", "topic", "linking"]
 """When a term is a mention. A `never` term hides the terms inside it, a `topic` term shows a text is about health, and
@@ -33,6 +35,7 @@ a `linking` word may stand inside a loose term."""
 _MARKS: dict[str, Match] = {"!": "language", "?": "context", "+": "drug"}
 _LISTS: dict[str, MentionType] = {
     "symptoms": "symptom",
+    "notifiable": "disease",
     "infections": "disease",
     "diseases": "disease",
     "drugs": "drug",
@@ -55,6 +58,10 @@ class Term(Struct, frozen=True, gc=False):
     """Whether linking words may stand between its words."""
 
     @property
+    def needs_capitals(self) -> bool:
+        return self.text.isupper() or (self.text[-2:-1] == " " and self.text[-1].isupper())
+
+    @property
     def phrase(self) -> str:
         return f"{self.before} {self.text} {self.after}".strip()
 
@@ -67,6 +74,12 @@ def built_in_terms() -> list[Term]:
         for language, text, _ in by_language(read_list(name)):
             terms.append(Term(text, language=language, match=match))
     return terms
+
+
+@cache
+def notifiable_diseases() -> frozenset[str]:
+    """The concepts that are named in all `LANGUAGES`."""
+    return frozenset(read_list("notifiable"))
 
 
 def read_list(name: str) -> dict:

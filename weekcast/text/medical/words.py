@@ -2,7 +2,8 @@
 
 A word's key ignores case, accents and streeetched letters and, in longer words, spellings that sound alike. Letters
 and digits part ("covid19"), as do the words of a #CamelCase hashtag. An emoji or a character of a script written
-without spaces is a word by itself. A link or a handle is one opaque word, so nothing is ever found inside it.
+without spaces is a word by itself, but a run of katakana is one word: there is no plague (ペスト) in Budapest
+(ブダペスト). A link or a handle is one opaque word, so nothing is ever found inside it.
 """
 
 import unicodedata
@@ -23,11 +24,16 @@ BREAK = STOP | COMMA
 LINK_KEY, HANDLE_KEY = 1, 2
 PACKED_LETTERS = 7
 
-_SPACE, _JOINER, _STOP, _COMMA, _ACCENT, _SOLO, _DIGIT, _LOWER, _UPPER = range(9)
+_SPACE, _JOINER, _STOP, _COMMA, _ACCENT, _SOLO, _KATAKANA, _DIGIT, _LOWER, _UPPER = range(10)
 _KIND_SHIFT = 24
 _LETTER = (1 << _KIND_SHIFT) - 1
 _CODE_POINTS = 0x20000
-_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+_UNSPACED = ("CJK", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR")
+_INDIC = range(0x0900, 0x0E00)
+"""The vowels of these scripts are marks, and tell words apart as letters do."""
+_SAME_LETTERS = dict(zip("ıةىँｰ", "iهيंー", strict=True))
+"""Letters that people type for each other."""
+_LONG_VOWEL, _VOICED, _HALF_VOICED = map(ord, "ー\u3099\u309a")
 _SOUNDS = np.frombuffer(bytes(range(128)).translate(bytes.maketrans(b"ykzv", b"icsb")), np.uint8).astype(np.int64)
 _SOUND_ALIKE_LETTERS = 7
 _APOSTROPHE, _AT, _COLON, _DOT, _HASH, _SLASH, _C, _F, _H, _P, _S, _T = b"'@:.#/cfhpst"
@@ -108,21 +114,26 @@ def _characters() -> np.ndarray:
 
 def _describe(character: str) -> int:
     """The character's kind and its plain form, in one number."""
-    category = unicodedata.category(character)
+    character = _SAME_LETTERS.get(character, character)
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
     if character in "'’`´ʼ":
         return _JOINER << _KIND_SHIFT | _APOSTROPHE
     if character in "ー_":
         kind = _JOINER
-    elif category[0] == "M" or character == "\N{SOFT HYPHEN}":
+    elif "KATAKANA" in name and category[0] in "LM":
+        kind, character = _KATAKANA, unicodedata.normalize("NFKC", character)[0]
+    elif category[0] == "M" and ord(character) in _INDIC and "NUKTA" not in name:
+        kind = _LOWER
+    elif category[0] == "M" or character in "\N{SOFT HYPHEN}\N{ARABIC TATWEEL}":
         return _ACCENT << _KIND_SHIFT
-    elif category == "So" or (category[0] == "L" and unicodedata.name(character, "").startswith(_UNSPACED)):
+    elif category == "So" or (category[0] == "L" and name.startswith(_UNSPACED)):
         kind = _SOLO
     elif category[0] == "L" or category == "Nd":
         plain = unicodedata.normalize("NFKD", character)[0]
         kind = _DIGIT if category == "Nd" else _UPPER if plain.isupper() else _LOWER
         # A Hangul syllable decomposes into letters, not into a letter and its accents.
         character = character if "가" <= character <= "힣" else plain.casefold()[0]
-    elif character in ".!?;:\n…¿¡。！？؟|":
+    elif character in ".!?;:\n…¿¡。！？؟।|":
         kind = _STOP
     elif character in ",()[]—、，،":
         kind = _COMMA
@@ -162,6 +173,8 @@ def _split(
                         end, key = no_address_until, LINK_KEY
             elif letters[at] == _AT and kinds[end] != _SPACE:
                 end, key = _name_end(kinds, letters, end), HANDLE_KEY
+            elif kind == _KATAKANA:
+                end = _katakana_end(kinds, letters, at)
             elif kind != _SOLO:
                 if letters[at] == _HASH:
                     mark |= HASHTAG
@@ -198,6 +211,18 @@ def _word_end(kinds: np.ndarray, letters: np.ndarray, start: int, in_hashtag: in
                 return end
             letters[end] = 0
         end += 1
+
+
+@inlined
+def _katakana_end(kinds: np.ndarray, letters: np.ndarray, start: int) -> int:
+    end = start + 1
+    while kinds[end] == _KATAKANA or letters[end] == _LONG_VOWEL:
+        # Half-width text has the voicing mark after its letter. In Unicode the voiced letters follow the plain one.
+        if _VOICED <= letters[end] <= _HALF_VOICED:
+            letters[end - 1] += letters[end] - _VOICED + 1
+            letters[end] = 0
+        end += 1
+    return end
 
 
 @inlined
