@@ -11,6 +11,7 @@ from tests.servers import mediawiki, pageviews
 from tests.servers.threaded import serve
 from weekcast.connectors.settings_file import load_settings
 from weekcast.operations.deployment import FolderDeployment, KafkaDeployment
+from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 from weekcast.studies.simulation import flu_rates
 
@@ -60,7 +61,7 @@ class Team:
         return FolderDeployment(settings, settings.state) if settings.state else KafkaDeployment(settings)
 
     def held(self):
-        return self.deployment.board().figures.as_issued(("flu", "IT")).known()
+        return self.deployment.board().figures.as_issued(Series("flu", "IT")).known()
 
     def outcome(self):
         return outcome(self.deployment.board())

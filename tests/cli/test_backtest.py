@@ -8,6 +8,7 @@ from river import linear_model, preprocessing
 from tests.histories import FIRST, ISO, epidemics, history_of, views
 from tests.pipeline import Pipeline
 from weekcast.engine.backtest import MODEL, backtest
+from weekcast.schemas.series import Series
 from weekcast.schemas.times import format_time
 
 CURVE = epidemics(130).round(2)
@@ -74,7 +75,7 @@ def test_the_stream_gives_the_same_numbers(run, tmp_path, source, dated):
         ]
     pipeline = Pipeline(partitions=2)
     pipeline.send([*events, {"type": "tick", "time": ISO.end(FIRST + 129) + 2 * 86_400}])
-    streamed = {one.week: list(one.quantiles.values()) for one in pipeline.board.nowcasts.track(("ili", "IT"))}
+    streamed = {one.week: list(one.quantiles.values()) for one in pipeline.board.nowcasts.track(Series("ili", "IT"))}
     tested = {row["week"]: [float(value) for value in list(row.values())[3:]] for row in run()[1]}
     assert len(tested) == 128
     assert tested == {week: streamed[week] for week in tested}

@@ -17,6 +17,7 @@ from weekcast.connectors.importing.changes import compare
 from weekcast.connectors.importing.journal import JournalEntry, undoing
 from weekcast.engine.board import scheduling as nowcasting
 from weekcast.schemas.events import Official
+from weekcast.schemas.series import Series
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
 from weekcast.streams.nowcasting import Nowcasting
@@ -59,7 +60,9 @@ def test_issued_dates_the_changes_and_a_revision_stands_whatever_the_date(team):
     new = figures(2) | {NEWEST: 2 * old[NEWEST], NEWEST - 5: 2 * old[NEWEST - 5]}
     team.take(new, "--issued", day)
     assert team.held() == pytest.approx(new)
-    dated = [(week, one.issued) for week, one in team.deployment.board().figures.issues(("flu", "IT")) if one.dated]
+    dated = [
+        (week, one.issued) for week, one in team.deployment.board().figures.issues(Series("flu", "IT")) if one.dated
+    ]
     assert dated == [(week, Calendar.ISO.start(THIS_WEEK - 1) + 1) for week in (NEWEST - 5, NEWEST + 1)]
     assert "nothing to import" in team.take(new, "--issued", day).stderr
 
@@ -118,7 +121,7 @@ def test_an_import_that_a_later_one_revised_is_undone_after_it(team):
 
 def test_a_table_keeps_its_own_target_and_a_row_of_the_future_stops_the_file(team):
     team.take(f"week,target,value\n{label(NEWEST)},rsv,3\n")
-    assert team.deployment.board().figures.series() == [("flu", "IT"), ("rsv", "IT")]
+    assert team.deployment.board().figures.series() == [Series("flu", "IT"), Series("rsv", "IT")]
     assert "ahead" in team.take(figures(2) | {THIS_WEEK + 3: 1}, exit_code=1).stderr
     assert team.held() == figures()
 
@@ -146,11 +149,11 @@ def test_undoing_imports_in_turn_gives_back_each_earlier_set_of_issues(files):
     for values, issued in files:
         events = [Official("flu", "IT", label(last - ago), value, day(at)) for (ago, at), value in values.items()]
         changes = [change for one in compare(events, book, calendar, day(issued)) for change in one.changes]
-        done.append((book.issues(("flu", "IT")), JournalEntry(pipeline.now, "file", changes)))
+        done.append((book.issues(Series("flu", "IT")), JournalEntry(pipeline.now, "file", changes)))
         send([change.event() for change in changes])
     for before, entry in reversed(done):
         send(undoing(entry, book, calendar))
-        assert book.issues(("flu", "IT")) == before
+        assert book.issues(Series("flu", "IT")) == before
 
 
 def test_as_of_takes_what_was_known_then_and_moves_the_clock_there(weekcast, tmp_path):

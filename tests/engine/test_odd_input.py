@@ -37,7 +37,10 @@ def test_too_many_values_stop_only_their_model_until_fewer_are_chosen(monkeypatc
     monkeypatch.setattr(limits, "CELLS", 50)
     pipeline = sent(FIGURES + VIEWS)
     assert {nowcast.region for nowcast in pipeline.nowcasts} == {"FR"}
-    assert "3 signals in each week since 2024-W01 is over the limit" in pipeline.board.nowcasts.problems()["ili", "IT"]
+    assert (
+        "3 signals in each week since 2024-W01 is over the limit"
+        in pipeline.board.nowcasts.problems()[Series("ili", "IT")]
+    )
     (tmp_path / "pages.txt").write_text("b")
     pipeline.settings = Settings(targets=(Target("ili", only=tmp_path / "pages.txt"),))
     pipeline.restart()
@@ -84,3 +87,20 @@ def test_extreme_figures_give_ordered_quantiles(scale):
     pipeline = sent([official(week, scale * (i % 5)) for i, week in enumerate(WEEKS)])
     assert pipeline.board.nowcasts.problems() == {}
     assert all(0 <= n.quantiles["0.01"] <= n.estimate <= n.quantiles["0.99"] < 1e300 for n in pipeline.nowcasts)
+
+
+def test_what_format_1_stored_under_uk_goes_on_under_gb():
+    pipeline = Pipeline()
+    figures = [official(f"2024-W{number:02}", 5, region="ZQ") for number in range(1, 9)]
+    pipeline.send([*figures, signal("2024-W01", 3, region="ZQ")])
+    for name, store in pipeline.stores.items():
+        pipeline.stores[name] = {
+            key.replace("ZQ", "UK"): chunk.replace(b"\xa2ZQ", b"\xa2UK") for key, chunk in store.items()
+        }
+    pipeline.restart()
+    pipeline.send([official("2024-W08", None, region="UK"), signal("2024-W01", 4, region="UK")])
+
+    assert pipeline.board.figures.series() == [Series("ili", "GB")]
+    assert len(pipeline.board.figures.as_issued(Series("ili", "GB")).known()) == 7
+    assert {one.region for one in pipeline.board.nowcasts.current()} == {"GB"}
+    assert pipeline.counts()["2024-W01", "GB", "trends", "flu"] == 4

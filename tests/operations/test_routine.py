@@ -15,6 +15,7 @@ from tools.processes import WEEKCAST, Process, wait_for
 from weekcast.connectors.kafka.notes import KafkaNotes
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Official, Signal, Tick
+from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
 NEWEST = THIS_WEEK - 3
@@ -116,7 +117,7 @@ def test_the_targets_and_groups_of_the_settings_file_reach_nowcasts_and_alerts(t
     assert {label(spike), label(redefined)} <= plain_alerts
     assert not {label(spike), label(redefined)} & alerts
     assert {one.unit for one in described.nowcasts.current()} == {"per 1,000"}
-    series = ("flu", "North")
+    series = Series("flu", "North")
     assert [one.nowcasts.track(series)[0].week for one in (plain, described)] == [label(first + 2), label(first + 1)]
     assert described.counts.week("signal/calls", first)["North"]["flu"] == 2 * figures()[first]
     inputs = [one.inputs.history(one.settings.target(*series), NEWEST).columns for one in (plain, described)]

@@ -7,7 +7,7 @@ twice, or by a worker that is behind, and do no harm.
 import msgspec
 from msgspec import Struct
 
-from weekcast.schemas.regions import ALL
+from weekcast.schemas.regions import ALL, normal_region
 from weekcast.schemas.series import Series
 
 UNPLACED = ""
@@ -30,7 +30,7 @@ class Tally(Struct, omit_defaults=True):
     newest: float
     """The latest time at which one of its events starts."""
     counts: dict[str, dict[str, float]] = {}
-    """By region, then signal."""
+    """By region, then signal. A ready-made signal's key holds its stratum: see `with_stratum`."""
     days: dict[str, int] = {}
     """For each page that came in days or hours, a bit for each day that came whole."""
     hours: list[int] = []
@@ -64,10 +64,11 @@ class IssuedFigure(Struct, array_like=True, frozen=True, gc=False):
     value: float
     dated: bool
     """The producer gave `issued`."""
+    stratum: str = ""
 
     @property
     def series(self) -> Series:
-        return Series(self.target, self.region)
+        return Series(self.target, normal_region(self.region), self.stratum)  # Format 1 may hold `UK`.
 
 
 class Progress(Struct):

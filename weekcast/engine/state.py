@@ -43,10 +43,7 @@ class Shelf(dict[K, V], Generic[K, V]):
     def changes(self) -> dict[str, bytes | None]:
         """The chunks touched since the last call."""
         touched, self._touched = self._touched, set()
-        return {
-            self._prefix + msgspec.json.encode(key).decode(): msgspec.msgpack.encode(self[key]) if key in self else None
-            for key in touched
-        }
+        return {self._name(key): msgspec.msgpack.encode(self[key]) if key in self else None for key in touched}
 
     def load(self, chunks: Chunks) -> list[K]:
         """Take in this shelf's share of `chunks`, and return the keys that were in it."""
@@ -60,6 +57,14 @@ class Shelf(dict[K, V], Generic[K, V]):
             except msgspec.DecodeError as error:
                 raise WeekcastError(f"the stored state is damaged, in {name}: {error}") from None
         return list(keys.values())
+
+    def _name(self, key: Any) -> str:
+        """A named tuple's last fields are left out while they have their defaults, so adding one renames no chunk."""
+        for default in reversed(getattr(key, "_field_defaults", {}).values()):
+            if key[-1] != default:
+                break
+            key = key[:-1]
+        return self._prefix + msgspec.json.encode(key).decode()
 
     def keys_in(self, chunks: Chunks) -> dict[str, K]:
         """The key of each chunk that belongs to this shelf."""

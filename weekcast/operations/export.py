@@ -12,6 +12,7 @@ from weekcast.models.contract import Estimate
 from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.series import SeriesRequest
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.regions import ALL
 from weekcast.schemas.series import Series
 from weekcast.schemas.wording import series_name
 
@@ -44,6 +45,9 @@ def export_hubverse(
     feedback: Feedback = SILENT,
 ) -> HubSubmission:
     """The estimates as hubverse model output, without the regions that the hub has no location for."""
+    if request.stratum is None and board.figures.has_strata():
+        request = replace(request, stratum=ALL)
+        feedback.say("Left out the strata, which these files have no column for: --stratum writes one of them.")
     calendar, estimates = board.settings.calendar, _estimates(board, request, feedback)
     if foreign := hubverse.foreign_regions(estimates, hub_target):
         estimates = [(series, one) for series, one in estimates if series.region not in foreign]

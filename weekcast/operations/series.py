@@ -27,12 +27,14 @@ class SeriesRequest:
     """A day or a week: only what was known at its end, in UTC, is used."""
     config: Path | None = None
     """The file that the settings came from, if they came from one."""
+    stratum: str | None = None
+    """By default every stratum. `all` is the whole population alone."""
 
     def selection(self, board: Board) -> Selection:
         region, regions = self.region, {series.region for series in board.figures.series()}
         if region and regions and (code := region_among(region, regions)) in regions:
             region = code
-        return Selection(self.target, region)
+        return Selection(self.target, region, stratum=self.stratum)
 
     def moment(self, calendar: Calendar) -> float | None:
         if self.as_of is None:

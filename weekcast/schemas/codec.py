@@ -11,6 +11,7 @@ from weekcast.schemas.errors import BadValue, quoted, validation_problem
 from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick
 from weekcast.schemas.platforms import DamagedPage, from_platform
 from weekcast.schemas.regions import normal_region
+from weekcast.schemas.strata import normal_stratum, split_stratum
 from weekcast.schemas.times import format_time, parse_time
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wiki_names import page_name, project_name
@@ -122,12 +123,15 @@ def _validate(fields: dict[str, Any], kind: type[Event], calendar: Calendar, arr
         event.page = page_name(event.page)
     elif kind is Signal or kind is Official:
         _settle_week(event, calendar, arrival)
+        event.stratum = normal_stratum(event.stratum)
+        if kind is Signal and split_stratum(event.name)[0] != event.name:
+            raise BadValue("bad signal: its `name` holds a control character")
     return event
 
 
 def _mended(fields: dict[str, Any]) -> dict[str, str]:
     """The fields that can only mean one thing, though they are not written as the schema has it."""
-    mended = {name: str(fields[name]) for name in ("id", "author") if type(fields.get(name)) is int}
+    mended = {name: str(fields[name]) for name in ("id", "author", "stratum") if type(fields.get(name)) is int}
     if type(period := fields.get("period")) is str and period != (plain := period.strip().lower()):
         mended["period"] = plain
     return mended

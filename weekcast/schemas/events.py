@@ -11,6 +11,7 @@ from weekcast.schemas.weeks import Calendar
 Time = Annotated[float, Meta(description="ISO 8601 or Unix seconds", extra_json_schema={"type": ["string", "number"]})]
 Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARS)]
 Region = Annotated[str, Meta(max_length=limits.NAME_CHARS, description="An ISO 3166 code, or any name")]
+Stratum = Annotated[str, Meta(max_length=limits.NAME_CHARS, description="Part of the population, like an age group")]
 Id = Annotated[str, Meta(min_length=1, extra_json_schema={"type": ["string", "integer"]})]
 Amount = Annotated[float, Meta(ge=0, le=limits.VALUE)]
 WeekLabel = Annotated[str, Meta(description="A week of the deployment's calendar, like 2024-W03")]
@@ -75,6 +76,7 @@ class Signal(_Event, tag="signal"):
     region: Region | None = None
     calendar: Calendar | None = None
     """If given, a deployment with the other calendar rejects the value."""
+    stratum: Stratum | None = None
 
 
 class Official(_Event, tag="official"):
@@ -87,10 +89,11 @@ class Official(_Event, tag="official"):
     issued: Time | None = None
     calendar: Calendar | None = None
     """The calendar that `week` counts in. A deployment with the other one rejects the figure."""
+    stratum: Stratum | None = None
 
     @property
     def series(self) -> Series:
-        return Series(self.target, self.region)
+        return Series(self.target, self.region, self.stratum or "")
 
 
 class Delete(_Event, tag="delete"):

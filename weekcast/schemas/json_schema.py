@@ -57,8 +57,8 @@ def _restore_types(kind: type, properties: dict[str, Any]) -> None:
 def _add_unstated_rules(name: str, definition: dict[str, Any]) -> None:
     """What the codec and the engine do beyond the classes' own types."""
     fields = definition["properties"]
-    if "author" in fields:
-        fields["author"]["anyOf"].append({"type": "integer"})
+    for field in fields.keys() & ({"author", "stratum"} if "type" in fields else set()):
+        fields[field]["anyOf"].append({"type": "integer"})
     if name == "Signal":
         given = {"not": {"type": "null"}}
         definition["anyOf"] = [{"required": [field], "properties": {field: given}} for field in ("time", "week")]

@@ -13,6 +13,6 @@ CELLS = 50_000_000
 TABLE_LINES = 5_000_000
 SOURCES = 1_000
 REGIONS = 10_000
-TARGETS = 2_000
+SERIES = 10_000
 FILE_BYTES = 1_000_000_000
 """The most that a file read whole (a table, a vocabulary) may hold once decompressed."""

@@ -48,10 +48,12 @@ class Nowcast(Struct, frozen=True):
     """The probability of each intensity level, where the target has thresholds."""
     withdrawn: bool = False
     """The figures behind earlier revisions were withdrawn, and nothing replaces them."""
+    stratum: str | None = None
+    """The part of the population, such as an age group. Null is all of it."""
 
     @property
     def series(self) -> Series:
-        return Series(self.target, self.region)
+        return Series(self.target, self.region, self.stratum or "")
 
 
 class Alert(Struct, frozen=True):
@@ -67,6 +69,8 @@ class Alert(Struct, frozen=True):
     evidence: dict[str, Any]
     supersedes: str | None = None
     """The id of an earlier alert that this one withdraws, because the figures behind it were corrected."""
+    stratum: str | None = None
+    """The part of the population, such as an age group. Null is all of it."""
 
 
 class Rejected(Struct, frozen=True, omit_defaults=True):

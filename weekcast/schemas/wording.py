@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from weekcast.schemas.series import Series
+from weekcast.schemas.strata import shown_signal, with_stratum
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS
 
 
@@ -30,12 +32,12 @@ def first_few(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def series_name(series: tuple[str, str]) -> str:
+def series_name(series: Series) -> str:
     """
-    >>> series_name(("flu", "IT"))
-    'flu in IT'
+    >>> series_name(Series("flu", "IT")), series_name(Series("flu", "IT", "0-4"))
+    ('flu in IT', 'flu (0-4) in IT')
     """
-    return "{} in {}".format(*series)
+    return f"{shown_signal(with_stratum(series.target, series.stratum))} in {series.region}"
 
 
 def duration(seconds: float) -> str:

@@ -17,7 +17,7 @@ from weekcast.web.status import Source, records_read, reference_time
 MOST_ROWS = {"track": 3_000, "official": 15_000, "counts": 15_000}
 """Answers are made on the worker's event loop, so a larger one would hold up its work."""
 
-_NAMES = ("target", "region", "source", "signal", "kind")
+_NAMES = ("target", "region", "source", "signal", "kind", "stratum")
 _WEEKS = ("week", "from", "to")
 
 Query = Mapping[str, str]
@@ -41,8 +41,9 @@ def series_json(board: Board) -> list[dict[str, object]]:
     problems = board.nowcasts.problems()
     return [
         {
-            "target": series[0],
-            "region": series[1],
+            "target": series.target,
+            "region": series.region,
+            "stratum": series.stratum or None,
             "unit": board.settings.target(*series).unit,
             "problem": problems.get(series),
         }

@@ -17,7 +17,8 @@ def bulletin_page(bulletin: Bulletin, edition: int = 1) -> str:
     abbreviated = name.lower() in ("ili", "ari", "sari", "rsv")
     return render(
         "bulletin.html",
-        title=f"{name.upper() if abbreviated else name[:1].upper() + name[1:]}, {region_name(bulletin.region)}",
+        title=f"{name.upper() if abbreviated else name[:1].upper() + name[1:]}, {region_name(bulletin.region)}"
+        + (f", {bulletin.stratum}" if bulletin.stratum else ""),
         report=bulletin,
         calendar=bulletin.calendar,
         edition=edition,

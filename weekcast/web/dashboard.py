@@ -15,6 +15,8 @@ from weekcast.engine.queries.track_record import track_record
 from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.regions import ALL, normal_region
 from weekcast.schemas.series import Series
+from weekcast.schemas.strata import normal_stratum
+from weekcast.schemas.wording import series_name
 from weekcast.web.charts import sparkline
 from weekcast.web.nowcast_chart import nowcast_chart
 from weekcast.web.pages import render
@@ -40,9 +42,10 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
     calendar, moment = board.settings.calendar, reference_time(board, now)
     closed = calendar.week_of(moment) - 1 if board.closing.closed is None else board.closing.closed
     every = board.figures.series()
-    target, region = series = _chosen(every, query)
+    target, region, stratum = series = _chosen(every, query)
     span = query["weeks"] if query.get("weeks") in _SPANS else _USUAL_SPAN
-    state = {"target": target, "region": region, "weeks": span} | ({"refresh": "on"} if query.get("refresh") else {})
+    state = {"target": target, "region": region, "stratum": stratum, "weeks": span}
+    state |= {"refresh": "on"} if query.get("refresh") else {}
     nowcasts = {one.horizon: one for one in board.nowcasts.current(series)}
     figures = board.figures.as_issued(series).known() if series in every else {}
     standing = sorted(board.alerts.standing(), key=lambda alert: alert.week, reverse=True)
@@ -51,7 +54,7 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
     signals, topics = _signals(board, series, closed, nowcasts.get(0))
     return render(
         "dashboard.html",
-        title=f"{target} in {region}" if target else "weekcast",
+        title=series_name(series) if target else "weekcast",
         link=lambda **changes: "?" + urlencode(state | changes),
         counts_link=partial(_counts_link, calendar.label(closed - _DOWNLOADED_WEEKS + 1)),
         sparkline=sparkline,
@@ -61,8 +64,9 @@ def dashboard(source: Source, query: Mapping[str, str], now: float) -> str:
         calendar=calendar,
         closing=board.closing,
         moment=moment,
-        targets=sorted({name for name, _ in every}),
+        targets=sorted({one.target for one in every}),
         regions=_regions(board, every, closed, region),
+        strata=[one.stratum for one in every if one[:2] == series[:2]],
         nowcasts=nowcasts,
         figures=figures,
         unit=board.settings.target(*series).unit,
@@ -92,14 +96,15 @@ def _chosen(every: list[Series], query: Mapping[str, str]) -> Series:
     first = min(
         fitting or every, key=lambda one: (one.target, one.region != ALL, len(one.region) > 2), default=Series("", ALL)
     )
-    return Series(target or first.target, region or first.region)
+    wanted = Series(target or first.target, region or first.region, normal_stratum(query.get("stratum")) or "")
+    return wanted if wanted in every else next((one for one in every if one[:2] == wanted[:2]), wanted)
 
 
 def _regions(board: Board, every: list[Series], closed: int, chosen: str) -> list[str]:
     """Those with official figures, and those with recent counts."""
     counts, weeks = board.counts, (closed, closed + 1)
     counted = {region for source in counts.activity for week in weeks for region in counts.week(source, week) if region}
-    return [ALL, *sorted(({region for _, region in every} | counted | {chosen}) - {ALL})]
+    return [ALL, *sorted(({one.region for one in every} | counted | {chosen}) - {ALL})]
 
 
 def _signals(

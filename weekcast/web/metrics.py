@@ -11,11 +11,12 @@ from prometheus_client.registry import Collector
 from weekcast.engine.board.board import Board
 from weekcast.engine.queries.freshness import freshness
 from weekcast.schemas.outputs import AlertKind
+from weekcast.schemas.series import Series
 from weekcast.web.status import Source, records_read, reference_time
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
-_SERIES = ("target", "region")
+_SERIES = Series._fields
 _Samples = Mapping[tuple[str, ...], float | None]
 
 
@@ -58,7 +59,7 @@ def _input(board: Board, now: float) -> Iterator[Metric]:
 
 
 def _outputs(board: Board) -> Iterator[Metric]:
-    newest = {(one.target, one.region): one for one in board.nowcasts.current() if one.horizon == 0}
+    newest = {one.series: one for one in board.nowcasts.current() if one.horizon == 0}
     problems = board.nowcasts.problems()
     estimates: _Samples = {series: one.estimate for series, one in newest.items()}
     yield _metric("nowcast", "The estimate of the newest closed week.", estimates, *_SERIES)
@@ -81,5 +82,5 @@ def _metric(name: str, description: str, samples: _Samples, *labels: str) -> Met
     metric = kind(f"weekcast_{name}", description, labels=labels)
     for values, sample in samples.items():
         if sample is not None:
-            metric.add_metric(values, float(sample))
+            metric.add_metric(values.parts if isinstance(values, Series) else values, float(sample))
     return metric

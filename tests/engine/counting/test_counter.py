@@ -143,7 +143,7 @@ def test_no_author_id_or_text_is_stored():
     ("limit", "event"),
     [
         ("REGIONS", lambda i: post(i, region=f"place {i}")),
-        ("TARGETS", lambda i: official(W1, 1, region=f"place {i}")),
+        ("SERIES", lambda i: official(W1, 1, region=f"place {i}")),
         ("SIGNALS_PER_WEEK", lambda i: signal(W1, 1, name=str(i))),
         ("SOURCES", lambda i: signal(W1, 1, source=str(i))),
     ],

@@ -21,9 +21,10 @@ def command(files: tuple[Path, ...], settings: Settings) -> None:
     it without negation, and `fever:ill` the authors who report it.
     """
     from weekcast.connectors.engines import load_text_tools
-    from weekcast.engine.board.counts import COLUMNS, Counts
+    from weekcast.engine.board.counts import Counts
     from weekcast.engine.counting.counter import Counter
     from weekcast.engine.geography import Geography
+    from weekcast.engine.queries.tables import Selection, count_listing
     from weekcast.schemas.csv_text import csv_text
 
     counter = Counter(settings, secrets.token_bytes(32), lambda: load_text_tools(settings))
@@ -33,8 +34,9 @@ def command(files: tuple[Path, ...], settings: Settings) -> None:
         source.account(fed.usable, fed.rejected)
     counts = Counts(settings.calendar, Geography(settings.groups))
     counts.apply(counter.partial())
+    columns, rows, _ = count_listing(counts, Selection())
     if counts.activity:
-        click.echo(csv_text(COLUMNS, counts.rows()), nl=False)
+        click.echo(csv_text(columns, rows), nl=False)
     source.finish()
     if not counts.activity:
-        click.echo(csv_text(COLUMNS, ()), nl=False)
+        click.echo(csv_text(columns, ()), nl=False)

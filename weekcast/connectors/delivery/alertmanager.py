@@ -47,6 +47,7 @@ class AlertmanagerChannel(Channel):
                 "alertname": f"weekcast_{alert.kind}",
                 "id": alert.supersedes or alert.id,
                 "region": alert.region,
+                **({"stratum": alert.stratum} if alert.stratum else {}),
                 "week": alert.week,
             },
             "annotations": {

@@ -63,4 +63,5 @@ def plain(text: str, most_chars: int) -> str:
 
 def _heading(alert: Alert) -> str:
     kind = alert.kind.replace("_", " ")
-    return f"{f'Withdrawn: {kind}' if alert.supersedes else kind.capitalize()}, {alert.region}, {alert.week}"
+    what = f"Withdrawn: {kind}" if alert.supersedes else kind.capitalize()
+    return ", ".join(filter(None, (what, alert.region, alert.stratum, alert.week)))

@@ -29,15 +29,15 @@ Estimates = Sequence[tuple[Series, Estimate]]
 
 def foreign_regions(estimates: Estimates, hub_target: str | None) -> set[str]:
     """The regions for which FluSight would refuse a whole file of one of its own targets."""
-    theirs = {region for (target, region), _ in estimates if (hub_target or target) in _FLUSIGHT_TARGETS}
+    theirs = {region for (target, region, _), _ in estimates if (hub_target or target) in _FLUSIGHT_TARGETS}
     return theirs - _FLUSIGHT_REGIONS
 
 
 def hub_rows(calendar: Calendar, estimates: Estimates, hub_target: str | None) -> Iterator[tuple[object, ...]]:
     """Rows of `COLUMNS`. `hub_target` takes the place of the one target's own name."""
-    if hub_target and len({target for (target, _), _ in estimates}) > 1:
+    if hub_target and len({target for (target, *_), _ in estimates}) > 1:
         raise WeekcastError("--hub-target names one target, and there are several: choose one with --target")
-    for (target, region), one in estimates:
+    for (target, region, _), one in estimates:
         if one.horizon >= 0:
             name, location = hub_target or target, _LOCATIONS.get(region, region)
             if name in _FLUSIGHT_TARGETS and calendar is not Calendar.MMWR:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.messages import IssuedFigure
 from weekcast.schemas.events import Official
+from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
@@ -26,13 +27,14 @@ class Change(Struct, array_like=True, frozen=True):
     """The figure that it revises. None for a new row."""
     held: tuple[tuple[float, float], ...]
     """The time and value of each issue that the week had before the import."""
+    stratum: str | None = None
 
     @property
     def series(self) -> Series:
-        return Series(self.target, self.region)
+        return Series(self.target, normal_region(self.region), self.stratum or "")
 
     def event(self) -> Official:
-        return Official(self.target, self.region, self.week, self.value, self.issued)
+        return Official(self.target, self.region, self.week, self.value, self.issued, stratum=self.stratum)
 
 
 @dataclass
@@ -119,7 +121,7 @@ def _compare_week(
         if was == row.value:
             result.unchanged += 1
             continue
-        result.changes.append(Change(row.target, row.region, row.week, row.value, date, was, before))
+        result.changes.append(Change(row.target, row.region, row.week, row.value, date, was, before, row.stratum))
         result.undated += is_outranked and date is None
         result.outdated += any(later > time for later in values)
         values[time] = row.value

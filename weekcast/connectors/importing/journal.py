@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 import msgspec
@@ -69,10 +69,10 @@ def undoing(entry: JournalEntry, book: FigureBook, calendar: Calendar) -> list[O
     """Events after which each week has the issues that it would have had without the import."""
     rebuilt, withdrawn = [], []
     for change, figure, issues in traces(entry, book, calendar):
-        row = (change.target, change.region, change.week)
+        event = partial(Official, change.target, change.region, change.week, stratum=change.stratum)
         if calendar.dated_issue(figure.issued) == figure.issued:
-            withdrawn.append(Official(*row, dict(change.held).get(figure.issued), figure.issued))
+            withdrawn.append(event(dict(change.held).get(figure.issued), figure.issued))
         else:  # No event can name a time of issue on a week's boundary, where an undated first figure lies.
-            rebuilt.append(Official(*row, None))
-            rebuilt += [Official(*row, one.value, one.issued if one.dated else None) for one in issues if one != figure]
+            rebuilt.append(event(None))
+            rebuilt += [event(one.value, one.issued if one.dated else None) for one in issues if one != figure]
     return rebuilt + withdrawn

@@ -34,10 +34,10 @@ def series_file_name(series: Series) -> str:
     >>> series_file_name(Series("ili", "US-CA")), series_file_name(Series("ili", "../New York"))[:-8]
     ('ili_US-CA', 'ili_New-York_')
     """
-    if _PLAIN_SERIES.fullmatch(name := "_".join(series)):
+    if not series.stratum and _PLAIN_SERIES.fullmatch(name := "_".join(series.parts)):
         return name
-    parts = ("-".join(re.findall(r"[^\W_]+", part))[:24] for part in series)
-    return "_".join([*parts, xxh3_64_hexdigest(msgspec.json.encode(series))[:8]])
+    parts = ("-".join(re.findall(r"[^\W_]+", part))[:24] for part in series.parts)
+    return "_".join([*parts, xxh3_64_hexdigest(msgspec.json.encode(series.parts))[:8]])
 
 
 class Issued(NamedTuple):

@@ -10,6 +10,8 @@ from weekcast.engine.alerting.rules import DIGEST_VERSION
 from weekcast.engine.geography import Geography, RegionIndex
 from weekcast.engine.state import Shelf
 from weekcast.schemas.outputs import Alert, output_id
+from weekcast.schemas.regions import normal_region
+from weekcast.schemas.strata import shown_signal, with_stratum
 from weekcast.schemas.weeks import Calendar
 
 
@@ -50,7 +52,7 @@ class Book:
         sent = list(map(self._withdraw, self.confirm(review)))
         standing: dict[int, RegionIndex[Alert]] = defaultdict(lambda: RegionIndex(self._geography))
         for entry in self._standing(review):
-            standing[self._calendar.parse(entry.alert.week)].add(entry.alert.region, entry.alert)
+            standing[self._calendar.parse(entry.alert.week)].add(normal_region(entry.alert.region), entry.alert)
         for episode in review.episodes:
             then = (standing[week] for week in episode.weeks if week in standing)
             if not any(_is_about(alert, episode) for alerts in then for alert in alerts.nested(episode.region)):
@@ -64,23 +66,28 @@ class Book:
 
     def _raise(self, review: Review, episode: Episode) -> Alert:
         week, signals = self._calendar.label(episode.first), sorted(episode.signals)
-        alert_id = first_id = output_id(review.kind, episode.region, "+".join(signals), week)
+        alert_id = first_id = output_id(
+            review.kind, episode.region, *filter(None, [episode.stratum]), "+".join(signals), week
+        )
         times = 1
         while alert_id in self.entries:  # It was withdrawn, and holds again.
             times += 1
             alert_id = f"{first_id}/{times}"
         evidence = {"source": review.source} | episode.evidence
-        alert = Alert(alert_id, review.kind, episode.region, week, signals, episode.message, evidence)
+        alert = Alert(
+            alert_id, review.kind, episode.region, week, signals, episode.message, evidence, stratum=episode.stratum
+        )
         rules = None if episode.witnessed else self._rules(alert, review.source)
         self.entries.put(alert_id, SentAlert(alert, review.source, rules, version=DIGEST_VERSION))
         return alert
 
     def _withdraw(self, entry: SentAlert) -> Alert:
         alert = entry.alert
+        signals = listed(list(map(shown_signal, _members(alert))))
         entry.withdrawal = structs.replace(
             alert,
             id=f"{alert.id}/withdrawn",
-            message=f"Withdrawn: the {alert.kind.replace('_', ' ')} alert for {listed(alert.signals)}"
+            message=f"Withdrawn: the {alert.kind.replace('_', ' ')} alert for {signals}"
             f"{place(alert.region)} in {alert.week} no longer holds, now that its data is corrected or more complete.",
             evidence={"source": entry.source, "withdrawn": True},
             supersedes=alert.id,
@@ -90,7 +97,7 @@ class Book:
 
 
 def _holds(review: Review, episodes: RegionIndex[Episode], alert: Alert, week: int) -> bool:
-    return review.holds(alert.region, alert.signals, week) or any(
+    return review.holds(alert.region, _members(alert), week) or any(
         week in episode.weeks and _is_about(alert, episode) for episode in episodes.nested(alert.region)
     )
 
@@ -98,5 +105,9 @@ def _holds(review: Review, episodes: RegionIndex[Episode], alert: Alert, week: i
 def _is_about(alert: Alert, episode: Episode) -> bool:
     """For an alert and an episode of nested regions."""
     # Each official series has its own threshold, so a part's passing it says nothing of the whole.
-    same_place = alert.region == episode.region or alert.kind != "epidemic_threshold"
-    return same_place and any(signal in episode.members for signal in alert.signals)
+    same_place = normal_region(alert.region) == episode.region or alert.kind != "epidemic_threshold"
+    return same_place and any(signal in episode.members for signal in _members(alert))
+
+
+def _members(alert: Alert) -> list[str]:
+    return [with_stratum(signal, alert.stratum) for signal in alert.signals]

@@ -19,9 +19,11 @@ class Episode:
     evidence: dict[str, Any]
     weeks: range
     members: Collection[str]
-    """An alert already sent for one of these weeks and one of these signals is about this episode."""
+    """An alert already sent for one of these weeks and one of these signals is about this episode.
+    A signal of a stratum is given by `with_stratum`."""
     witnessed: bool = False
     """It was seen as it happened, so that no later data can undo it."""
+    stratum: str | None = None
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Review:
     source: str
     episodes: Sequence[Episode]
     holds: Callable[[str, Sequence[str], int], bool]
-    """Whether an alert for a region, signals and week still has some support. It asks less than raising one does."""
+    """Whether an alert for a region, signals and week still has some support. It asks less than raising one does.
+    The signals are as in `members`."""
 
 
 class Watch(Protocol):

@@ -19,6 +19,7 @@ from weekcast.models.detectors import Detector
 from weekcast.models.syndromes.illnesses import same_illness
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import OFFICIAL, kind_of, own_name
+from weekcast.schemas.strata import shown_signal, split_stratum
 from weekcast.schemas.wording import amount
 
 _NAMED_SIGNALS, _LISTED_SERIES = 5, 20
@@ -98,7 +99,9 @@ class OutbreakWatch:
 
     def _related(self, source: str, run: Surge, rise: Rise, week: int) -> bool:
         if source == OFFICIAL:
-            return False
+            # A wave is one episode in all age groups. But the whole population's rise is news even after a group's.
+            target, _ = split_stratum(rise.signal)
+            return target == split_stratum(run.lead.signal)[0] and (run.first == week or target in run.strongest)
         lead, other = _concept(run.lead.signal), _concept(rise.signal)
         if kind_of(source).has_authors:
             if run.first < week and rise.excess > _ESCALATION * max(one.excess for one in run.strongest.values()):
@@ -120,19 +123,24 @@ class OutbreakWatch:
         return both >= rise.excess / 2
 
     def _episode(self, source: str, run: Surge) -> Episode:
-        lead, signals = run.lead, list(dict.fromkeys(rise.signal for rise in run.onset))
+        onset = sorted(run.onset, key=lambda rise: bool(split_stratum(rise.signal)[1]))  # The whole population leads.
+        lead, signals = onset[0], list(dict.fromkeys(rise.signal for rise in onset))
+        stratum = split_stratum(lead.signal)[1]
         message = f"{self._settings.calendar.label(run.first)}: {_in_words(source, lead)}"
         message += f", where about {amount(lead.expected)} would be usual."
         if others := signals[1:_NAMED_SIGNALS]:
             more = len(signals) - _NAMED_SIGNALS
             message += f" Also high: {listed([*map(_concept, others), *[f'{more} more'] * (more > 0)])}."
         series = [
-            {"signal": one.signal, "region": one.region, "observed": rounded(one.observed)}
+            {"signal": shown_signal(one.signal), "region": one.region, "observed": rounded(one.observed)}
             | {"expected": rounded(one.expected), "z": round(min(one.z, 99), 1)}
-            for one in run.onset[:_LISTED_SERIES]
+            for one in onset[:_LISTED_SERIES]
         ]
         evidence = {"method": self._settings.alerts.method, **series[0], "series": series}
-        return Episode(lead.region, run.first, signals[:_NAMED_SIGNALS], message, evidence, run.weeks, run.strongest)
+        named = [name for name, own in map(split_stratum, signals) if own == stratum][:_NAMED_SIGNALS]
+        return Episode(
+            lead.region, run.first, named, message, evidence, run.weeks, run.strongest, stratum=stratum or None
+        )
 
 
 def _outstanding(weeks: Mapping[int, list[Rise]]) -> dict[int, list[Rise]]:
@@ -156,11 +164,11 @@ def _ratio(rise: Rise) -> float:
 
 
 def _concept(signal: str) -> str:
-    return signal.split("/", 1)[-1].removesuffix(ILL)
+    return shown_signal(signal).split("/", 1)[-1].removesuffix(ILL)
 
 
 def _in_words(source: str, rise: Rise) -> str:
     kind = kind_of(source)
     words = "{count} authors{where} reported {name}" if kind.has_authors and rise.signal.endswith(ILL) else kind.rise
-    names = {"name": _concept(rise.signal), "signal": rise.signal, "own": own_name(source)}
+    names = {"name": _concept(rise.signal), "signal": shown_signal(rise.signal), "own": own_name(source)}
     return words.format(count=amount(rise.observed), where=place(rise.region), **names)

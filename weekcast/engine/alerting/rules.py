@@ -23,7 +23,7 @@ class AlertRules:
         self._digest = cache(self._make)
 
     def digest(self, alert: Alert, source: str) -> int:
-        series = Series(alert.signals[0], alert.region) if source == OFFICIAL else None
+        series = Series(alert.signals[0], alert.region, alert.stratum or "") if source == OFFICIAL else None
         return self._digest(alert.kind, alert.region, series)
 
     def _make(self, kind: AlertKind, region: str, series: Series | None) -> int:

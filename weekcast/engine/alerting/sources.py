@@ -15,6 +15,7 @@ from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import kind_of, own_name
+from weekcast.schemas.strata import split_stratum, with_stratum
 
 
 def first_change(
@@ -80,13 +81,14 @@ class SourceTable:
                 given.setdefault(region or ALL, {}).update(counts)
         return given
 
-    def _watched_column(self, region: str, name: str) -> int:
+    def _watched_column(self, region: str, key: str) -> int:
         """-1 for a series that is not watched."""
+        name, stratum = split_stratum(key)
         signal = name if self._kind.has_authors else f"{own_name(self._source)}/{name}"
         wanted = not self._kind.has_authors or matches(self._settings.post_signals, name)
         if name == ALL or not wanted or matches(self._settings.ignore, name, signal):
             return -1
-        return self.table.column(Key(region, signal))
+        return self.table.column(Key(region, with_stratum(signal, stratum)))
 
 
 def official_table(settings: Settings, figures: FigureBook) -> WatchTable:
@@ -97,7 +99,7 @@ def official_table(settings: Settings, figures: FigureBook) -> WatchTable:
             periods = Periods(settings.calendar, settings.target(*series))
             for week, value in figures.as_issued(series).known().items():
                 if not periods.excluded(week):
-                    key = Key(series.region, series.target, periods.definition(week))
+                    key = Key(series.region, with_stratum(series.target, series.stratum), periods.definition(week))
                     rows.setdefault(week, {})[table.column(key)] = value
     for week, values in rows.items():
         table.put(week, values, {})

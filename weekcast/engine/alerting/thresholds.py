@@ -15,6 +15,7 @@ from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import OFFICIAL
+from weekcast.schemas.strata import shown_signal, split_stratum, with_stratum
 from weekcast.schemas.times import parse_time
 from weekcast.schemas.wording import amount, chance
 
@@ -46,7 +47,8 @@ class ThresholdWatch:
         self._judged = judged
 
         def holds(region: str, signals: Sequence[str], week: int) -> bool:
-            one = judged.get(Series(signals[0], region))
+            target, stratum = split_stratum(signals[0])
+            one = judged.get(Series(target, region, stratum))
             return one is not None and not one.elevated.isdisjoint((week - 1, week))
 
         if changed:
@@ -94,8 +96,9 @@ def _was_misled(figures: Figures, as_of: float, threshold: float) -> bool:
 
 def _episode(nowcast: Nowcast, week: int, threshold: float) -> Episode:
     probability, low, high = _probability(nowcast), nowcast.quantiles["0.05"], nowcast.quantiles["0.95"]
+    key = with_stratum(nowcast.target, nowcast.stratum)
     message = (
-        f"{nowcast.week}: {nowcast.target}{place(nowcast.region)} is above its epidemic threshold of "
+        f"{nowcast.week}: {shown_signal(key)}{place(nowcast.region)} is above its epidemic threshold of "
         f"{amount(threshold)} with a probability of {chance(probability)}. The estimate is "
         f"{f'{amount(nowcast.estimate)} {nowcast.unit or str()}'.strip()}, "
         f"with a 90% interval of {amount(low)} to {amount(high)}."
@@ -108,4 +111,4 @@ def _episode(nowcast: Nowcast, week: int, threshold: float) -> Episode:
         "levels": nowcast.levels,
     }
     weeks = range(week - _QUIET_WEEKS, week + 1)
-    return Episode(nowcast.region, week, [nowcast.target], message, evidence, weeks, [nowcast.target])
+    return Episode(nowcast.region, week, [nowcast.target], message, evidence, weeks, [key], stratum=nowcast.stratum)

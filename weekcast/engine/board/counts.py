@@ -8,12 +8,12 @@ from weekcast.engine.board.profiles import Profiles
 from weekcast.engine.geography import Geography
 from weekcast.engine.messages import UNPLACED, Bucket, Partial, Tally
 from weekcast.engine.state import Chunks, Shelf
-from weekcast.schemas.regions import ALL, country_of
+from weekcast.schemas.regions import ALL, country_of, normal_region
 from weekcast.schemas.sources import POST, kind_of, own_name, shown_source
+from weekcast.schemas.strata import split_stratum
 from weekcast.schemas.weeks import Calendar
 
 ILL = ":ill"
-COLUMNS = ("week", "region", "source", "signal", "count")
 
 _Parts = dict[int, tuple[int, Tally]]
 """By partition: the offset that a tally is from, and the tally."""
@@ -66,7 +66,7 @@ class Counts:
     def rows(
         self, only_region: str | None = None, only_weeks: range | None = None, only_source: str | None = None
     ) -> Iterator[tuple[str, str, str, str, float]]:
-        """The table of `COLUMNS`, in order. A page's signal is `project/page`."""
+        """Week, region, source, signal and count, in order. A page is `project/page`, and a stratum is in the key."""
         for week in sorted({week for weeks in self.activity.values() for week in weeks}):
             if only_weeks is not None and week not in only_weeks:
                 continue
@@ -82,11 +82,16 @@ class Counts:
                         cells[region, shown, ALL] += fsum(counts.values())
                         cells.update(((region, shown, f"{name}/{page}"), views) for page, views in counts.items())
                     else:
-                        cells[region, shown, ALL] = fsum(counts.values())  # Unless the source has its own.
+                        cells[region, shown, ALL] = _total(counts)  # Unless the source has its own.
                         cells.update(((region, shown, signal), count) for signal, count in counts.items())
             label = self._calendar.label(week)
             for cell, count in sorted(cells.items()):
                 yield label, *cell, int(count) if count.is_integer() else count
+
+    def has_strata(self) -> bool:
+        ready_made = ((source, week) for source, week in self._parts if kind_of(source).ready_made)
+        by_region = (counts for bucket in ready_made for one in self.tallies(*bucket) for counts in one.counts.values())
+        return any(split_stratum(key)[1] for counts in by_region for key in counts)
 
     def changes(self) -> dict[str, bytes | None]:
         return self._parts.changes() | self.profiles.changes()
@@ -108,10 +113,14 @@ class Counts:
         own: ByRegion = {}
         for tally in self.tallies(source, week):
             for region, counts in tally.counts.items():
-                _add(own, region, counts)
+                _add(own, region and normal_region(region), counts)  # Format 1 may hold `UK` beside `GB`.
         if kind_of(source).has_authors and own:
             for region, authors in self.profiles.ill(week).items():
-                _add(own, region, {concept + ILL: float(count) for concept, count in authors.items()})
+                _add(
+                    own,
+                    region and normal_region(region),
+                    {concept + ILL: float(count) for concept, count in authors.items()},
+                )
         if own.keys() == {UNPLACED}:
             return own | {ALL: own[UNPLACED]}
         sums: ByRegion = {}
@@ -127,6 +136,12 @@ class Counts:
             above.add(country)
         given = [own[one] for one in above - {region} if one in own]
         return {name: value for name, value in own[region].items() if not any(name in counts for counts in given)}
+
+
+def _total(counts: dict[str, float]) -> float:
+    """A signal's strata are not added on top of its whole population."""
+    keys = zip(map(split_stratum, counts), counts.values(), strict=True)
+    return fsum(value for (name, stratum), value in keys if not stratum or name not in counts)
 
 
 def _add(sums: ByRegion, region: str, counts: dict[str, float]) -> None:

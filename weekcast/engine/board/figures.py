@@ -6,6 +6,7 @@ from weekcast.engine.messages import IssuedFigure, Partial
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Figures
 from weekcast.schemas.series import Series
+from weekcast.schemas.strata import stratum_order
 from weekcast.schemas.times import WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
 
@@ -30,7 +31,12 @@ class FigureBook:
         """By time, how many figures prove that it has passed. Week closing counts them as events."""
 
     def series(self) -> list[Series]:
-        return sorted(series for series, figures in self._by_series.items() if figures)
+        """In order of target and region, each whole population before its strata."""
+        found = (series for series, figures in self._by_series.items() if figures)
+        return sorted(found, key=lambda series: (series.target, series.region, stratum_order(series.stratum)))
+
+    def has_strata(self) -> bool:
+        return any(series.stratum and figures for series, figures in self._by_series.items())
 
     def issues(self, series: Series) -> list[tuple[int, IssuedFigure]]:
         """Weeks and their figures, in order of week and issue."""

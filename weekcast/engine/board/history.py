@@ -11,6 +11,7 @@ from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Target
+from weekcast.schemas.strata import shown_signal, split_stratum
 from weekcast.schemas.weeks import Calendar
 
 _LEAD_WEEKS = 104
@@ -29,12 +30,16 @@ class Input(NamedTuple):
     """Weeks whose values are not to be believed."""
 
 
-def kept_columns(panel: Panel, only: Collection[str] | None) -> list[int]:
-    """The columns that a target's `only` list names, and the denominator. Without a list, all."""
-    if only is None:
+def kept_columns(panel: Panel, only: Collection[str] | None, stratum: str | None = None) -> list[int]:
+    """The columns that a target's `only` list names, and the denominator. A stratum gets no other stratum's signals."""
+    if only is None and not stratum:
         return list(range(len(panel.names)))
-    wanted = set(map(plain_name, only))
-    return [at for at, name in enumerate(panel.names) if name == ALL or plain_name(name) in wanted]
+    wanted = None if only is None else set(map(plain_name, only))
+    return [
+        at
+        for at, (name, own) in enumerate(map(split_stratum, panel.names))
+        if (wanted is None or name == ALL or plain_name(name) in wanted) and (not stratum or own in ("", stratum))
+    ]
 
 
 def build_history(
@@ -45,7 +50,9 @@ def build_history(
     observed = (weeks for one in inputs for weeks in (one.panel.cells.weeks, one.panel.zero_weeks))
     starts = [int(weeks[at]) for weeks in observed if (at := np.searchsorted(weeks, earliest)) < len(weeks)]
     weeks = range(min([last_week + 1, *starts]), last_week + 1)
-    columns = tuple(Column(one.source, one.region, one.panel.names[at]) for one in inputs for at in one.kept)
+    columns = tuple(
+        Column(one.source, one.region, shown_signal(one.panel.names[at])) for one in inputs for at in one.kept
+    )
     if len(weeks) * len(columns) > limits.CELLS:
         raise WeekcastError(
             f"{len(columns):,} signals in each week since {calendar.label(weeks.start)} is over the "

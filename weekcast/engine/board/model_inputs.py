@@ -80,6 +80,6 @@ class ModelInputs:
         for source in sorted(source for source in self._counts.activity if self.feeds(source, target)):
             for region in [ALL] if kind_of(source).counts_pages else sorted(set(regions), key=lambda name: name or ALL):
                 panel = self.panels.get(source, region)
-                if kept := kept_columns(panel, only):
+                if kept := kept_columns(panel, only, target.stratum):
                     missing = self._collapses.missing(source, last_week)
                     yield Input(source, ALL if region == UNPLACED else region, panel, kept, missing)

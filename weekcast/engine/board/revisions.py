@@ -1,6 +1,7 @@
 """Number the nowcasts that are sent, so that one id never has two contents, and keep the track record."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct, structs
@@ -12,8 +13,15 @@ from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
 _PAGE_WEEKS = 26
-_PageKey = tuple[str, str, int]
-"""A target, a region, and the number of a page of weeks."""
+
+
+class _PageKey(NamedTuple):
+    """A series, and the number of a page of its weeks."""
+
+    target: str
+    region: str
+    number: int
+    stratum: str = ""
 
 
 class _SentWeek(Struct, array_like=True):
@@ -62,7 +70,7 @@ class Revisions:
         page = self._pages.get(_key(series, week // _PAGE_WEEKS), {})
         revision, last = page.get(week, _SentWeek()).sent.get(nowcast.horizon, (-1, None))
         revision += digest != last
-        nowcast_id = output_id(*series, nowcast.week, nowcast.horizon, revision)
+        nowcast_id = output_id(*series.parts, nowcast.week, nowcast.horizon, revision)
         numbered = structs.replace(nowcast, id=nowcast_id, revision=revision)
         if digest != last:
             self._week(series, week).sent[nowcast.horizon] = (revision, digest)
@@ -81,8 +89,8 @@ class Revisions:
         return self._pages.changes()
 
     def load(self, chunks: Chunks) -> None:
-        for name, (target, region, number) in self._pages.keys_in(chunks).items():
-            series = Series(target, region)
+        for name, (target, region, number, stratum) in self._pages.keys_in(chunks).items():
+            series = Series(target, region, stratum)
             self._unread.setdefault(series, {})[name] = chunks[name]
             self._numbers.setdefault(series, set()).add(number)
 
@@ -99,4 +107,4 @@ class Revisions:
 
 
 def _key(series: Series, number: int) -> _PageKey:
-    return *series, number
+    return _PageKey(series.target, series.region, number, series.stratum)

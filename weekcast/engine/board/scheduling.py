@@ -18,10 +18,12 @@ from weekcast.models.intensity import Intensity
 from weekcast.models.registry import make_forecaster
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES, Nowcast
+from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.settings.digest import format_1_digest, settings_digest
 from weekcast.schemas.times import format_time
+from weekcast.schemas.wording import series_name
 
 _RELEASE = version("weekcast")
 _log = logging.getLogger(__name__)
@@ -123,13 +125,15 @@ class Nowcasts:
         return self._states.changes() | self._revisions.changes()
 
     def load(self, chunks: Chunks) -> None:
-        self._states.load(chunks)
+        for series in self._states.load(chunks):
+            if (code := normal_region(series.region)) != series.region:  # Format 1 may hold `UK`, which is `GB`.
+                self._states.setdefault(series._replace(region=code), _State())
         self._revisions.load(chunks)
 
     def _note_fault(self, series: Series, state: _State, error: Exception) -> None:
         problem = f"the model failed: {type(error).__name__}: {error}"
         if problem != state.problem:
-            _log.error("the model of %s in %s failed", *series, exc_info=error)
+            _log.error("the model of %s failed", series_name(series), exc_info=error)
         state.problem = problem
         for corrected in (False, True):
             self._forecasters.pop((series, corrected), None)
@@ -233,5 +237,6 @@ def _nowcast(history: History, intensity: Intensity, estimate: Estimate, closed:
         drivers=list(estimate.drivers),
         notes=list(estimate.notes),
         unit=target.unit,
+        stratum=target.stratum,
         levels=intensity.thresholds(estimate.week, as_of).probabilities(estimate.quantiles),
     )

@@ -7,6 +7,7 @@ from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Official
+from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 
@@ -28,13 +29,17 @@ class OfficialFigures:
         self._settings = settings
         self._weeks: Shelf[int, _Week] = Shelf("officials", int, _Week)
         self._weeks.load(chunks)
+        for week in self._weeks.values():
+            for old in [series for series in week if series.region != normal_region(series.region)]:
+                new = old._replace(region=normal_region(old.region))  # Format 1 may hold `UK` beside `GB`.
+                week[new] = week.pop(old) | week.get(new, {})
         self._series = {series for week in self._weeks.values() for series in week}
         self._unsent: set[int] = set()
 
     def add(self, figure: Official, arrival: float) -> None:
         calendar, series = self._settings.calendar, figure.series
-        if series not in self._series and len(self._series) >= limits.TARGETS:
-            raise BadValue(f"over the limit of {limits.TARGETS:,} pairs of target and region")
+        if series not in self._series and len(self._series) >= limits.SERIES:
+            raise BadValue(f"over the limit of {limits.SERIES:,} series of official figures")
         self._series.add(series)
         week = calendar.parse(figure.week)
         issues = self._weeks.setdefault(week, {}).setdefault(series, {})
@@ -55,7 +60,7 @@ class OfficialFigures:
         weeks, self._unsent = self._unsent, set()
         return {
             week: [
-                IssuedFigure(*series, issued, issue.value, issue.dated)
+                IssuedFigure(series.target, series.region, issued, issue.value, issue.dated, series.stratum)
                 for series, issues in self._weeks[week].items()
                 for issued, issue in issues.items()
                 if issue.value is not None

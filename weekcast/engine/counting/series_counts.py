@@ -10,7 +10,9 @@ from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Pageview, Signal
+from weekcast.schemas.regions import normal_region
 from weekcast.schemas.sources import PAGEVIEW, SIGNAL
+from weekcast.schemas.strata import with_stratum
 from weekcast.schemas.times import HOUR_SECONDS
 from weekcast.schemas.weeks import Calendar
 
@@ -35,6 +37,8 @@ class SeriesCounts:
         self._calendar = calendar
         self._weeks: Shelf[Bucket, _Week] = Shelf("series", Bucket, _Week)
         self._weeks.load(chunks)
+        for week in self._weeks.values():  # Format 1 may hold `UK` beside `GB`.
+            week.series = {(region and normal_region(region), name): one for (region, name), one in week.series.items()}
         self._sources = {source for source, _ in self._weeks}
         self._unsent: set[Bucket] = set()
 
@@ -48,7 +52,7 @@ class SeriesCounts:
         self._set((PAGEVIEW + view.project, week), time, (UNPLACED, view.page), first + number, view.views, arrival)
 
     def add_signal(self, signal: Signal, week: int, arrival: float) -> None:
-        series = (own_region(signal.region), signal.name)
+        series = (own_region(signal.region), with_stratum(signal.name, signal.stratum))
         self._set((SIGNAL + signal.source, week), self._calendar.start(week), series, _WHOLE, signal.value, arrival)
 
     def unsent(self) -> list[Tally]:

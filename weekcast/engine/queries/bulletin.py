@@ -18,6 +18,7 @@ from weekcast.models.periods import Periods, season_of, season_start
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.series import Series
+from weekcast.schemas.strata import shown_signal, with_stratum
 from weekcast.schemas.times import WEEK_SECONDS, format_time, to_datetime
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import series_name
@@ -69,6 +70,12 @@ class Bulletin(Struct, frozen=True):
     change: WeeklyChange | None
     feeds: list[Freshness]
     track: TrackRecord | None
+    stratum: str | None = None
+
+    @property
+    def name(self) -> str:
+        """The target, with its stratum."""
+        return shown_signal(with_stratum(self.target, self.stratum))
 
     @property
     def day(self) -> date:
@@ -104,7 +111,9 @@ def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[
     feeds = freshness_at_end_of(board, calendar.week_of(as_of) - 1)
     sources = {column.source for column in history.columns}
     return Bulletin(
-        *series,
+        target=series.target,
+        region=series.region,
+        stratum=series.stratum or None,
         unit=model.target.unit,
         calendar=calendar,
         as_of=as_of,
@@ -148,7 +157,7 @@ def _seasons(history: History, figures: dict[int, float], week: int) -> list[Sea
 def bulletin_rows(bulletin: Bulletin) -> Iterator[tuple[object, ...]]:
     """Every number of the bulletin, as rows of `COLUMNS`."""
     for section, item, week, cells in _entries(bulletin):
-        place = (bulletin.day.isoformat(), bulletin.target, bulletin.region, section, item)
+        place = (bulletin.day.isoformat(), bulletin.name, bulletin.region, section, item)
         yield *place, None if week is None else bulletin.calendar.label(week), *map(cells.get, COLUMNS[6:])
 
 

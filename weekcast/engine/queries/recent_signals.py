@@ -9,6 +9,7 @@ from weekcast.engine.board.board import Board
 from weekcast.engine.board.counts import ILL
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.sources import kind_of
+from weekcast.schemas.strata import shown_signal
 
 TOPIC = "topic:"
 _WEEKS, _USUAL_WEEKS, _RANKED_WEEKS = 26, 8, 3
@@ -56,4 +57,7 @@ class RecentSignals:
     def _of(self, names: Iterable[str]) -> list[RecentSignal]:
         absent = 0.0 if kind_of(self._source).counts_texts else None
         counts = {name: [None if week is None else week.get(name, absent) for week in self._weeks] for name in names}
-        return [RecentSignal(self._source, self._region, name, row[:-1], row[-1]) for name, row in counts.items()]
+        return [
+            RecentSignal(self._source, self._region, shown_signal(name), row[:-1], row[-1])
+            for name, row in counts.items()
+        ]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, NamedTuple
 
-from weekcast.engine.board import counts
 from weekcast.engine.board.board import Board
+from weekcast.engine.board.counts import Counts
 from weekcast.engine.queries.as_of import as_estimate
 from weekcast.models.contract import Estimate
 from weekcast.schemas.codec import encode
@@ -14,15 +14,16 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES, Alert, Nowcast
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
+from weekcast.schemas.strata import normal_stratum, split_stratum
 from weekcast.schemas.times import format_time
 from weekcast.schemas.wording import first_few, series_name
 
 _ESTIMATE_COLUMNS = (
-    *("target", "region", "week", "last_day", "horizon", "complete", "unit", "estimate"),
+    *("target", "region", "stratum", "week", "last_day", "horizon", "complete", "unit", "estimate"),
     *(f"q{probability}" for probability in PROBABILITIES),
     "notes",
 )
-_ALERT_COLUMNS = ("id", "kind", "region", "week", "signals", "message", "supersedes", "evidence")
+_ALERT_COLUMNS = ("id", "kind", "region", "stratum", "week", "signals", "message", "supersedes", "evidence")
 _MOST_NAMED = 8
 
 
@@ -35,17 +36,22 @@ class Selection:
     source: str | None = None
     signal: str | None = None
     kind: str | None = None
+    stratum: str | None = None
+    """Any label of the whole population, such as `all`, chooses that alone."""
     weeks: range = range(-(10**6), 10**6)
     issued_by: float = inf
 
     def series(self, board: Board) -> list[Series]:
         """Names match in any letter case, unless some match exactly."""
-        found = board.figures.series()
+        found = [series for series in board.figures.series() if self.has_stratum(series.stratum)]
         for at, name in enumerate((self.target, self.region and normal_region(self.region))):
             if name is not None:
                 exact = [series for series in found if series[at] == name]
                 found = exact or [series for series in found if series[at].casefold() == name.casefold()]
         return found
+
+    def has_stratum(self, stratum: str | None) -> bool:
+        return self.stratum is None or (normal_stratum(self.stratum) or "").casefold() == (stratum or "").casefold()
 
     def required_series(self, board: Board) -> list[Series]:
         """As `series`, but an error says what there is instead of none."""
@@ -54,7 +60,8 @@ class Selection:
         there = list(map(series_name, board.figures.series()))
         if not there:
             raise WeekcastError("there are no official figures yet, and so no estimates: see `weekcast import`")
-        raise WeekcastError(f"no series has that target and region; there is {first_few(there, _MOST_NAMED)}")
+        asked = "target and region" if self.stratum is None else "target, region and stratum"
+        raise WeekcastError(f"no series has that {asked}; there is {first_few(there, _MOST_NAMED)}")
 
 
 class Listing(NamedTuple):
@@ -62,6 +69,14 @@ class Listing(NamedTuple):
     rows: Iterable[tuple[Any, ...]]
     records: list[Nowcast] | list[Alert] | None = None
     """The outputs that the rows are made from."""
+
+
+def _listing(columns: tuple[str, ...], rows: Iterable[tuple[Any, ...]], has_strata: bool) -> Listing:
+    """A deployment without strata has no column for them."""
+    if has_strata:
+        return Listing(columns, rows)
+    at = columns.index("stratum")
+    return Listing(columns[:at] + columns[at + 1 :], (row[:at] + row[at + 1 :] for row in rows))
 
 
 def estimate_listing(board: Board, estimates: Iterable[tuple[Series, Estimate]]) -> Listing:
@@ -72,7 +87,7 @@ def estimate_listing(board: Board, estimates: Iterable[tuple[Series, Estimate]])
         when = (calendar.label(one.week), calendar.last_day(one.week), one.horizon, str(one.horizon <= 0).lower())
         return *series, *when, units.get(series), one.estimate, *one.quantiles, " ".join(one.notes)
 
-    return Listing(_ESTIMATE_COLUMNS, (row(*pair) for pair in estimates))
+    return _listing(_ESTIMATE_COLUMNS, (row(*pair) for pair in estimates), board.figures.has_strata())
 
 
 def _of_nowcasts(board: Board, selection: Selection, stored: Callable[[Series], list[Nowcast]]) -> Listing:
@@ -98,7 +113,7 @@ def _official(board: Board, selection: Selection) -> Listing:
         for week, figure in board.figures.issues(series)
         if week in selection.weeks and figure.issued <= selection.issued_by
     )
-    return Listing(("target", "region", "week", "value", "issued"), rows)
+    return _listing(("target", "region", "stratum", "week", "value", "issued"), rows, board.figures.has_strata())
 
 
 def _alerts(board: Board, selection: Selection) -> Listing:
@@ -107,19 +122,37 @@ def _alerts(board: Board, selection: Selection) -> Listing:
         alert
         for alert in board.alerts.all()
         if region in (None, alert.region)
+        and selection.has_stratum(alert.stratum)
         and selection.kind in (None, alert.kind)
         and board.settings.calendar.parse(alert.week) in selection.weeks
     ]
     rows = (
-        (a.id, a.kind, a.region, a.week, "; ".join(a.signals), a.message, a.supersedes, encode(a.evidence).decode())
+        (
+            a.id,
+            a.kind,
+            a.region,
+            a.stratum or "",
+            a.week,
+            "; ".join(a.signals),
+            a.message,
+            a.supersedes,
+            _json(a.evidence),
+        )
         for a in found
     )
-    return Listing(_ALERT_COLUMNS, rows, found)
+    has_strata = board.figures.has_strata() or any(alert.stratum for alert in board.alerts.all())
+    return _listing(_ALERT_COLUMNS, rows, has_strata)._replace(records=found)
 
 
-def _counts(board: Board, selection: Selection) -> Listing:
-    rows = board.counts.rows(selection.region and normal_region(selection.region), selection.weeks, selection.source)
-    return Listing(counts.COLUMNS, (row for row in rows if selection.signal in (None, row[3])))
+def _json(value: object) -> str:
+    return encode(value).decode()
+
+
+def count_listing(counts: Counts, selection: Selection) -> Listing:
+    found = counts.rows(selection.region and normal_region(selection.region), selection.weeks, selection.source)
+    split = ((week, region, source, *split_stratum(key), count) for week, region, source, key, count in found)
+    rows = (row for row in split if selection.signal in (None, row[3]) and selection.has_stratum(row[4]))
+    return _listing(("week", "region", "source", "signal", "stratum", "count"), rows, counts.has_strata())
 
 
 LISTINGS: dict[str, Callable[[Board, Selection], Listing]] = {
@@ -127,5 +160,5 @@ LISTINGS: dict[str, Callable[[Board, Selection], Listing]] = {
     "track": _track,
     "official": _official,
     "alerts": _alerts,
-    "counts": _counts,
+    "counts": lambda board, selection: count_listing(board.counts, selection),
 }

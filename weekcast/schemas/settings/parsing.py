@@ -13,6 +13,7 @@ from msgspec import inspect, structs
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.root import Settings
 from weekcast.schemas.settings.targets import Target
+from weekcast.schemas.strata import normal_stratum
 
 _NO_AGE_LIMIT = ("delivery.max_age_weeks", float("inf"))
 
@@ -50,10 +51,11 @@ def _unusable_numbers(value: object, place: str) -> Iterator[str]:
 
 
 def _inheriting(targets: Sequence[Target], written: Sequence[dict[str, object]]) -> Iterator[Target]:
-    """A region's table takes what it leaves unsaid from the general one, but no parameters of another model."""
-    general = {target.name: target for target in targets if target.region is None}
+    """A table takes what it leaves unsaid from its target's general one, but no parameters of another model."""
+    general = {target.name: target for target in targets if not (target.region or normal_stratum(target.stratum))}
     for target, table in zip(targets, written, strict=True):
         base = general.get(target.name, target)
+        base = base.for_a_stratum() if normal_stratum(target.stratum) else base
         said = {*table, "parameters"} if "model" in table and target.model != base.model else table
         yield structs.replace(base, **{name: getattr(target, name) for name in said})
 

@@ -18,6 +18,7 @@ from weekcast.schemas.settings.targets import Delay, Target
 from weekcast.schemas.settings.text import TextSettings
 from weekcast.schemas.settings.topics import TopicSettings
 from weekcast.schemas.settings.web import WebSettings
+from weekcast.schemas.strata import normal_stratum
 from weekcast.schemas.weeks import Calendar
 
 
@@ -53,7 +54,7 @@ class Settings(Section, frozen=True):
 
     def __post_init__(self) -> None:
         if len(self._tables()) < len(self.targets):
-            raise ValueError("two `[[targets]]` tables have the same `name` and `region`: join them")
+            raise ValueError("two `[[targets]]` tables have the same `name`, `region` and `stratum`: join them")
         for target in self.targets:
             for label in target.definition_changes:
                 self.calendar.parse(label)
@@ -61,11 +62,26 @@ class Settings(Section, frozen=True):
                 if self.calendar.parse(first) > self.calendar.parse(last):
                     raise ValueError(f"target {target.name!r} excludes {first} to {last}, which runs backwards")
 
-    def target(self, name: str, region: str) -> Target:
-        """The settings of one series, with `region` and `delay` filled in."""
+    def target(self, name: str, region: str, stratum: str = "") -> Target:
+        """The settings of one series, with `region`, `stratum` and `delay` filled in."""
         tables = self._tables()
-        table = tables.get((name, region)) or tables.get((name, None)) or Target(name)
-        return structs.replace(table, region=region, delay=self.delay if table.delay is None else table.delay)
+        general = tables.get((name, None, None)) or Target(name)
+        table = tables.get((name, region, None)) or general
+        if stratum:
+            table, general = table.for_a_stratum(), general.for_a_stratum()
+            for key in ((name, None, stratum), (name, region, stratum)):
+                table = _overridden(table, tables.get(key, general), general)
+        delay = self.delay if table.delay is None else table.delay
+        return structs.replace(table, region=region, stratum=stratum or None, delay=delay)
 
-    def _tables(self) -> dict[tuple[str, str | None], Target]:
-        return {(table.name, table.region and normal_region(table.region)): table for table in self.targets}
+    def _tables(self) -> dict[tuple[str, str | None, str | None], Target]:
+        return {
+            (table.name, table.region and normal_region(table.region), normal_stratum(table.stratum)): table
+            for table in self.targets
+        }
+
+
+def _overridden(table: Target, by: Target, general: Target) -> Target:
+    """The table, with each setting in which `by` departs from the target's general table."""
+    own = {name: value for name, value in structs.asdict(by).items() if value != getattr(general, name)}
+    return structs.replace(table, **(own | {"parameters": by.parameters} if "model" in own else own))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from weekcast.schemas.events import Name
 from weekcast.schemas.regions import ALL
@@ -41,6 +41,8 @@ class Target(Section, frozen=True):
     """The epidemic threshold. By default it is learned from past seasons."""
     levels: tuple[float, float, float] | None = None
     """Where medium, high and very high intensity begin. By default they are learned from past seasons."""
+    stratum: Name | None = None
+    """Makes this the table of one part of the population, such as an age group."""
 
     def __post_init__(self) -> None:
         if self.levels and not (self.threshold or 0) <= self.levels[0] <= self.levels[1] <= self.levels[2]:
@@ -48,7 +50,11 @@ class Target(Section, frozen=True):
 
     @property
     def series(self) -> Series:
-        return Series(self.name, self.region or ALL)
+        return Series(self.name, self.region or ALL, self.stratum or "")
+
+    def for_a_stratum(self) -> "Target":
+        """What a stratum inherits from a table of the whole population, whose thresholds say nothing about a part."""
+        return structs.replace(self, threshold=None, levels=None)
 
     def due_week(self, week: int) -> int:
         """The week by whose end the figure of `week` is usually out."""
