@@ -29,12 +29,13 @@ class Jetstream:
     """A connection with no cursor gets every commit, as if they were happening then.
 
     Each of `faults` spoils one connection: ("refuse", status), or after so many commits ("close", n), ("stall", n),
-    ("error", n) or ("garbage", n). A cursor before `floor_us` is moved forward.
+    ("error", n) or ("garbage", n). A cursor before `floor_us` is moved forward, or refused if it is a sequence
+    number. With `one_segment`, any time cursor starts at the first commit.
     """
 
-    def __init__(self, commits=(), faults=(), floor_us=0):
+    def __init__(self, commits=(), faults=(), floor_us=0, one_segment=False):
         self.commits, self.faults, self.floor_us = list(commits), list(faults), floor_us
-        self.queries = []
+        self.queries, self.one_segment, self.first_seq = [], one_segment, 1
 
     @contextmanager
     def serve(self):
@@ -46,15 +47,20 @@ class Jetstream:
         self.queries.append(query)
         fault, after = self.faults.pop(0) if self.faults else (None, None)
         cursor = int(query.get("cursor", 0))
-        if query.get("collections" if is_v2 else "wantedCollections") != POSTS or 0 < cursor < 10**15:
+        if query.get("collections" if is_v2 else "wantedCollections") != POSTS:
             return web.Response(status=400, text="InvalidRequest")
+        position = sent = 0
+        if 0 < cursor < 10**15:
+            position, cursor = min(cursor - self.first_seq, len(self.commits) - 1), 0
+            if not is_v2 or position < 0 or self.commits[position]["time_us"] < self.floor_us:
+                return web.Response(status=400, text="CursorTooOld")
+        cursor *= not self.one_segment
         if fault == "refuse":
             return web.Response(status=after, headers={"Retry-After": "0"})
         socket = web.WebSocketResponse()
         await socket.prepare(request)
         if is_v2 and 0 < cursor < self.floor_us:
             await socket.send_json(_message("info", name="OutdatedCursor"))
-        position = sent = 0
         while True:
             if sent == after and fault in ("close", "error"):
                 if fault == "error":
@@ -69,7 +75,7 @@ class Jetstream:
             elif position < len(self.commits):
                 event, position = self.commits[position], position + 1
                 if event["time_us"] >= max(cursor, self.floor_us):
-                    await socket.send_str(json.dumps(_as_v2(event, position) if is_v2 else event))
+                    await socket.send_str(json.dumps(_as_v2(event, self.first_seq + position - 1) if is_v2 else event))
                     sent += 1
                 continue
             if not await stay_open(socket):

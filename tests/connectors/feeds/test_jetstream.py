@@ -9,7 +9,7 @@ START = time.time() - 3_600
 
 
 def posts(first, last):
-    return [commit(number, START + 60 * number) for number in range(first, last)]
+    return [commit(number, START + 300 * number) for number in range(first, last)]
 
 
 def numbers(events):
@@ -48,7 +48,7 @@ def test_the_cursor_stays_put_when_delivery_fails(follower):
 
 
 def test_failing_over_does_not_count_a_post_again_at_the_other_servers_time(follower):
-    later = [commit(number, START + 60 * number + 2) for number in range(6)]
+    later = [commit(number, START + 300 * number + 2) for number in range(6)]
     with Jetstream(posts(0, 6), [("close", 3)]).serve() as one, Jetstream(later).serve() as other:
         assert numbers(follower.until(6, **bluesky(one.v2, other.v1))) == list(range(6))
 
@@ -81,3 +81,29 @@ def test_a_gap_that_the_server_cannot_fill_is_reported(follower, caplog):
 def test_a_refusal_at_the_start_ends_a_strict_run(follower):
     with Jetstream(faults=[("refuse", 403)]).serve() as urls, pytest.raises(HttpError, match="403"):
         follower.until(1, strict=True, **bluesky(urls.v2))
+
+
+def test_a_server_that_replays_its_whole_segment_for_a_time_is_resumed_by_number(follower):
+    server = Jetstream(posts(0, 9), [("close", 3)] * 9, one_segment=True)
+    with server.serve() as urls, Jetstream().serve() as spare:
+        assert numbers(follower.until(9, **bluesky(urls.v2, spare.v2))) == list(range(9))
+    assert [query.get("cursor") for query in server.queries[:4]] == [None, "3", "5", "7"]
+
+
+def test_a_server_that_has_numbered_its_events_anew_is_resumed_by_time(follower):
+    server = Jetstream(posts(0, 3))
+    server.first_seq = 1_000
+    with server.serve() as urls:
+        follower.until(3, **bluesky(urls.v2))
+        server.commits, server.first_seq = posts(0, 8), 1
+        assert numbers(follower.until(6, **bluesky(urls.v2))) == [2, 3, 4, 5, 6, 7]
+
+
+@pytest.mark.parametrize("protocol", ["v1", "v2"])
+def test_posts_out_of_order_at_a_disconnect_are_not_lost(follower, caplog, protocol):
+    seconds = [100, 40, 900, 600, 1_500, 1_100]
+    commits = [commit(number, START + after) for number, after in enumerate(seconds)]
+    # The second comes within the usual rewind. The fourth shows that a longer one is needed, which saves the last.
+    with Jetstream(commits, [("close", 1), ("close", 5)]).serve() as urls:
+        assert numbers(follower.until(6, **bluesky(getattr(urls, protocol)))) == list(range(6))
+    assert "300 s out of order" in caplog.text
