@@ -14,7 +14,7 @@ def archive(leave_out="nothing"):
         views = f"data/wikipedia_{country}"
         files |= {
             f"{views}/pagerank/2015.csv": "Week,Febbre,1918\n2015-52,9.0,\n2015-53,8.0,0.0\n",
-            f"{views}/pagerank/2016.csv": "Week,1918,Febbre\n2016-01,2.0,\n2016-53,,\n",
+            f"{views}/pagerank/2016.csv": "Week,1918,Febbre\n2016-01,2.0,\n2016-53,,5.0\n",
             f"{views}/cyclerank/2016.csv": "Week,Febbre\n2016-01,70.0\n",
             f"{views}/new_data/2016.csv": 'Week,"RTS,S",Virus_(biologia)\n2016-01,3.0,4.0\n',
             f"{views}/pageviews/2016.csv": "Week,Other\n2016-01,1.0\n",
@@ -44,7 +44,7 @@ def test_the_archive_becomes_backtest_tables(weekcast, tmp_path):
     assert (italy / "signals.csv").read_text().splitlines() == [
         'week,1918,Febbre,"RTS,S",Virus_(biologia)',
         "2015-W52,,9,,",
-        "2015-W53,0,8,,",
+        "2015-W53,,13,,",
         "2016-W01,2,,3,4",
     ]
     assert (italy / "official.csv").read_text() == "week,value\n2015-W52,2.11\n2016-W01,2.39\n"

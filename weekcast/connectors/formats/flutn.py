@@ -6,6 +6,7 @@ import tarfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from math import fsum, isnan, nan
 
 from weekcast.connectors.tables import Table, parse_table
 from weekcast.schemas import limits
@@ -63,30 +64,45 @@ def _tables(files: dict[str, str], folder: str) -> list[Table]:
 
 
 def _weekly(table: Table, columns: Iterable[int]) -> Iterator[tuple[str, list[float]]]:
-    """Each row's week label and numbers. A week 53 that its year does not have is left out."""
+    """Each row's week label and numbers.
+
+    The files label a day with its calendar year and its ISO week number. So `2016-53`, a week that does not exist, is
+    the January days of 2015-W53, and gets that label. Any other week 53 that its year does not have is left out.
+    """
+    iso = Calendar.ISO
     for row, (text, values) in enumerate(
         zip(table.texts(table.require("week")), table.matrix(list(columns)).tolist(), strict=True)
     ):
         try:
-            yield Calendar.ISO.label(Calendar.ISO.parse(text)), values
+            yield iso.label(iso.parse(text)), values
         except BadValue as error:
-            if not text.endswith("53"):
+            if not re.fullmatch(r"\d{4}\D*53", text):
                 raise table.error(row, str(error)) from None
+            if (before := iso.label(iso.first_week(int(text[:4])) - 1)).endswith("53"):
+                yield before, values
 
 
 def _signals(files: dict[str, str], country: str) -> str:
     views: dict[str, dict[str, float]] = {}
     for folder in _PAGE_SETS.values():
-        in_set: dict[str, dict[str, float]] = defaultdict(dict)
-        for table in _tables(files, f"wikipedia_{country}/{folder}/"):
-            columns = [at for at, page in enumerate(table.header) if page and at != table.require("week")]
-            for week, values in _weekly(table, columns):
-                for column, value in zip(columns, values, strict=True):
-                    if value == value:
-                        in_set[table.header[column]][week] = int(value) if value.is_integer() else value
-        views = in_set | views
+        views = _views(_tables(files, f"wikipedia_{country}/{folder}/")) | views
     pages, weeks = sorted(views), sorted({week for by_week in views.values() for week in by_week})
     return csv_text(["week", *pages], ([week, *(views[page].get(week) for page in pages)] for week in weeks))
+
+
+def _views(tables: list[Table]) -> dict[str, dict[str, float]]:
+    """By page and week. A week that two years' files share is their sum, and is missing if either part is."""
+    parts: dict[str, list[dict[str, float]]] = defaultdict(list)
+    for table in tables:
+        columns = [at for at, page in enumerate(table.header) if page and at != table.require("week")]
+        for week, values in _weekly(table, columns):
+            parts[week].append({table.header[at]: value for at, value in zip(columns, values, strict=True)})
+    views: dict[str, dict[str, float]] = defaultdict(dict)
+    for week, rows in parts.items():
+        for page in rows[0]:
+            if not isnan(total := fsum(row.get(page, nan) for row in rows)):
+                views[page][week] = int(total) if total.is_integer() else total
+    return views
 
 
 def _official(files: dict[str, str], country: str) -> str:

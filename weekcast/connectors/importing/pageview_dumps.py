@@ -19,7 +19,7 @@ from weekcast.schemas.times import HOUR_SECONDS
 from weekcast.schemas.wiki_names import page_name
 
 _NAME = re.compile(r"page(views|counts)-(\d{8})-(?:(\d\d)\d{4}|([a-z]+))")
-_ROW = re.compile(rb"[a-z][\w.-]* \S+ (?:\d+ \d+|(?:\d+|null) [a-z-]+ \d+ [A-X\d]*)\r?\n")
+_ROW = re.compile(rb"[a-z][\w.-]* \S+ (?:\d+ \d+|(?:\d+ |null )?[a-z-]+ \d+ [A-X\d]*)\r?\n")
 _FAMILIES = {
     "": "wikipedia",
     "b": "wikibooks",
@@ -49,7 +49,8 @@ def dump_events(file: BufferedReader, source: str, options: ImportOptions) -> It
     views: Counter[tuple[str, str]] = Counter()
     skipped = 0
     for cells in _rows(file, source):
-        count = cells[-2] if len(cells) == (4 if period == "hour" else 6) else ""
+        # A daily row leaves out the page id if it has none, as for a redirect.
+        count = cells[-2] if len(cells) in ((4,) if period == "hour" else (5, 6)) else ""
         if not count.isdecimal():
             skipped += 1
             continue
