@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from weekcast.connectors.files import ends_in_break, open_bytes
-from weekcast.connectors.formats.event_files import read_batches
+from weekcast.connectors.formats.event_files import opening_text, read_batches
 from weekcast.connectors.importing import ImportOptions
 from weekcast.connectors.importing.journal import read_journal
 from weekcast.engine.counting.intake import decode_batch
@@ -34,7 +34,7 @@ _RETRY_SECONDS = 60.0
 _TAKEN = "inbox/1/"
 _IGNORED = re.compile(r"^[.~]|(~|\.(tmp|part|partial|filepart|crdownload|download)|\.(imported|refused)\.txt)$", re.I)
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-_EVENTS = re.compile(rb'(\xef\xbb\xbf)?\s*\[?\s*\{(?!.{0,1000}?"(items|body)"\s*:\s*[\[{])', re.DOTALL)
+_EVENTS = re.compile(r'\s*\[?\s*\{(?!.{0,1000}?"(items|body)"\s*:\s*[\[{])', re.DOTALL)
 """JSON, other than a saved reply of the pageviews API."""
 _log = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ class Inbox:
             if notes.read(name).get(name) == digest:
                 return None
             with _as_refusal(), open_bytes(path) as file:
-                holds_events = _EVENTS.match(file.peek(4096))
+                holds_events = _EVENTS.match(opening_text(file))
             done = self._take_events(path) if holds_events else self._take_table(path)
             notes.write({name: digest})
         return done

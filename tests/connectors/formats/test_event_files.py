@@ -11,6 +11,7 @@ from weekcast.connectors.formats.event_files import read_batches
 from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
 
+_ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
 POSTS = [post(i, "x" * 1000) for i in range(1500)]
 
 
@@ -45,8 +46,25 @@ def test_an_endless_line_is_cut_and_its_neighbour_kept(tmp_path):
     assert neighbour == (2, b"{}")
 
 
-@given(st.lists(st.text("ab \r", max_size=9), max_size=9), st.integers(1, 12))
-def test_lines_do_not_depend_on_how_the_file_is_read(tmp_path, monkeypatch, lines, block):
+@given(st.lists(st.text("aé😷 ", max_size=9), max_size=9), st.integers(1, 12), st.sampled_from("\n\r"), _ENCODINGS)
+def test_lines_do_not_depend_on_how_the_file_is_read(tmp_path, monkeypatch, lines, block, end, encoding):
     monkeypatch.setattr(event_files, "_BLOCK_BYTES", block)
-    (path := tmp_path / "events.jsonl").write_bytes("\n".join(lines).encode())
+    (path := tmp_path / "events.jsonl").write_bytes(end.join(lines).encode(encoding))
     assert records(path) == [(number, line.encode()) for number, line in enumerate(lines, 1) if line.strip()]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig"])
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_files_from_windows_and_old_macs_give_the_same_events(tmp_path, encoding, end):
+    posts = [post(1, "fièvre 😷"), post(2)]
+    for text in ("\n".join(json.dumps(one, ensure_ascii=False) for one in posts), json.dumps(posts, indent=1)):
+        (path := tmp_path / "events").write_bytes(text.replace("\n", end).encode(encoding))
+        assert [(line, json.loads(record)) for line, record in records(path)] == list(enumerate(posts, 1))
+
+
+def test_bad_bytes_spoil_one_line_of_utf8_and_cut_utf16_is_named(tmp_path):
+    (path := tmp_path / "events").write_bytes(b'{"a":"\xe9"}\n{}\n')
+    assert records(path) == [(1, b'{"a":"\xe9"}'), (2, b"{}")]
+    path.write_bytes("{}\n{}".encode("utf-16")[:-1])
+    with pytest.raises(WeekcastError, match="UTF-16 text is cut short"):
+        records(path)

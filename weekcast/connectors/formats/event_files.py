@@ -1,6 +1,9 @@
 """Read files of events, one JSON object a line, in batches."""
 
 import codecs
+import io
+import json
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -13,6 +16,7 @@ from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
 
 _BLOCK_BYTES = 1 << 20
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 
 
 def total_bytes(paths: Iterable[Path]) -> int | None:
@@ -29,15 +33,19 @@ def read_batches(path: Path, advance: Callable[[float], None] = lambda amount: N
     name, line = display_name(path), 1
     blocks = _read_lines(path, advance)
     for lines in blocks:
-        if line == 1:
-            lines[0] = lines[0].removeprefix(codecs.BOM_UTF8)
-            if _opens_document(lines):
-                lines = _document_records(lines, blocks, name)
+        if line == 1 and _opens_document(lines):
+            lines = _document_records(lines, blocks, name)
         numbers = [number for number, text in enumerate(lines, line) if text and not text.isspace()]
         records = lines if len(numbers) == len(lines) else [lines[number - line] for number in numbers]
         line += len(lines)
         if records:
             yield Batch(records, numbers, [time.time()] * len(records), name, is_file=True)
+
+
+def opening_text(file: io.BufferedReader) -> str:
+    """The first few thousand characters, which stay unread."""
+    start = file.peek(4096)[:4096]
+    return start.decode(json.detect_encoding(start), "replace")
 
 
 def _opens_document(lines: list[bytes]) -> bool:
@@ -73,9 +81,9 @@ def _read_lines(path: Path, advance: Callable[[float], None]) -> Iterator[list[b
         stored = getattr(file, "fileobj", file)
         rest, told = bytearray(), 0
         # An array may be written on one line.
-        is_array = file.peek(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
+        is_array = opening_text(file).lstrip().startswith("[")
         longest = limits.DOCUMENT_BYTES if is_array else limits.RECORD_BYTES
-        while block := file.read1(_BLOCK_BYTES):
+        for block in _utf8_blocks(file, display_name(path)):
             *lines, last = block.split(b"\n")
             if lines:
                 lines[0], rest = bytes(rest + lines[0]), bytearray()
@@ -88,3 +96,21 @@ def _read_lines(path: Path, advance: Callable[[float], None]) -> Iterator[list[b
                 yield lines
         if rest:
             yield [bytes(rest)]
+
+
+def _utf8_blocks(file: io.BufferedReader, name: str) -> Iterator[bytes]:
+    """The content in UTF-8, with a line feed for each lone carriage return.
+
+    Bytes that are not UTF-8 pass as they are, so that only their own line is rejected.
+    """
+    encoding = json.detect_encoding(file.peek(4))
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("surrogateescape"), translate=False)
+    while True:
+        block = file.read1(_BLOCK_BYTES)
+        try:
+            text = decoder.decode(block, final=not block)
+        except UnicodeError:
+            raise WeekcastError(f"{name}: its {encoding.upper()} text is cut short or damaged") from None
+        yield (_LONE_RETURN.sub("\n", text) if "\r" in text else text).encode(errors="surrogateescape")
+        if not block:
+            return
