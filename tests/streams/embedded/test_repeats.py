@@ -9,12 +9,12 @@ lines = st.lists(st.sampled_from([b"a", b"b"]), min_size=1, max_size=30)
 sizes = st.integers(1, 8)
 
 
-def read(stored, records, size):
+def read(stored, records, size, name="file"):
     """The records that are new, after a restart."""
     spans = [range(start, min(start + size, len(records))) for start in range(0, len(records), size)]
-    batches = [Batch([records[i] for i in span], span, [0.0] * len(span), "file", True) for span in spans]
+    batches = [Batch([records[i] for i in span], span, [0.0] * len(span), name, True) for span in spans]
     parts = list(Repeats(stored).split(batches))
-    assert [record for part in parts for record in part.batch.records] == records
+    assert sorted(line for part in parts for line in part.batch.positions) == list(range(len(records)))
     for part in parts:
         stored |= part.notes or {}
     return [record for part in parts if part.notes is not None for record in part.batch.records]
@@ -34,3 +34,30 @@ def test_another_file_with_the_same_first_lines_is_new():
     read(stored, [b"a", b"a", b"b"], 2)
     assert read(stored, [b"a", b"a", b"c"], 2) == [b"a", b"a", b"c"]
     assert read(stored, [b"a", b"a", b"b"], 1) == []
+
+
+def hit(number):
+    return b'{"type":"pageview","time":"2024-01-03","project":"it.wikipedia","page":"%d"}' % number
+
+
+@given(sizes, sizes)
+def test_single_hits_that_two_files_begin_with_count_for_each(monkeypatch, a, b):
+    monkeypatch.setattr(repeats, "_STRETCH_RECORDS", 5)
+    for shared, own in (([hit(1)], []), ([hit(number) for number in range(30)], [hit(99)])):
+        stored, one, other = {}, [*shared, *own], [*shared, hit(100)]
+        read(stored, one, a, "one")
+        assert read(stored, other, b, "other") == other
+        assert read(stored, [*other, hit(101)], a, "other") == [hit(101)]
+        assert read(stored, one, b, "copy") == read(stored, other, a, "copy") == []
+
+
+def test_a_longer_copy_of_a_log_under_another_name_adds_only_the_rest():
+    stored, log = {}, [hit(number) for number in range(30)]
+    read(stored, log[:20], 7, "monday")
+    assert read(stored, log, 7, "tuesday") == log[20:]
+
+
+def test_other_events_that_two_files_begin_with_are_not_counted_again():
+    stored = {}
+    read(stored, [b'{"type":"signal"}', hit(1)], 7, "one")
+    assert read(stored, [b'{"type":"signal"}', hit(1), hit(2)], 7, "other") == [hit(1), hit(2)]

@@ -50,7 +50,7 @@ _SCHEMA = f"""
     PRAGMA user_version = {_VERSION};
 """
 _LONGEST_LINE_BYTES = 1 << 22
-_BOOKKEEPING = {Layout.CHUNK, POSITION, "progress", "received", "read"}
+_BOOKKEEPING = {Layout.CHUNK, POSITION, "progress", "received", "read", "read-as"}
 """The counter's chunks and shelves that say how far it has read, and hold no counts."""
 
 
@@ -103,7 +103,9 @@ class Folder:
         with self._lock, explained(self._path), self._database as database:
             names = database.execute("SELECT name FROM chunks WHERE owner = ?", (COUNTER,)).fetchall()
             if all(name.partition("/")[0] in _BOOKKEEPING for (name,) in names):
-                database.execute("DELETE FROM chunks WHERE name = ? OR name LIKE 'read/%'", (Layout.CHUNK,))
+                database.execute(
+                    "DELETE FROM chunks WHERE name = ? OR name LIKE 'read/%' OR name LIKE 'read-as/%'", (Layout.CHUNK,)
+                )
 
     def close(self) -> None:
         with self._lock:
