@@ -42,11 +42,15 @@ services:
       - 127.0.0.1:6066:6066
     environment:
       WEEKCAST_WEB_TOKEN: ${WEEKCAST_WEB_TOKEN:-}
-    # A published port cannot reach the container's loopback, so the views need a token. If none is given, nobody has it.
+    # A published port cannot reach the container's loopback, so the views need a token. If none is given, one is made
+    # and printed at each start.
     entrypoint: [sh, -c]
     command:
-      - >-
-        WEEKCAST_WEB_TOKEN=$${WEEKCAST_WEB_TOKEN:-$$(python -c 'import secrets; print(secrets.token_hex())')}
+      - |
+        if [ -z "$$WEEKCAST_WEB_TOKEN" ]; then
+          export WEEKCAST_WEB_TOKEN="$$(python -c 'import secrets; print(secrets.token_hex(16))')"
+          echo "Dashboard: http://127.0.0.1:6066, with any user name and the password $$WEEKCAST_WEB_TOKEN"
+        fi
         exec weekcast worker --broker kafka:19092 --host 0.0.0.0 --port 6066
 
   demo:

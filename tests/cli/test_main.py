@@ -55,3 +55,12 @@ def test_a_pipe_that_closes_during_a_write_ends_the_command_quietly(unbuffered):
                 assert (feed.wait(30), feed.stderr.read()) == (1, b"")
             finally:
                 feed.kill()
+
+
+def test_running_out_of_memory_in_the_pipeline_is_a_message(weekcast, tmp_path, monkeypatch):
+    def exhausted(*arguments):
+        raise MemoryError
+
+    monkeypatch.setattr("weekcast.engine.counting.counter.Counter.feed", exhausted)
+    tick = '{"type": "tick", "time": "2024-01-01"}'
+    assert "out of memory" in weekcast("run", "-", "--out", tmp_path, input=tick, exit_code=1).stderr

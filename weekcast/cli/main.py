@@ -58,6 +58,10 @@ class _Commands(click.Group):
             raise click.UsageError(str(error)) from None
         except WeekcastError as error:
             raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException(
+                "out of memory. What was stored is intact: give the command more memory or less input at a time"
+            ) from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
