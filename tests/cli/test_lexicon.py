@@ -110,7 +110,7 @@ def test_add_writes_to_the_configured_file_and_keeps_its_other_columns(weekcast)
         ("@lurgy,fever,,,", "a link or a handle"),
         (",fever,,,", "the term is empty"),
         ("lurgy,fever,,,sometimes", "the match `sometimes`"),
-        ("lurgy,fever,,ja,language", "can be confined to one of"),
+        ("lurgy,fever,,sw,language", "can be confined to one of"),
         ("a " * 30 + ",fever,,,", "over the limit"),
     ],
 )
