@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from weekcast.schemas.events import Delete, Event, Official, Pageview, Signal, Tick
+from weekcast.schemas.events import Delete, Event, Official, Pageview, Signal, Tick, Undo
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
 
@@ -18,8 +18,8 @@ def pageview_middle(view: Pageview) -> float:
 
 
 def event_week(event: Event, calendar: Calendar) -> int:
-    """For an official figure, the week it was issued in if that is given. A delete has no week."""
-    assert not isinstance(event, Delete)
+    """For an official figure, the week it was issued in if that is given. A delete or an undo has no week."""
+    assert not isinstance(event, Delete | Undo)
     if isinstance(event, Pageview):
         return calendar.week_of(pageview_middle(event))
     if isinstance(event, Official) and event.issued is not None:
@@ -31,7 +31,7 @@ def event_week(event: Event, calendar: Calendar) -> int:
 
 def event_weeks(events: Iterable[Event], calendar: Calendar) -> Counter[int]:
     """How many of the events each week gets. As in a counter, reposts and deletes speak for none."""
-    timed = (event for event in events if type(event) is not Delete and not getattr(event, "repost", False))
+    timed = (one for one in events if type(one) not in (Delete, Undo) and not getattr(one, "repost", False))
     return Counter(event_week(event, calendar) for event in timed)
 
 

@@ -28,7 +28,7 @@ class Tally(Struct, omit_defaults=True):
     source: str
     week: int
     newest: float
-    """The latest time at which one of its events starts."""
+    """The latest time at which one of its events starts. Minus infinity if all of them were undone."""
     counts: dict[str, dict[str, float]] = {}
     """By region, then signal. A ready-made signal's key holds its stratum: see `with_stratum`."""
     days: dict[str, int] = {}

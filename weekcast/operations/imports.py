@@ -11,7 +11,15 @@ from weekcast.connectors.files import display_name, ends_in_break
 from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order
 from weekcast.connectors.importing.changes import Change, SeriesChanges, compare
 from weekcast.connectors.importing.doubts import doubts
-from weekcast.connectors.importing.journal import JournalEntry, read_journal, traces, undoing, write_entry
+from weekcast.connectors.importing.journal import (
+    JournalEntry,
+    names_in,
+    read_journal,
+    traces,
+    undoing,
+    undoing_others,
+    write_entry,
+)
 from weekcast.connectors.importing.rules import with_rule
 from weekcast.engine.board.board import Board
 from weekcast.operations.calendars import fixed_calendar, in_files_calendar
@@ -20,8 +28,9 @@ from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.moments import end_of
 from weekcast.schemas.codec import decode, encode
 from weekcast.schemas.errors import BadValue, WeekcastError
-from weekcast.schemas.events import Event, Official, Signal, Tick
+from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Tick
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import NEWS
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import counted
 
@@ -29,6 +38,7 @@ _BATCH_EVENTS = 50_000
 _TURN_SECONDS = 600.0
 _WORKER_SECONDS = 30.0
 _POLL_SECONDS = 1.0
+_NOT_KEPT = "weekcast 0.1.0 did not keep what its other events replaced: import the right values over them"
 
 
 @dataclass(frozen=True)
@@ -160,6 +170,10 @@ def carry_out(deployment: Deployment, plan: ImportPlan) -> str:
             send(deployment, [])  # An interrupted import stored its rows, and left models to run.
         return f"{plan.source}: nothing to import: {plan.summary()}"
     entry = JournalEntry(time.time(), plan.source, plan.changes, len(plan.others), plan.ends_in_break)
+    entry.names = names_in(plan.others)
+    for event in plan.others:
+        if isinstance(event, Signal | Pageview | News):
+            event.imported = entry.time
     write_entry(notes, entry)
     send(deployment, events)
     entry.stage = "sent"
@@ -174,18 +188,16 @@ def carry_out(deployment: Deployment, plan: ImportPlan) -> str:
 
 
 def undo(deployment: Deployment, number: int | None = None) -> str:
-    """Take back an import's official figures: by default, those of the newest that stands. Say what was done."""
+    """Take back an import: by default, the newest that stands. Say what was done."""
     notes, board = deployment.notes(), deployment.board()
     number, entry = _to_undo(read_journal(notes), number, deployment)
     rows = _count_traces(entry, board)
-    if entry.stage == "sent" and not rows:
+    if entry.stage == "sent" and entry.changes and not rows:
         raise WeekcastError(f"no worker has counted import {number} yet: start one, and then undo it")
-    send(deployment, undoing(entry, board.figures, board.settings.calendar))
+    send(deployment, [*undoing(entry, board.figures, board.settings.calendar), *undoing_others(entry)])
     entry.stage = "undone"
     write_entry(notes, entry)
-    done = f"Undid import {number} of {entry.source}: {counted(rows, 'row')}"
-    if entry.others:
-        done += f"; its {entry.others:,} other events stay until the right values replace them"
+    done = f"Undid import {number} of {entry.source}: {_undone(entry, rows, board)}"
     is_counted = wait_until(deployment, lambda board: not _count_traces(entry, board))
     return done if is_counted else f"{done}; sent, but not yet counted: `weekcast doctor` may tell why"
 
@@ -222,6 +234,16 @@ def _count_traces(entry: JournalEntry, board: Board) -> int:
     return sum(1 for _ in traces(entry, board.figures, board.settings.calendar))
 
 
+def _undone(entry: JournalEntry, rows: int, board: Board) -> str:
+    parts = [counted(rows, "row")] if entry.changes else []
+    if entry.others:
+        parts.append(counted(entry.others, "signal, pageview or news event") if entry.names else _NOT_KEPT)
+    tallies = (tally for week in board.counts.activity.get(NEWS, ()) for tally in board.counts.tallies(NEWS, week))
+    if NEWS in entry.names and any(tally.forgotten for tally in tallies):
+        parts.append("articles stay in the weeks whose ids have passed `retention_weeks`")
+    return "; ".join(parts)
+
+
 def _to_undo(journal: list[JournalEntry], number: int | None, deployment: Deployment) -> tuple[int, JournalEntry]:
     standing = {n: entry for n, entry in enumerate(journal, 1) if entry.stage != "undone"}
     if not standing and number is None:
@@ -231,11 +253,8 @@ def _to_undo(journal: list[JournalEntry], number: int | None, deployment: Deploy
         state = "was undone already" if number <= len(journal) else "does not exist"
         raise WeekcastError(f"import {number} {state}: `weekcast import --journal` lists them")
     entry = standing[number]
-    if not entry.changes:
-        raise WeekcastError(
-            f"import {number} of {entry.source} holds no official figures, and only those can be undone: "
-            "import the right values, which replace the wrong ones"
-        )
+    if not entry.changes and not entry.names:
+        raise WeekcastError(f"import {number} of {entry.source} holds no official figures, and {_NOT_KEPT}")
     rows = {(change.series, change.week) for change in entry.changes}
     for later in sorted(standing, reverse=True):
         if later > number and any((one.series, one.week) in rows for one in standing[later].changes):

@@ -8,7 +8,7 @@ import orjson
 
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue, quoted, validation_problem
-from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick
+from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick, Undo
 from weekcast.schemas.platforms import DamagedPage, from_platform
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.strata import normal_stratum, split_stratum
@@ -17,7 +17,7 @@ from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wiki_names import page_name, project_name
 
 _TYPES: dict[str, type[Event]] = {
-    str(kind.__struct_config__.tag): kind for kind in (Post, Pageview, News, Signal, Official, Delete, Tick)
+    str(kind.__struct_config__.tag): kind for kind in (Post, Pageview, News, Signal, Official, Delete, Undo, Tick)
 }
 _TIME_FIELDS = ("time", "edited", "issued")
 _REASON_CHARS = 200

@@ -14,6 +14,7 @@ Region = Annotated[str, Meta(max_length=limits.NAME_CHARS, description="An ISO 3
 Stratum = Annotated[str, Meta(max_length=limits.NAME_CHARS, description="Part of the population, like an age group")]
 Id = Annotated[str, Meta(min_length=1, extra_json_schema={"type": ["string", "integer"]})]
 Amount = Annotated[float, Meta(ge=0, le=limits.VALUE)]
+Imported = Annotated[float, Meta(description="When the import that brought it was made, in Unix seconds: see `undo`")]
 WeekLabel = Annotated[str, Meta(description="A week of the deployment's calendar, like 2024-W03")]
 
 
@@ -41,6 +42,8 @@ class Post(_Event, tag="post"):
     """The place that the platform attached to the post, such as `Austin, TX, US`."""
     feed: str | None = None
     """The feed it came by, which the settings may give a default region."""
+    only_if_known: bool = False
+    """It is an edit, and is passed over unless the post itself was counted."""
 
 
 class Pageview(_Event, tag="pageview"):
@@ -52,6 +55,7 @@ class Pageview(_Event, tag="pageview"):
     views: Amount = 1.0
     period: Literal["hour", "day", "week"] | None = None
     id: Id | None = None
+    imported: Imported | None = None
 
 
 class News(_Event, tag="news"):
@@ -63,6 +67,7 @@ class News(_Event, tag="news"):
     title: str | None = None
     url: str | None = None
     region: Region | None = None
+    imported: Imported | None = None
 
 
 class Signal(_Event, tag="signal"):
@@ -77,6 +82,7 @@ class Signal(_Event, tag="signal"):
     calendar: Calendar | None = None
     """If given, a deployment with the other calendar rejects the value."""
     stratum: Stratum | None = None
+    imported: Imported | None = None
 
 
 class Official(_Event, tag="official"):
@@ -103,6 +109,16 @@ class Delete(_Event, tag="delete"):
     author: str | None = None
 
 
+class Undo(_Event, tag="undo"):
+    """Take back what one import did to one signal, page or article. The values that it replaced count again."""
+
+    imported: Imported
+    source: Annotated[str, Meta(pattern="^(news$|(pageview|signal)/.)")]
+    """`news`, `pageview/PROJECT` or `signal/SOURCE`."""
+    name: Id
+    """The article's id, the page, or the signal's name."""
+
+
 class Tick(_Event, tag="tick"):
     """The clock has reached `time`. With `final`, the week that holds `time` closes too."""
 
@@ -110,4 +126,4 @@ class Tick(_Event, tag="tick"):
     final: bool = False
 
 
-Event = Post | Pageview | News | Signal | Official | Delete | Tick
+Event = Post | Pageview | News | Signal | Official | Delete | Undo | Tick

@@ -12,7 +12,7 @@ def standing_posts(events: Iterable[Event]) -> list[Post]:
     for event in events:
         if isinstance(event, Delete):
             deleted.add(event.id)
-        elif isinstance(event, Post) and not event.repost:
+        elif isinstance(event, Post) and not event.repost and (event.id in posts or not event.only_if_known):
             known = posts.setdefault(event.id, event)
             if (event.edited or 0) > (known.edited or 0):
                 posts[event.id] = event

@@ -110,7 +110,8 @@ class Mastodon:
                 status = payload if type(payload) is dict else json_object(payload, outlet)
                 if "id" in status:
                     newest = max(newest, str(status["id"]), key=lambda id: (len(id), id))
-                    events += platform_events(status, self.name, outlet) if self._is_wanted(status) else []
+                    if self._is_wanted(status):
+                        events += platform_events({"event": frame["event"], "payload": status}, self.name, outlet)
         await outlet.send(events, {"id": newest} if newest else {})
 
     def _is_wanted(self, status: dict[str, Any]) -> bool:

@@ -1,7 +1,8 @@
 """The record of a deployment's imports, and the events that take one back."""
 
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import Literal
 
@@ -14,8 +15,10 @@ from weekcast.connectors.storage.versioned import decode_versioned
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.messages import IssuedFigure
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.events import Official
+from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Undo
+from weekcast.schemas.sources import NEWS, PAGEVIEW, SIGNAL
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wiki_names import page_name, project_name
 
 _PREFIX = "import/"
 _VERSION = 1
@@ -28,11 +31,13 @@ class JournalEntry(Struct):
     source: str
     changes: list[Change]
     others: int = 0
-    """Events other than official figures, which cannot be taken back."""
+    """How many signal, pageview and news events it had."""
     ends_in_break: bool = True
     """Whether the file's last line had a line break."""
     stage: Literal["interrupted", "sent", "counted", "undone"] = "interrupted"
     version: int = _VERSION
+    names: dict[str, list[str]] = {}
+    """By source, the signals, pages or article ids of those events. Entries written by 0.1.0 have none."""
 
 
 def read_journal(notes: Notes) -> list[JournalEntry]:
@@ -48,6 +53,23 @@ def read_journal(notes: Notes) -> list[JournalEntry]:
 
 def write_entry(notes: Notes, entry: JournalEntry) -> None:
     notes.write({f"{_PREFIX}{entry.time!r}": zlib.compress(msgspec.json.encode(entry))})
+
+
+def names_in(events: Iterable[Event]) -> dict[str, list[str]]:
+    """What an entry must remember of these events to take them back. The counters keep the values they replace."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for event in events:
+        if isinstance(event, Signal):
+            names[SIGNAL + event.source][event.name] = None
+        elif isinstance(event, Pageview):
+            names[PAGEVIEW + project_name(event.project)][page_name(event.page)] = None
+        elif isinstance(event, News):
+            names[NEWS][event.id] = None
+    return {source: list(its) for source, its in names.items()}
+
+
+def undoing_others(entry: JournalEntry) -> list[Undo]:
+    return [Undo(entry.time, source, name) for source, names in entry.names.items() for name in names]
 
 
 def traces(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from math import fsum
+from math import fsum, inf
 
 from weekcast.engine.board.profiles import Profiles
 from weekcast.engine.geography import Geography
@@ -103,9 +103,12 @@ class Counts:
         for source, week in buckets:
             self._sums.pop((source, week), None)
             if tallies := self.tallies(source, week):
+                activity = self.activity.setdefault(source, {})
                 by_region = [counts for tally in tallies for counts in tally.counts.values()]
                 size = sum(counts[ALL] if kind_of(source).counts_texts else len(counts) for counts in by_region)
-                self.activity.setdefault(source, {})[week] = (size, max(tally.newest for tally in tallies))
+                activity[week] = (size, max(tally.newest for tally in tallies))
+                if activity[week][1] == -inf:  # All that the week had was imported, and has been taken back.
+                    del activity[week]
                 versions = self.versions.setdefault(source, {})
                 versions[week] = versions.get(week, 0) + 1
 

@@ -24,7 +24,7 @@ from weekcast.engine.messages import Partial, Progress
 from weekcast.engine.state import Chunks, Layout, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
-from weekcast.schemas.events import Delete, News, Official, Pageview, Post, Signal, Tick
+from weekcast.schemas.events import Delete, News, Official, Pageview, Post, Signal, Tick, Undo
 from weekcast.schemas.outputs import Rejected
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import NEWS, PAGEVIEW, POST
@@ -121,9 +121,24 @@ class Counter:
         return self._layout.chunk() | {name: chunk for part in parts for name, chunk in part.changes().items()}
 
     def _count(self, found: Sorted, weeks: collections.Counter[int]) -> None:
+        """Events are counted a type at a time, but none is moved past an undo: its import may be made again."""
         by_type: dict[type, list[Arrived]] = collections.defaultdict(list)
         for arrived in found.events:
-            by_type[type(arrived[0])].append(arrived)
+            if type(event := arrived[0]) is not Undo:
+                by_type[type(event)].append(arrived)
+                continue
+            if by_type:
+                self._count_by_type(by_type, found, weeks)
+                by_type.clear()
+            if event.source == NEWS:
+                self._texts.undo_article(event)
+            else:
+                self._series.undo(event)
+        self._count_by_type(by_type, found, weeks)
+
+    def _count_by_type(
+        self, by_type: dict[type, list[Arrived]], found: Sorted, weeks: collections.Counter[int]
+    ) -> None:
         now = self._progress.arrived
         posts: list[Any] = by_type.pop(Post, [])
         for source, group, add in (

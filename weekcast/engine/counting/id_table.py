@@ -31,6 +31,14 @@ class IdTable:
         earlier, self.rows = put_rows(keys, codes, overwrite, self._keys, self._codes, self.rows, self._slots)
         return earlier
 
+    def get(self, key: int) -> int:
+        """The key's code, or -1. Nothing is stored."""
+        from weekcast.engine.counting.kernels import find_row
+
+        self._make_room(self.rows)
+        row = find_row(np.uint64(key), self._keys, self._slots)
+        return -1 if row < 0 else int(self._codes[row])
+
     def recode(self, new_codes: NDArray[np.int32]) -> None:
         """Replace each code `c` by `new_codes[c]`, and forget the ids for which that is -1."""
         self._make_room(self.rows)

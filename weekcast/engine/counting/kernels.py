@@ -10,6 +10,16 @@ Codes = NDArray[np.int32]
 
 
 @kernel
+def find_row(key: np.uint64, row_keys: Keys, slots: Codes) -> int:
+    """The key's row, or -1."""
+    mask = len(slots) - 1
+    slot = np.int64(key >> np.uint64(1)) & mask
+    while slots[slot] >= 0 and row_keys[slots[slot]] != key:
+        slot = (slot + 1) & mask
+    return slots[slot]
+
+
+@kernel
 def index_rows(row_keys: Keys, rows: int, slots: Codes) -> None:
     """Fill an empty open-addressing index. Of rows with one key, the last wins."""
     mask = len(slots) - 1

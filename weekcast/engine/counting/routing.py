@@ -8,7 +8,8 @@ import numpy as np
 
 from weekcast.schemas.codec import to_events
 from weekcast.schemas.errors import BadValue
-from weekcast.schemas.events import Delete, Event, Official, Pageview, Post, Signal, Tick
+from weekcast.schemas.events import Delete, Event, Official, Pageview, Post, Signal, Tick, Undo
+from weekcast.schemas.sources import NEWS, own_name
 from weekcast.schemas.weeks import Calendar
 
 _ENVELOPE_START = b'{"type":"forwarded",'
@@ -27,6 +28,8 @@ def event_key(event: Event) -> str:
         return f"{event.project}/{event.page}"
     if isinstance(event, Signal):
         return f"{event.source}/{event.name}"
+    if isinstance(event, Undo):
+        return event.name if event.source == NEWS else f"{own_name(event.source)}/{event.name}"
     if isinstance(event, Official):
         return f"{event.target}/{event.region}"
     return "tick" if isinstance(event, Tick) else event.id

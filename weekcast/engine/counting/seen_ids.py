@@ -26,6 +26,7 @@ class Contribution(NamedTuple):
     region: str = UNPLACED
     signals: tuple[str, ...] = ()
     edited: float = -np.inf
+    """For a post, when it was last edited. For an article, when it was imported."""
     reported: bool = False
 
 
@@ -75,6 +76,12 @@ class SeenIds:
     def entry(self, key: int) -> Contribution:
         """The entry of a key that has been claimed."""
         return self.entries[self._table.put(np.array([key], np.uint64), np.zeros(1, np.int32))[0]]
+
+    def find(self, source: str, id: str) -> tuple[int, Contribution | None]:
+        """An id's key, and its entry if it has one."""
+        key = int(self.keys(source, [id])[0])
+        code = self._table.get(key)
+        return key, None if code < 0 else self.entries[code]
 
     def replace(self, key: int, entry: Contribution, arrival: float = 0.0) -> None:
         self._table.put(np.array([key], np.uint64), np.array([self.code(entry)], np.int32), overwrite=True)

@@ -13,7 +13,7 @@ import numpy as np
 from weekcast.engine.counting.seen_ids import DELETED, Contribution, SeenIds
 from weekcast.engine.messages import Bucket, IllnessReport, Tally, own_region
 from weekcast.engine.state import Chunks, Shelf
-from weekcast.schemas.events import Delete, News, Post
+from weekcast.schemas.events import Delete, News, Post, Undo
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.sources import NEWS, POST
 from weekcast.schemas.weeks import Calendar
@@ -56,6 +56,10 @@ class TextCounts:
         return self._load_tools()
 
     def add_posts(self, posts: Sequence[Post], weeks: list[int], arrival: float) -> None:
+        if any(post.only_if_known for post in posts):
+            posts, weeks = self._without_stray_edits(posts, weeks)
+            if not posts:
+                return
         tools, texts = self._tools, [post.text for post in posts]
         reading = tools.reader.read_posts(posts)
         labels = tools.post_labeller(texts, reading.langs) if tools.post_labeller else ()
@@ -75,7 +79,17 @@ class TextCounts:
         tools = self._tools
         reading = tools.reader.read_news(articles)
         labels = tools.news_labeller(list(map(article_text, articles)), reading.langs) if tools.news_labeller else ()
-        self._add(NEWS, articles, weeks, reading, labels, {}, {}, arrival)
+        imports = {i: article.imported for i, article in enumerate(articles) if article.imported is not None}
+        self._add(NEWS, articles, weeks, reading, labels, imports, {}, arrival)
+
+    def undo_article(self, undo: Undo) -> None:
+        """Take back an article if it was this import that brought it. It counts again if it comes again."""
+        key, entry = self._seen.find(NEWS, undo.name)
+        if entry and entry.edited == undo.imported:
+            self._seen.replace(key, Contribution(NEWS, entry.week))
+            self._count(entry, -1)
+            if not (tally := self._tally(entry[:2])).counts:
+                tally.newest = -np.inf
 
     def delete(self, deletes: Sequence[Delete], arrival: float) -> None:
         """Undo each post. The id stays marked, so that the post is not counted if it comes, or comes again, later."""
@@ -136,9 +150,21 @@ class TextCounts:
         for i, report in reports.items():
             if earlier[i] < 0:
                 self._reports.setdefault(weeks[i], {})[int(keys[i])] = report
+        if source == NEWS:
+            for i in np.flatnonzero(earlier >= 0).tolist():
+                if not seen.entry(int(keys[i])).signals:  # Its import was undone.
+                    seen.replace(int(keys[i]), seen.entries[codes[i]], arrival)
+                    self._count(seen.entries[codes[i]], 1)
+            return
         for i in edits:
             if earlier[i] >= 0:
                 self._supersede(int(keys[i]), seen.entries[codes[i]], reports.get(i), arrival)
+
+    def _without_stray_edits(self, posts: Sequence[Post], weeks: list[int]) -> tuple[list[Post], list[int]]:
+        """Edits of posts from before a feed began would make a few posts a week look like the usual volume."""
+        beside = {post.id for post in posts if not post.only_if_known}
+        kept = [i for i, post in enumerate(posts) if post.id in beside or self._seen.find(POST, post.id)[1]]
+        return [posts[i] for i in kept], [weeks[i] for i in kept]
 
     def _supersede(self, key: int, entry: Contribution, report: IllnessReport | None, arrival: float) -> None:
         old = self._seen.entry(key)

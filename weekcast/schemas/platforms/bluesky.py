@@ -1,5 +1,6 @@
 """Bluesky's Jetstream, in both of its protocols. A post's id is its `at://` address."""
 
+import re
 from contextlib import suppress
 from typing import Annotated, Literal
 
@@ -7,13 +8,15 @@ from msgspec import Meta, Struct
 
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.platforms.common import Fields, checked, event
-from weekcast.schemas.times import WEEK_SECONDS, format_time, parse_time
+from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time, parse_time
 
 POSTS = "app.bsky.feed.post"
 """The collection that holds posts. Reposts and likes have their own."""
 
 _V2_COMMIT = "network.bsky.jetstream.subscribeEvents#commit"
 _WHAT = "Bluesky event"
+_TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
+_TID = re.compile(f"[{_TID_DIGITS}]{{13}}")
 
 
 class _Record(Struct, rename="camel"):
@@ -70,7 +73,22 @@ def _read_commit(commit: _Commit, author: str, received: float) -> list[Fields]:
         written = min(parse_time(record.created_at), received)
     content = {"id": id, "text": record.text, "author": author, "lang": record.langs[0] if record.langs else None}
     if commit.operation == "update":
-        return event("post", time=written, edited=received, **content)
+        return event("post", time=written, edited=received, only_if_known=received - written > DAY_SECONDS, **content)
     if written < received - WEEK_SECONDS:
         raise BadValue(f"the Bluesky post is backdated to {format_time(written)}, as an imported archive is")
+    # A server that reads an account anew sends all its old posts as `create`. Their keys give them away.
+    if written < received - HOUR_SECONDS and (keyed := _key_time(commit.rkey)) and keyed < received - HOUR_SECONDS:
+        written = max(written, keyed)
+        return event("post", time=written, only_if_known=received - written > DAY_SECONDS, **content)
     return event("post", time=received, **content)
+
+
+def _key_time(rkey: str) -> float | None:
+    """When a record's key was made, if it is a timestamp identifier: microseconds and ten more bits, in base 32.
+
+    >>> format_time(_key_time("3m7aazmldai25"))
+    '2025-12-05T10:17:03Z'
+    """
+    if not _TID.fullmatch(rkey):
+        return None
+    return (sum(_TID_DIGITS.index(digit) << 5 * place for place, digit in enumerate(reversed(rkey))) >> 10) / 1e6

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.platforms.common import Fields, checked, event
+from weekcast.schemas.times import DAY_SECONDS, parse_time
 
 _LINE_BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/pre|/h[1-6])\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
@@ -48,9 +49,12 @@ def read(fields: Fields) -> list[Fields] | None:
     if fields["event"] not in ("update", "status.update"):
         return []
     try:
-        return _read_status(orjson.loads(payload) if type(payload) is str else payload)
+        posts = _read_status(orjson.loads(payload) if type(payload) is str else payload)
     except orjson.JSONDecodeError as error:
         raise BadValue(f"bad Mastodon frame: broken JSON in `payload`: {error.msg}") from None
+    for post in posts if fields["event"] == "status.update" else ():
+        post["only_if_known"] = parse_time(post.get("edited", post["time"])) - parse_time(post["time"]) > DAY_SECONDS
+    return posts
 
 
 def _post_id(status_id: object) -> str:
