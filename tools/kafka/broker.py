@@ -1,4 +1,4 @@
-"""Fetch, configure, start and stop the broker."""
+"""Fetch, configure, start and stop a broker."""
 
 import base64
 import hashlib
@@ -32,7 +32,7 @@ _ONE_NODE = {
     "share.coordinator.state.topic.replication.factor": 1,
     "share.coordinator.state.topic.min.isr": 1,
     "group.initial.rebalance.delay.ms": 0,
-    "group.min.session.timeout.ms": 1000,
+    "group.min.session.timeout.ms": 2000,
     "log.cleaner.dedupe.buffer.size": 8 << 20,
     "log.cleaner.backoff.ms": 1000,
     "num.network.threads": 2,
@@ -54,7 +54,7 @@ def free_port() -> int:
 
 
 class Broker:
-    """`secure` adds the listeners SASL_PLAINTEXT, SASL_SSL and SSL, which asks for a client certificate."""
+    """`secure` adds ACLs, and the listeners SASL_PLAINTEXT, SASL_SSL and SSL, which asks for a client certificate."""
 
     def __init__(self, folder: Path, port: int | None = None, secure: bool = False) -> None:
         self.folder, self._secure = folder.absolute(), secure
@@ -65,6 +65,9 @@ class Broker:
         self._ports = {"PLAINTEXT": port or free_port()} | {name: free_port() for name in (*protocols, "CONTROLLER")}
         self.addresses = {name: f"127.0.0.1:{port}" for name, port in self._ports.items()}
         self.address = self.addresses["PLAINTEXT"]
+        self.cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        self.overrides: dict[str, object] = {}
+        """Lines of `server.properties` that differ from a single node's."""
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
@@ -72,7 +75,8 @@ class Broker:
             raise BrokerError(f"install Java 17 or later and Maven first: {' and '.join(missing)} not found")
         self.folder.mkdir(parents=True, exist_ok=True)
         properties = self.folder / "server.properties"
-        properties.write_text("".join(f"{name}={value}\n" for name, value in self._configuration().items()))
+        configuration = self._configuration() | self.overrides
+        properties.write_text("".join(f"{name}={value}\n" for name, value in configuration.items()))
         if not (self.folder / "data" / "meta.properties").exists():
             self._format(properties)
         with open(self.log_file, "wb") as log:
@@ -84,7 +88,7 @@ class Broker:
                     raise BrokerError(f"Kafka did not start on {self.address}: {self._errors()}")
                 time.sleep(0.1)
         except BaseException:
-            self._process.kill()
+            self.kill()
             raise
 
     def stop(self) -> None:
@@ -93,8 +97,12 @@ class Broker:
             try:
                 self._process.wait(60)
             except subprocess.TimeoutExpired:
-                self._process.kill()
-                self._process.wait()
+                self.kill()
+
+    def kill(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
 
     def wait(self) -> None:
         """Until the broker ends by itself, which is an error."""
@@ -144,12 +152,14 @@ class Broker:
             "ssl.client.auth": "required",
             "sasl.enabled.mechanisms": ",".join(modules),
             **logins,
+            "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+            "allow.everyone.if.no.acl.found": "true",
         }
 
     def _format(self, properties: Path) -> None:
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         users = [f"--add-scram={name}=[name={USER},password={self.password}]" for name in _SCRAM if self._secure]
-        _run(*_java("kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "--config", properties, *users))
+        flags = [f"--cluster-id={self.cluster_id}", "--config", properties, *users]
+        _run(*_java("kafka.tools.StorageTool", "format", *flags))
 
     def _errors(self) -> str:
         lines = self.log_file.read_text(errors="replace").splitlines()
