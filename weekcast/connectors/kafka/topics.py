@@ -45,6 +45,13 @@ def ensure_topics(settings: Settings, names: Sequence[str] = ALL_TOPICS) -> dict
     return found
 
 
+def group_protocol(kafka: KafkaSettings) -> str | None:
+    """The name of the protocol that the running workers speak, or None if there are none."""
+    with _admin(kafka) as admin:
+        group = admin.describe_groups([kafka.prefix])[kafka.prefix]
+    return group["protocol_data"] if group["members"] else None
+
+
 def repartitioned(kafka: KafkaSettings, counted_on: int) -> WeekcastError:
     return WeekcastError(
         f"{kafka.topic(EVENTS)} was counted on {counted_on} partitions and now has another number, so repeats would go "

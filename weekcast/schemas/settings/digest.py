@@ -1,6 +1,6 @@
 """A number that tells whether stored results were made under the same settings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -14,18 +14,18 @@ _FORMAT_1_TARGET = (
 )
 
 
-def settings_digest(*parts: object) -> int:
+def settings_digest(*parts: object, file_key: Callable[[Path], str] = lambda path: path.name) -> int:
     """A digest of what was chosen in the parts.
 
     Settings at their defaults are left out, so a release that adds a setting changes no digest. A file counts by its
-    name, since its folder differs from one machine to the next.
+    name, or by its `file_key`, since its folder differs from one machine to the next.
 
     >>> from weekcast.schemas.settings import Target
     >>> here, there = (Target("flu", only=Path(folder, "pages.txt")) for folder in ("here", "there"))
     >>> settings_digest(here) == settings_digest(there) != settings_digest(Target("flu"))
     True
     """
-    return xxh3_64_intdigest(msgspec.msgpack.encode(_chosen(parts), order="sorted"))
+    return xxh3_64_intdigest(msgspec.msgpack.encode(_chosen(parts), enc_hook=file_key, order="sorted"))
 
 
 def format_1_digest(target: Section, groups: object) -> int:
@@ -42,7 +42,7 @@ def _chosen(value: object) -> object:
         return {name: _chosen(inner) for name, inner in value.items()}
     if isinstance(value, tuple | list):
         return list(map(_chosen, value))
-    return value.name if isinstance(value, Path) else value
+    return value
 
 
 def _default(field: msgspec.structs.FieldInfo) -> object:

@@ -100,6 +100,9 @@ class _Thread(driver.AIOKafkaConsumerThread):
             consumer.seek(place, offset or 0)
             (consumer.pause if offset is None else consumer.resume)(place)
 
+    async def check_errors(self) -> None:
+        self._ensure_consumer()._coordinator.check_errors()
+
     async def publish(self, offsets: Mapping[TP, int]) -> None:
         with suppress(KafkaError):
             await self._ensure_consumer().commit({TopicPartition(*tp): offset for tp, offset in offsets.items()})
@@ -129,6 +132,16 @@ class BatchConsumer(driver.Consumer):
     async def publish_offsets(self, offsets: Mapping[TP, int]) -> None:
         """For Kafka's tools, to show lag."""
         await self._thread.call_thread(self._thread.publish, offsets)
+
+    @property
+    def is_coordinating(self) -> bool:
+        """False once an unforeseen error has ended the task that keeps this worker in the group."""
+        return not self._thread._ensure_consumer()._coordinator._coordination_task.done()
+
+    async def check_errors(self) -> None:
+        """Raise what went wrong in joining the group. aiokafka does not try again until then, and Faust never asks."""
+        if self._thread.started and self._thread._consumer and self._thread._consumer._coordinator:
+            await self._thread.call_thread(self._thread.check_errors)
 
     async def seek_to_committed(self) -> Mapping[TP, int]:
         return {}

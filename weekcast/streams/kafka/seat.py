@@ -13,8 +13,10 @@ from weekcast.connectors.kafka.store import ClaimLost, KafkaStore
 from weekcast.connectors.storage.store import POSITION
 from weekcast.engine.state import Chunks
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings.kafka import KafkaSettings
 from weekcast.streams.counting import Counting
 from weekcast.streams.kafka.batch_consumer import BatchConsumer
+from weekcast.streams.kafka.membership import refusal
 from weekcast.streams.nowcasting import Nowcasting
 from weekcast.streams.roles import Slice
 
@@ -28,8 +30,8 @@ _log = logging.getLogger(__name__)
 class Seat(Generic[R]):
     """Passes work on to its `role`, when it has one. `keep` must be running."""
 
-    def __init__(self, tp: TP, consumer: BatchConsumer, accept_loss: bool) -> None:
-        self.tp, self._consumer, self._accept_loss = tp, consumer, accept_loss
+    def __init__(self, kafka: KafkaSettings, tp: TP, consumer: BatchConsumer, accept_loss: bool) -> None:
+        self._kafka, self.tp, self._consumer, self._accept_loss = kafka, tp, consumer, accept_loss
         self._name = f"partition {tp.partition} of {tp.topic}"
         self.role: R | None = None
         self._lost = asyncio.Event()
@@ -118,4 +120,6 @@ class Seat(Generic[R]):
             )
 
     def _warn(self, error: Exception) -> None:
+        if refused := refusal(self._kafka, error):
+            raise refused from None
         _log.warning("%s goes back to its last checkpoint: %s", self._name, error, extra=self.tp._asdict())

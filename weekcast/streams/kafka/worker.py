@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 import faust
-from aiokafka.errors import KafkaError
+from aiokafka.errors import InconsistentGroupProtocolError, KafkaError
 from faust.types import TP
 
 from weekcast.connectors.engines import load_board
@@ -27,6 +27,7 @@ from weekcast.schemas.settings.kafka import KafkaSettings
 from weekcast.streams.app import App
 from weekcast.streams.counting import Cadence, Counting
 from weekcast.streams.kafka.batch_consumer import BatchConsumer
+from weekcast.streams.kafka.membership import assignor_named, disagreement, protocol_name, refusal
 from weekcast.streams.kafka.rejections import RejectingOnce
 from weekcast.streams.kafka.seat import Seat
 from weekcast.streams.nowcasting import Nowcasting
@@ -37,6 +38,7 @@ from weekcast.web.status import Status
 _PUBLISH_SECONDS = 2.0
 _SILENT_SECONDS = 15.0
 _STOP_SECONDS = 8.0
+_CHECK_SECONDS = 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -48,6 +50,7 @@ class Worker(Pipeline):
         self._partitions = ensure_topics(settings)[EVENTS]
         super().__init__(settings, self._partitions)
         self._kafka, self._accept_loss = settings.kafka, accept_loss
+        self._protocol = protocol_name(settings)
         self._cadence = Cadence(0.2, 1.0, settings.kafka.checkpoint_seconds)
         self._seats: dict[TP, tuple[Seat[Any], asyncio.Task[object]]] = {}
         self._joined = False
@@ -55,13 +58,24 @@ class Worker(Pipeline):
 
     async def run(self) -> None:
         """Work until SIGTERM or SIGINT, and then hand the partitions back with a checkpoint."""
-        loop = asyncio.get_running_loop()
+        loop, kafka = asyncio.get_running_loop(), self._kafka
         loop.set_exception_handler(_report_unless_from_kafka)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(self.stop))
-        async with self.running():
-            _log.info("working on %s at %s; views at %s", self._kafka.topic(EVENTS), self._kafka.brokers, self.url)
-            await self.wait()
+        try:
+            async with AsyncExitStack() as stack:
+                starting = asyncio.create_task(stack.enter_async_context(self.running()))
+                stopping = asyncio.create_task(self._stopping.wait())
+                await asyncio.wait([starting, stopping], return_when=asyncio.FIRST_COMPLETED)
+                stopping.cancel()
+                if not self._failure:  # Starting may wait long for the brokers, and a signal must end that too.
+                    starting.cancel()
+                with suppress(asyncio.CancelledError):
+                    await starting
+                    _log.info("working on %s at %s; views at %s", kafka.topic(EVENTS), kafka.brokers, self.url)
+                await self.wait()
+        except (KafkaError, TimeoutError) as error:
+            raise refusal(kafka, error) or WeekcastError(f"Kafka at {kafka.brokers}: {error!r}") from None
         _log.info("stopped")
 
     async def deliver(self, records: list[bytes]) -> None:
@@ -81,14 +95,12 @@ class Worker(Pipeline):
 
     async def _open(self, stack: AsyncExitStack) -> None:
         kafka, self._stack = self._kafka, stack
-        try:
-            self._secret = await shared_secret(kafka)
-            self._board_reader = await stack.enter_async_context(reading_state(kafka, BOARD))
-            self._show(await self._board_reader.state())
-        except (KafkaError, TimeoutError) as error:
-            raise WeekcastError(f"Kafka at {kafka.brokers}: cannot read the deployment's state: {error!r}") from None
+        self._secret = await shared_secret(kafka)
+        self._board_reader = await stack.enter_async_context(reading_state(kafka, BOARD))
+        self._show(await self._board_reader.state())
 
-        app = App(kafka.prefix, self.settings.web, loop=asyncio.get_running_loop(), **_faust_options(kafka))
+        options = _faust_options(kafka) | {"PartitionAssignor": assignor_named(self._protocol)}
+        app = App(kafka.prefix, self.settings.web, loop=asyncio.get_running_loop(), **options)
         app.transport.Consumer = BatchConsumer  # type: ignore[misc]
         changelog = app.topic(kafka.topic(MARKS), key_serializer="json", acks=False)
         self._marks = app.Table("marks", partitions=self._partitions, changelog_topic=changelog)
@@ -98,6 +110,7 @@ class Worker(Pipeline):
         app.on_partitions_revoked.connect(self._on_revoked)
         app.on_partitions_assigned.connect(self._on_assigned)
         app.on_rebalance_complete.connect(self._on_rebalanced)
+        stack.callback(self.attach(self._watch_membership()).cancel)
 
     async def _begin(self) -> None:
         self.attach(self._follow_board())
@@ -148,7 +161,7 @@ class Worker(Pipeline):
         self._joined = True
 
     def _add_seat(self, tp: TP, state_topic: str, new_role: Any) -> None:
-        seat: Seat[Any] = Seat(tp, self._consumer, self._accept_loss)
+        seat: Seat[Any] = Seat(self._kafka, tp, self._consumer, self._accept_loss)
         keeper = seat.keep(partial(KafkaStore, self._kafka, state_topic, tp.partition), new_role)
         self._seats[tp] = (seat, self.attach(keeper))
 
@@ -160,6 +173,24 @@ class Worker(Pipeline):
         board = load_board(self.settings, self._partitions)
         board.load(chunks)
         return Nowcasting(board, store, self._partitions, self._cadence, position)
+
+    async def _watch_membership(self) -> None:
+        """A killed worker stays in the group until its session ends, so other settings are given that long to go."""
+        kafka, left_out_at = self._kafka, None
+        while True:
+            await asyncio.sleep(_CHECK_SECONDS)
+            try:
+                await self._consumer.check_errors()
+            except InconsistentGroupProtocolError:
+                if left_out_at is None:
+                    left_out_at = time.monotonic()
+                    _log.warning("waiting for workers with another version or other settings to leave")
+                if time.monotonic() - left_out_at > kafka.session_seconds + _STOP_SECONDS:
+                    raise await asyncio.to_thread(disagreement, kafka, self._protocol) from None
+            except KafkaError as error:
+                if refusal(kafka, error) or not self._consumer.is_coordinating:
+                    raise
+                _log.warning("joining the other workers is tried again after: %r", error)
 
     async def _follow_board(self) -> None:
         while True:
