@@ -1,17 +1,16 @@
 """The whole routine: in one process, and on Kafka."""
 
-import subprocess
 import time
 import urllib.request
-from contextlib import contextmanager
 
 import pytest
 
+from tests.programs import background
 from tests.servers.jetstream import Jetstream, commit
 from tests.servers.receivers import Webhook
 from tests.servers.threaded import serve
 from tests.team import SETTINGS, THIS_WEEK, figures, init_flags, label, wikimedia
-from tools.processes import WEEKCAST, Process, wait_for
+from tools.processes import Process, wait_for
 from weekcast.connectors.kafka.notes import KafkaNotes
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Official, Signal, Tick
@@ -31,16 +30,6 @@ def fever_outbreak():
             text = "I woke up with a fever and I feel awful" if i < ill else "The match last night was the best"
             commits.append(commit(len(commits), Calendar.ISO.start(week) + 4_000 * i, f"{text} ({week}.{i})"))
     return [*commits, commit(len(commits), time.time(), "The train is late again")]
-
-
-@contextmanager
-def background(*arguments):
-    with subprocess.Popen([*WEEKCAST, *map(str, arguments)]) as process:
-        try:
-            yield
-        finally:
-            process.terminate()
-    assert process.returncode == 0
 
 
 def dashboard(process):

@@ -65,3 +65,11 @@ def test_a_region_can_go_back_to_a_default():
     """
     italy = parse_settings(text, Path("weekcast.toml")).target("ili", "IT")
     assert (italy.model, italy.parameters, italy.exclude) == ("default", {}, ())
+
+
+def test_ilinet_changes_its_definition_of_new_york_unless_the_settings_say_otherwise():
+    def changes(text, region="US-NY"):
+        return parse_settings(f'calendar = "mmwr"\n{text}', Path("s.toml")).target("ili", region).definition_changes
+
+    assert (changes(""), changes("", "US-CA")) == (("2025-W40",), ())
+    assert changes('[[targets]]\nname = "ili"\ndefinition_changes = ["2021-W40"]') == ("2021-W40",)

@@ -143,6 +143,13 @@ def deployment_of(settings: Settings) -> Deployment:
     return FolderDeployment(settings, settings.state) if settings.state else KafkaDeployment(settings)
 
 
+def with_settings(deployment: Deployment, settings: Settings) -> Deployment:
+    """The same deployment under other settings."""
+    if isinstance(deployment, FolderDeployment):
+        return FolderDeployment(settings, deployment.path)
+    return KafkaDeployment(settings)
+
+
 def settings_in_force(deployment: Deployment) -> Settings:
     """The settings with the deployment's own folder as `state`, though a flag may have named it."""
     if isinstance(deployment, FolderDeployment):

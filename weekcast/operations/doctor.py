@@ -17,6 +17,7 @@ from weekcast.engine.board.board import Board
 from weekcast.engine.queries.checkup import Check, history_findings
 from weekcast.operations.deployment import Deployment, FolderDeployment
 from weekcast.operations.inbox import REFUSED
+from weekcast.operations.published_tables import TableTarget
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import format_time
@@ -34,7 +35,7 @@ def examine(deployment: Deployment, now: float, with_feeds: bool = True) -> Iter
     if inbox := settings.inbox:
         yield from _guarded("inbox", "Correct `inbox`, or the folder's permissions.", lambda: _inbox(inbox))
     if with_feeds:
-        yield from _feeds(settings)
+        yield from _feeds(deployment)
     if isinstance(deployment, FolderDeployment):
         yield from _guarded("folder", "Check `state`, or restore a backup.", lambda: _folder(deployment, now))
     else:
@@ -72,9 +73,11 @@ def _inbox(folder: Path) -> Iterator[Check]:
         yield Check("ok", "inbox", f"no refused file lies in {folder}")
 
 
-def _feeds(settings: Settings) -> Iterator[Check]:
+def _feeds(deployment: Deployment) -> Iterator[Check]:
     advice = "Check its table under [feeds], and this machine's network and proxy."
-    for name, ok, message in asyncio.run(check_feeds(settings)):
+    for name, ok, message in asyncio.run(
+        check_feeds(deployment.settings, tables=TableTarget(deployment, deployment.settings.calendar).feed)
+    ):
         yield Check("ok" if ok else "problem", "feeds", f"{name}: {message}", "" if ok else advice)
 
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import structs
 
 from weekcast.connectors.feeds import Deliver, backfill, run_feeds
+from weekcast.operations.published_tables import TableTarget
 from weekcast.schemas.errors import Misuse, WeekcastError, validation_problem
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.feeds import FeedSettings
@@ -15,7 +16,7 @@ from weekcast.schemas.weeks import Calendar
 CURSOR_FOLDER = "weekcast-cursors"
 """Where feeds keep their cursors by default, unless they run inside a deployment's folder."""
 
-_NAMED_BY = {"bluesky": None, "delphi": None, "mastodon": "url", "rss": "url", "wikimedia": "project"}
+_NAMED_BY = {"bluesky": None, "delphi": None, "mastodon": "url", "rss": "url", "table": "url", "wikimedia": "project"}
 """For a kind that may have several feeds, the setting that tells them apart."""
 
 
@@ -54,15 +55,24 @@ def _tables(feeds: FeedSettings, kind: str, flags: dict[str, Any]) -> list[dict[
     return [table | given for table in tables]
 
 
-async def follow(settings: Settings, deliver: Deliver, cursors: Path | None = None, once: bool = False) -> None:
-    """Hand the feeds' events to `deliver` until cancelled or, with `once`, until their history is read."""
-    feeds = settings.feeds
+async def follow(
+    settings: Settings,
+    deliver: Deliver,
+    cursors: Path | None = None,
+    once: bool = False,
+    tables: TableTarget | None = None,
+) -> None:
+    """Hand the feeds' events to `deliver` until cancelled or, with `once`, until their history is read.
+
+    Published tables are imported into the deployment of `tables` instead.
+    """
+    feeds, make_table = settings.feeds, tables.feed if tables else None
     if not once:
-        await run_feeds(settings, deliver, cursors, strict=feeds.count == 1)
-    elif feeds.wikimedia or feeds.rss or feeds.delphi:
-        await backfill(settings, deliver, cursors)
+        await run_feeds(settings, deliver, cursors, strict=feeds.count == 1, tables=make_table)
+    elif feeds.wikimedia or feeds.rss or feeds.delphi or feeds.table:
+        await backfill(settings, deliver, cursors, make_table)
     else:
-        raise Misuse("--once is for feeds with a history: wikimedia, rss and delphi")
+        raise Misuse("--once is for feeds with a history: wikimedia, rss, delphi and table")
 
 
 def kafka_cursors(cursors: Path, settings: Settings) -> Path:

@@ -30,8 +30,10 @@ def start(session: "Session", deployment: FolderDeployment, *, delivers: bool, f
         session.attach(deliver(deployment))
     if follows and settings.feeds.count:
         from weekcast.connectors.feeds import run_feeds
+        from weekcast.operations.published_tables import TableTarget
 
-        session.attach(run_feeds(settings, session.pipeline.deliver, deployment.path / CURSORS))
+        tables = TableTarget(deployment, settings.calendar).feed
+        session.attach(run_feeds(settings, session.pipeline.deliver, deployment.path / CURSORS, tables=tables))
     if follows and settings.inbox:
         from weekcast.operations.inbox import Inbox
 
@@ -42,10 +44,12 @@ def read_sources(session: "Session", deployment: FolderDeployment) -> list[str]:
     """Take what the feeds with a history and the inbox have now, and move the clock. Return what went wrong."""
     from weekcast.connectors.feeds import backfill
     from weekcast.operations.inbox import Inbox
+    from weekcast.operations.published_tables import TableTarget
 
     settings, problems = deployment.settings, []
     try:
-        session.call(backfill(settings, session.pipeline.deliver, deployment.path / CURSORS))
+        tables = TableTarget(deployment, settings.calendar).feed
+        session.call(backfill(settings, session.pipeline.deliver, deployment.path / CURSORS, tables))
     except WeekcastError as error:
         problems.append(str(error))
     problems += Inbox(deployment, settings.inbox).empty() if settings.inbox else []

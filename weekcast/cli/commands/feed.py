@@ -17,6 +17,7 @@ from weekcast.cli.shared.options import FILE, FOLDER, calendar_choice, with_sett
 from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
+    from weekcast.operations.published_tables import TableTarget
     from weekcast.schemas.settings import Settings
 
 Flags = dict[str, Any]
@@ -44,6 +45,14 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
         @click.option("--no-cursor", is_flag=True, help="Start afresh, and keep no cursor.")
         @click.option("--contact", envvar="WEEKCAST_CONTACT", help="Your mail or web address, for the User-Agent.")
         @click.option("--kafka", is_flag=True, help="Write to the events topic, as --broker and --prefix do too.")
+        @click.option(
+            "--state",
+            type=FOLDER,
+            envvar="WEEKCAST_STATE",
+            metavar="DIR",
+            help="The folder that tables go into.",
+            hidden=name not in ("all", "table"),
+        )
         @with_settings
         @with_kafka
         @wraps(tables)
@@ -54,19 +63,36 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
             no_cursor: bool,
             contact: str,
             kafka: bool,
+            state: Path | None,
+            force: bool = False,
             **flags: Any,
         ) -> None:
             from weekcast.operations.feeds import CURSOR_FOLDER, chosen_feeds
 
+            if force and not once:
+                raise click.UsageError("--force is for one version of a table: add --once")
+            target = _table_target(settings, state, force)
             settings = chosen_feeds(settings, name, tables(**flags), contact, calendar_choice())
-            _follow(settings, None if no_cursor else cursors or Path(CURSOR_FOLDER), once, kafka_was_named())
+            _follow(settings, None if no_cursor else cursors or Path(CURSOR_FOLDER), once, kafka_was_named(), target)
 
         return subcommand
 
     return make
 
 
-def _follow(settings: "Settings", cursors: Path | None, once: bool, to_kafka: bool) -> None:
+def _table_target(settings: "Settings", state: Path | None, force: bool) -> "TableTarget | None":
+    from weekcast.operations.deployment import FolderDeployment, KafkaDeployment
+    from weekcast.operations.published_tables import TableTarget
+
+    if kafka_was_named():
+        return TableTarget(KafkaDeployment(settings), force=force)
+    folder = state or settings.state
+    return TableTarget(FolderDeployment(settings, folder), calendar_choice(), force) if folder else None
+
+
+def _follow(
+    settings: "Settings", cursors: Path | None, once: bool, to_kafka: bool, tables: "TableTarget | None"
+) -> None:
     import asyncio
 
     from weekcast.operations.deployment import KafkaDeployment
@@ -89,11 +115,12 @@ def _follow(settings: "Settings", cursors: Path | None, once: bool, to_kafka: bo
         if task := asyncio.current_task():
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         async with KafkaDeployment(settings).sink() if to_kafka else nullcontext(_print) as send:
-            await follow(settings, deliver, folder, once)
+            await follow(settings, deliver, folder, once, tables)
 
     with suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(run())
-    click.echo(f"Delivered {counted(delivered, 'event')}.", err=True)
+    if settings.feeds.count > len(settings.feeds.table):  # Each import of a table has been logged.
+        click.echo(f"Delivered {counted(delivered, 'event')}.", err=True)
 
 
 async def _print(records: list[bytes]) -> None:
@@ -155,4 +182,17 @@ def _rss(urls: tuple[str, ...], **flags: Any) -> list[Flags]:
 @click.option("--url", help="The address of version 5 of the API.")
 def _delphi(**flags: Any) -> list[Flags]:
     """CDC's ILINet figures with their revisions, from Delphi Epidata."""
+    return [flags]
+
+
+@_feed("table")
+@click.argument("url", required=False)
+@click.option("--target", metavar="NAME", help="The table holds official figures of this, or keep only this target.")
+@click.option("--source", metavar="NAME", help="The table holds signals from this source.")
+@click.option("--region", metavar="CODE", help="The region of a table that names none, or keep only this region.")
+@click.option("--column", metavar="HEADING", help="The column that holds the values.")
+@click.option("--days", type=click.Choice(["sum", "mean"]), help="Make weeks of daily rows.")
+@click.option("--force", is_flag=True, help="With --once: import a table that looks wrong.")
+def _table(**flags: Any) -> list[Flags]:
+    """The table published at URL. Each new version is imported into the deployment, and can be undone."""
     return [flags]

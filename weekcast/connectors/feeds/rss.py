@@ -15,7 +15,6 @@ from weekcast.schemas.settings.feeds import RssFeed
 
 _REMEMBERED = 5_000
 """Entries that have left the feed, and are known if they return."""
-_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _log = logging.getLogger(__name__)
 
 
@@ -37,9 +36,8 @@ class Rss:
         )
         if seen and len(new) == len(articles) > 1:
             _log.warning("%s: every entry is new, so some may have come and gone: poll it more often", self.name)
-        ask = {header: reply.headers[name] for name, header in _VALIDATORS.items() if name in reply.headers}
         gone = [key for key in seen if key not in articles]
-        await outlet.send(new, {"ask": ask, "seen": [*gone[-_REMEMBERED:], *articles]})
+        await outlet.send(new, {"ask": reply.conditions(), "seen": [*gone[-_REMEMBERED:], *articles]})
 
     async def check(self) -> str:
         reply = await self._http.get(self._settings.url, most_bytes=MOST_FEED_BYTES)

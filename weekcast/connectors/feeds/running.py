@@ -25,11 +25,14 @@ from weekcast.connectors.net.tasks import together
 from weekcast.connectors.storage.store import Deliver
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.settings.feeds import WikimediaFeed
+from weekcast.schemas.settings.feeds import TableFeed, WikimediaFeed
 
 _REFUSED_SECONDS = 300
 """In pauses after a failure: a refusal will not pass as soon as an outage."""
 _log = logging.getLogger(__name__)
+
+Tables = Callable[[TableFeed, HttpClient], Feed]
+"""Makes the feed of a published table. The caller gives it, since such a feed needs to know the deployment."""
 
 
 class FeedCheck(NamedTuple):
@@ -38,21 +41,30 @@ class FeedCheck(NamedTuple):
     message: str
 
 
-async def run_feeds(settings: Settings, deliver: Deliver, cursor_folder: Path | None, *, strict: bool = False) -> None:
+async def run_feeds(
+    settings: Settings,
+    deliver: Deliver,
+    cursor_folder: Path | None,
+    *,
+    strict: bool = False,
+    tables: Tables | None = None,
+) -> None:
     """Follow every feed until cancelled. Bad settings raise at once, and so does whatever `deliver` raises.
 
     A feed that fails is tried again while the others go on. With `strict`, one that is refused before it has ever
     worked, as for a wrong token, raises instead.
     """
-    async with _feeds(settings) as makers:
+    async with _feeds(settings, tables) as makers:
         feeds = _with_outlets(makers, deliver, cursor_folder)
         await together(_follow(feed, outlet, settings.feeds.retry_seconds, strict) for feed, outlet in feeds)
 
 
-async def backfill(settings: Settings, deliver: Deliver, cursor_folder: Path | None = None) -> None:
-    """Deliver what the feeds with a history (Wikimedia, RSS, Delphi) have now, and return. A failure raises."""
+async def backfill(
+    settings: Settings, deliver: Deliver, cursor_folder: Path | None = None, tables: Tables | None = None
+) -> None:
+    """Deliver what the feeds with a history (Wikimedia, RSS, Delphi, tables) have now, and return. A failure raises."""
     with_history = structs.replace(settings, feeds=structs.replace(settings.feeds, bluesky=None, mastodon=()))
-    async with _feeds(with_history) as makers:
+    async with _feeds(with_history, tables) as makers:
         failures = []
         for feed, outlet in _with_outlets(makers, deliver, cursor_folder):
             try:
@@ -63,19 +75,23 @@ async def backfill(settings: Settings, deliver: Deliver, cursor_folder: Path | N
         raise WeekcastError("\n".join(failures))
 
 
-async def check_feeds(settings: Settings, timeout_seconds: float = 10.0) -> list[FeedCheck]:
+async def check_feeds(
+    settings: Settings, timeout_seconds: float = 10.0, tables: Tables | None = None
+) -> list[FeedCheck]:
     """Ask each feed's service whether it would work. Nothing is delivered, and no cursor moves."""
 
-    async def checked(name: str, make: Callable[[], Feed]) -> FeedCheck:
+    async def checked(kind: str, make: Callable[[], Feed]) -> FeedCheck:
+        name = kind
         try:
             feed = make()
             name = feed.name
-            async with asyncio.timeout(3 * timeout_seconds):
+            # A table is downloaded and read whole.
+            async with asyncio.timeout((30 if kind == "table" else 3) * timeout_seconds):
                 return FeedCheck(name, True, await feed.check())
         except (WeekcastError, OSError) as error:
             return FeedCheck(name, False, str(error) or "no answer in time")
 
-    async with _feeds(settings, attempts=1, timeout_seconds=timeout_seconds) as makers:
+    async with _feeds(settings, tables, attempts=1, timeout_seconds=timeout_seconds) as makers:
         return await asyncio.gather(*(checked(kind, make) for kind, make in makers))
 
 
@@ -83,7 +99,7 @@ Makers = list[tuple[str, Callable[[], Feed]]]
 
 
 @asynccontextmanager
-async def _feeds(settings: Settings, **patience: Any) -> AsyncIterator[Makers]:
+async def _feeds(settings: Settings, tables: Tables | None, **patience: Any) -> AsyncIterator[Makers]:
     """Each feed's kind, and a function that makes it or says what is wrong with its settings."""
     feeds, owners = settings.feeds, Recent(500_000)
     contact = feeds.contact or os.environ.get("WEEKCAST_CONTACT")
@@ -95,7 +111,12 @@ async def _feeds(settings: Settings, **patience: Any) -> AsyncIterator[Makers]:
                 raise WeekcastError("Wikimedia requires your mail or web address: give --contact, or feeds.contact")
             return Wikimedia(table, paced)
 
-        makers: Makers = []
+        def published(table: TableFeed) -> Feed:
+            if not tables:
+                raise WeekcastError("a published table goes into a deployment: give --state DIR, or --kafka")
+            return tables(table, http)
+
+        makers: Makers = [("table", partial(published, table)) for table in feeds.table]
         makers += [("delphi", partial(Delphi, feeds.delphi, http, settings.calendar))] if feeds.delphi else []
         makers += [("wikimedia", partial(wikimedia, table)) for table in feeds.wikimedia]
         makers += [("rss", partial(Rss, table, http)) for table in feeds.rss]

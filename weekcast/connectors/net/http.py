@@ -24,6 +24,7 @@ from weekcast.schemas.times import parse_time
 REPLY_BYTES = 50_000_000
 """The most that a reply may hold once decompressed, unless the caller allows more."""
 
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _TRANSIENT = frozenset({408, 425, 429, 500, 502, 503, 504})
 _log = logging.getLogger(__name__)
 
@@ -48,6 +49,10 @@ class Reply:
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+    def conditions(self) -> dict[str, str]:
+        """The headers with which a later request gets status 304 if nothing has changed."""
+        return {header: self.headers[name] for name, header in _VALIDATORS.items() if name in self.headers}
 
     def json(self) -> Any:
         try:

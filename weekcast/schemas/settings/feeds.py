@@ -4,9 +4,10 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from weekcast.schemas.settings.base import Section
+from weekcast.schemas.settings.imports import ImportRule
 
 Seconds = Annotated[float, Meta(gt=0)]
 WebAddress = Annotated[str, Meta(pattern="^https?://.")]
@@ -95,6 +96,18 @@ class DelphiFeed(Section, frozen=True):
     url: WebAddress = "https://delphi.cmu.edu/epidata/v5"
 
 
+class TableFeed(ImportRule, frozen=True, kw_only=True):
+    """A `[[feeds.table]]` table: a file that its publisher keeps up to date, and the settings that import it."""
+
+    url: WebAddress
+    interval_seconds: Seconds = 21_600.0
+
+    def options(self) -> dict[str, object]:
+        """Those of its settings for the import that differ from their defaults."""
+        usual = structs.asdict(ImportRule())
+        return {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
+
+
 class FeedSettings(Section, frozen=True):
     """The `[feeds]` table."""
 
@@ -109,7 +122,12 @@ class FeedSettings(Section, frozen=True):
     wikimedia: tuple[WikimediaFeed, ...] = ()
     rss: tuple[RssFeed, ...] = ()
     delphi: DelphiFeed | None = None
+    table: tuple[TableFeed, ...] = ()
 
     @property
     def count(self) -> int:
-        return bool(self.bluesky) + bool(self.delphi) + len(self.mastodon) + len(self.wikimedia) + len(self.rss)
+        return (
+            bool(self.bluesky)
+            + bool(self.delphi)
+            + sum(map(len, (self.mastodon, self.wikimedia, self.rss, self.table)))
+        )

@@ -21,6 +21,12 @@ from weekcast.schemas.settings.web import WebSettings
 from weekcast.schemas.strata import normal_stratum
 from weekcast.schemas.weeks import Calendar
 
+_DEFINITION_CHANGES: dict[tuple[Calendar, str, str], tuple[str, ...]] = {(Calendar.MMWR, "ili", "US-NY"): ("2025-W40",)}
+"""Known changes in the series that weekcast's own readers name. They apply to a target that lists none.
+
+CDC's ILINet has no series for New York City from 2025-W40, and in that week the state's providers rose from 153 to 237.
+"""
+
 
 class Settings(Section, frozen=True):
     """The settings file. Every field has a default."""
@@ -72,7 +78,8 @@ class Settings(Section, frozen=True):
             for key in ((name, None, stratum), (name, region, stratum)):
                 table = _overridden(table, tables.get(key, general), general)
         delay = self.delay if table.delay is None else table.delay
-        return structs.replace(table, region=region, stratum=stratum or None, delay=delay)
+        changes = table.definition_changes or _DEFINITION_CHANGES.get((self.calendar, name, region), ())
+        return structs.replace(table, region=region, stratum=stratum or None, delay=delay, definition_changes=changes)
 
     def _tables(self) -> dict[tuple[str, str | None, str | None], Target]:
         return {
