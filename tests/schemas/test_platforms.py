@@ -1,5 +1,5 @@
 import copy
-from contextlib import suppress
+from unittest.mock import patch
 
 import orjson
 import pytest
@@ -160,6 +160,7 @@ SAMPLES = [
     V2_PAGE,
     V2_FLAT,
     GNIP,
+    STATUS,
     [STATUS],
     frame("update", STATUS),
     jetstream_v1(commit()),
@@ -168,9 +169,16 @@ SAMPLES = [
 JUNK = st.sampled_from([None, True, -1, 2**63, 1e300, "", "x", "&#" + "9" * 5000, [], [None], {}, {"id": []}])
 
 
+def outcome(value):
+    try:
+        return events(value)
+    except BadValue as error:
+        return str(error)
+
+
 @settings(max_examples=400)
 @given(st.sampled_from(SAMPLES), st.data())
-def test_a_damaged_object_is_read_or_rejected(sample, data):
+def test_a_damaged_object_is_read_or_rejected_with_shortcuts_as_without(sample, data):
     inner = sample = copy.deepcopy(sample)
     while True:
         key = data.draw(st.sampled_from(list(inner) if isinstance(inner, dict) else range(len(inner))))
@@ -181,8 +189,19 @@ def test_a_damaged_object_is_read_or_rejected(sample, data):
         del inner[key]
     else:
         inner[key] = data.draw(JUNK)
-    with suppress(BadValue):
-        assert all(isinstance(event, Post) for event in events(sample))
+    with patch("weekcast.schemas.codec.SHORTCUTS", ()):
+        expected = outcome(sample)
+    assert outcome(sample) == expected
+    assert isinstance(expected, str) or all(isinstance(event, Post) for event in expected)
+
+
+@pytest.mark.parametrize("sample", [V1, STATUS, jetstream_v1(commit()), jetstream_v2(commit())])
+def test_the_commonest_records_take_a_shortcut_unless_they_are_events_or_too_early(sample):
+    with patch("orjson.loads", side_effect=AssertionError):
+        assert len(events(sample)) == 1
+    assert events(sample | {"type": "delete", "id": "x"}) == [Delete("x")]
+    with pytest.raises(BadValue, match="ahead of arrival"):
+        decode(orjson.dumps(sample), Calendar.ISO, arrival=1e9)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import orjson
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue, quoted, validation_problem
 from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick, Undo
-from weekcast.schemas.platforms import DamagedPage, from_platform
+from weekcast.schemas.platforms import SHORTCUTS, DamagedPage, from_platform
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.strata import normal_stratum, split_stratum
 from weekcast.schemas.times import format_time, parse_time
@@ -39,6 +39,16 @@ def decode(record: bytes, calendar: Calendar, arrival: float) -> list[Event]:
     """
     if len(record) > limits.RECORD_BYTES:
         raise BadValue(f"the record is over the limit of {limits.RECORD_BYTES:,} bytes")
+    for mark, parse, read in SHORTCUTS:
+        if mark in record:
+            try:
+                found = read(parse(record))
+            except (msgspec.DecodeError, ValueError, RecursionError):
+                break  # The general way reads it, or says what is wrong.
+            if isinstance(found, list):
+                return _validate_page(found, None, calendar, arrival)
+            if isinstance(found, Delete) or (found.edited or found.time) <= arrival + limits.SECONDS_AHEAD:
+                return [found]
     try:
         fields = orjson.loads(record)
     except orjson.JSONDecodeError as error:

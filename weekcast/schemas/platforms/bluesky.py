@@ -1,13 +1,13 @@
 """Bluesky's Jetstream, in both of its protocols. A post's id is its `at://` address."""
 
 import re
-from contextlib import suppress
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field, json, to_builtins
 
 from weekcast.schemas.errors import BadValue
-from weekcast.schemas.platforms.common import Fields, checked, event
+from weekcast.schemas.events import Delete, Post
+from weekcast.schemas.platforms.common import Fields, Shortcut, checked
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time, parse_time
 
 POSTS = "app.bsky.feed.post"
@@ -19,41 +19,49 @@ _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 _TID = re.compile(f"[{_TID_DIGITS}]{{13}}")
 
 
-class _Record(Struct, rename="camel"):
+class _Record(Struct, rename="camel", gc=False):
     text: str
     created_at: str | None = None
     langs: list[str] | None = None
 
 
-class _Commit(Struct, kw_only=True):
+class _Commit(Struct, kw_only=True, gc=False):
     operation: Literal["create", "update", "delete"]
     rkey: str
     record: _Record | None = None
+    collection: Literal["app.bsky.feed.post"] = "app.bsky.feed.post"
 
 
-class _V1Event(Struct):
+class _V1Event(Struct, gc=False):
+    kind: Literal["commit"]
     did: str
     time_us: Annotated[int, Meta(ge=0, le=10**18)]
     commit: _Commit
+    type: None = None
 
 
 class _V2Commit(_Commit):
     did: str
     time: str
+    kind: Literal["network.bsky.jetstream.subscribeEvents#commit"] = field(name="$type")
+
+
+class _V2Message(Struct):
+    payload: _V2Commit
+    kind: Literal["message"] = field(name="$type")
+    type: None = None
 
 
 def read(fields: Fields) -> list[Fields] | None:
     if "kind" in fields and "did" in fields:
         if fields["kind"] != "commit" or not _is_about_post(fields.get("commit")):
             return []
-        v1 = checked(fields, _V1Event, _WHAT)
-        return _read_commit(v1.commit, v1.did, v1.time_us / 1e6)
+        return [to_builtins(_read_v1(checked(fields | {"type": None}, _V1Event, _WHAT)))]
     if fields.get("$type") == "message":
         payload = checked(fields.get("payload"), dict, _WHAT)
         if payload.get("$type") != _V2_COMMIT or not _is_about_post(payload):
             return []
-        v2 = checked(payload, _V2Commit, _WHAT)
-        return _read_commit(v2, v2.did, parse_time(v2.time))
+        return [to_builtins(_read_v2(checked(payload, _V2Commit, _WHAT)))]
     return [] if fields.get("$type") == "error" else None
 
 
@@ -61,26 +69,37 @@ def _is_about_post(commit: object) -> bool:
     return checked(commit, dict, _WHAT).get("collection", POSTS) == POSTS
 
 
-def _read_commit(commit: _Commit, author: str, received: float) -> list[Fields]:
+def _read_v1(v1: _V1Event) -> Post | Delete:
+    return _read_commit(v1.commit, v1.did, v1.time_us / 1e6)
+
+
+def _read_v2(v2: _V2Commit) -> Post | Delete:
+    return _read_commit(v2, v2.did, parse_time(v2.time))
+
+
+def _read_commit(commit: _Commit, author: str, received: float) -> Post | Delete:
     """A post counts at the server's time, since its own `createdAt` is whatever the author's app wrote."""
     id, record = f"at://{author}/{POSTS}/{commit.rkey}", commit.record
     if commit.operation == "delete":
-        return event("delete", id=id, author=author)
+        return Delete(id, author)
     if record is None:
         raise BadValue(f"bad {_WHAT}: it has no `record`")
-    written = received
-    with suppress(BadValue):
-        written = min(parse_time(record.created_at), received)
-    content = {"id": id, "text": record.text, "author": author, "lang": record.langs[0] if record.langs else None}
+    post = Post(id, received, record.text, author, None, None, record.langs[0] if record.langs else None)
+    try:
+        written = parse_time(record.created_at)
+    except BadValue:
+        written = received
     if commit.operation == "update":
-        return event("post", time=written, edited=received, only_if_known=received - written > DAY_SECONDS, **content)
-    if written < received - WEEK_SECONDS:
+        post.time, post.edited = min(written, received), received
+    elif written >= received - HOUR_SECONDS:
+        return post
+    elif written < received - WEEK_SECONDS:
         raise BadValue(f"the Bluesky post is backdated to {format_time(written)}, as an imported archive is")
     # A server that reads an account anew sends all its old posts as `create`. Their keys give them away.
-    if written < received - HOUR_SECONDS and (keyed := _key_time(commit.rkey)) and keyed < received - HOUR_SECONDS:
-        written = max(written, keyed)
-        return event("post", time=written, only_if_known=received - written > DAY_SECONDS, **content)
-    return event("post", time=received, **content)
+    elif (keyed := _key_time(commit.rkey)) and keyed < received - HOUR_SECONDS:
+        post.time = max(written, keyed)
+    post.only_if_known = received - post.time > DAY_SECONDS
+    return post
 
 
 def _key_time(rkey: str) -> float | None:
@@ -92,3 +111,9 @@ def _key_time(rkey: str) -> float | None:
     if not _TID.fullmatch(rkey):
         return None
     return (sum(_TID_DIGITS.index(digit) << 5 * place for place, digit in enumerate(reversed(rkey))) >> 10) / 1e6
+
+
+SHORTCUTS = (
+    Shortcut(b'"time_us"', json.Decoder(_V1Event).decode, _read_v1),
+    Shortcut(_V2_COMMIT.encode(), json.Decoder(_V2Message).decode, lambda message: _read_v2(message.payload)),
+)

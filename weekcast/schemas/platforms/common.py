@@ -1,16 +1,28 @@
 """What the platforms' modules share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from weekcast.schemas.errors import BadValue, validation_problem
+from weekcast.schemas.events import Delete, Post
 
 Fields = dict[str, Any]
 """A JSON object: a platform's, or the fields of a `post` or `delete` event."""
 
 _Shape = TypeVar("_Shape")
+
+
+class Shortcut(NamedTuple):
+    """Reads a platform's commonest record straight from its bytes, without building the parts that nothing needs."""
+
+    mark: bytes
+    """Only records that hold this are tried."""
+    parse: Callable[[bytes], Any]
+    """Its shape must refuse a record with a `type`, which is an event."""
+    read: Callable[[Any], Post | Delete | list[Fields]]
+    """Gives fields to be validated, or an event of which only the times are yet to be checked."""
 
 
 class DamagedPage(BadValue):

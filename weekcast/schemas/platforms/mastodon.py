@@ -8,10 +8,10 @@ import re
 from typing import Any
 
 import orjson
-from msgspec import Struct
+from msgspec import Struct, json
 
 from weekcast.schemas.errors import BadValue
-from weekcast.schemas.platforms.common import Fields, checked, event
+from weekcast.schemas.platforms.common import Fields, Shortcut, checked, event
 from weekcast.schemas.times import DAY_SECONDS, parse_time
 
 _LINE_BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/pre|/h[1-6])\b[^<>]*>", re.IGNORECASE)
@@ -34,6 +34,10 @@ class _Status(Struct):
     language: str | None = None
     visibility: str | None = None
     reblog: Any = None
+
+
+class _RawStatus(_Status):
+    type: None = None
 
 
 def read(fields: Fields) -> list[Fields] | None:
@@ -62,7 +66,10 @@ def _post_id(status_id: object) -> str:
 
 
 def _read_status(fields: Any) -> list[Fields]:
-    status = checked(fields, _Status, "Mastodon status")
+    return _status_event(checked(fields, _Status, "Mastodon status"))
+
+
+def _status_event(status: _Status) -> list[Fields]:
     if status.reblog or status.visibility in ("private", "direct"):
         return []
     return event(
@@ -82,3 +89,6 @@ def _plain_text(content: str) -> str:
         return html.unescape(_TAG.sub("", _LINE_BREAK.sub("\n", content))).strip()
     except ValueError:
         raise BadValue("bad Mastodon status: `content` has a character reference that is too long") from None
+
+
+SHORTCUT = Shortcut(b'"spoiler_text"', json.Decoder(_RawStatus).decode, _status_event)

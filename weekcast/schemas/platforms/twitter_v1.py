@@ -2,12 +2,13 @@
 
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from weekcast.schemas.errors import BadValue
-from weekcast.schemas.platforms.common import Fields, checked, event, read_page
+from weekcast.schemas.platforms.common import Fields, Shortcut, checked, event, read_page
 from weekcast.schemas.platforms.tweets import EditHistory, GeoPoint, Place, tweet
 
 _CONTROL_MESSAGES = frozenset({
@@ -47,6 +48,11 @@ class _Tweet(_Identified):
     edit_history: EditHistory | None = None
 
 
+class _RawTweet(_Tweet, kw_only=True):
+    user: _User
+    type: None = None
+
+
 class _Deleted(_Identified):
     user_id_str: str | None = None
 
@@ -70,7 +76,10 @@ def read(fields: Fields) -> list[Fields] | None:
 
 
 def _read_tweet(fields: Any) -> list[Fields]:
-    status = checked(fields, _Tweet, "tweet")
+    return _tweet_event(checked(fields, _Tweet, "tweet"))
+
+
+def _tweet_event(status: _Tweet) -> list[Fields]:
     if status.retweeted_status:
         return []
     id = status.exact_id()
@@ -91,6 +100,7 @@ def _read_tweet(fields: Any) -> list[Fields]:
     )
 
 
+@lru_cache(maxsize=1_024)
 def _time(created_at: str) -> float | str:
     """Twitter's own spelling as Unix seconds. Archiving tools rewrite it to ISO 8601, which events take as it is."""
     try:
@@ -98,3 +108,6 @@ def _time(created_at: str) -> float | str:
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
         return created_at
+
+
+SHORTCUT = Shortcut(b'"id_str"', json.Decoder(_RawTweet).decode, _tweet_event)
