@@ -6,6 +6,7 @@ from weekcast.schemas.events import News, Post
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings.text import TextSettings
 from weekcast.text.language import identify_languages
+from weekcast.text.news import read_articles
 from weekcast.text.places import Locator, region_named
 from weekcast.text.reading import NO_FINDING, Finding, Reading
 from weekcast.text.tagger import Tagger
@@ -42,8 +43,9 @@ class Reader:
         """Offsets in a finding index `article_text`."""
         texts = list(map(article_text, articles))
         langs = identify_languages(texts)
-        findings = self._tagger.tag_news(texts, langs)
-        return Reading(langs, _or_named([article.region for article in articles], texts, findings), findings)
+        findings, stories = read_articles(self._tagger, texts, langs, [article.time for article in articles])
+        regions = [article.region or story.place for article, story in zip(articles, stories, strict=True)]
+        return Reading(langs, regions, findings, stories)
 
 
 def article_text(article: News) -> str:

@@ -31,12 +31,42 @@ NO_FINDING = Finding([])
 """Of a text with no medical content. Do not change it."""
 
 
+UNEXPLAINED = "unexplained illness"
+"""The disease of an article about an illness whose cause is not known."""
+
+
+SKETCH_HASHES = 32
+"""The length of the sketch by which copies of an article are known."""
+
+
+class Story(Struct, frozen=True, array_like=True, gc=False):
+    """What a news article is about. None is unknown."""
+
+    disease: str | None = None
+    place: str | None = None
+    """The country or region where its text puts the cases."""
+    cases: int | None = None
+    deaths: int | None = None
+    """The outbreak's totals."""
+    local: tuple[int | None, int | None] = (None, None)
+    """The cases and deaths without any worldwide totals."""
+    happening: bool = False
+    """It reports the disease as present: it is not about an anniversary, a drill, research, a risk or a denial."""
+    fatal: bool = False
+    """It speaks of deaths, with or without a number."""
+    first: bool = False
+    """It says itself that this is the first case or outbreak, or that the disease is back."""
+    in_animals: bool = False
+
+
 class Reading(Struct):
     """One entry per text in each list. Only the few texts with a finding are in `findings`, by index."""
 
     langs: list[str]
     regions: list[str | None]
     findings: dict[int, Finding]
+    stories: list[Story] = []
+    """Of articles only."""
 
 
 Labeller = Callable[[Sequence[str], Sequence[str]], Sequence[tuple[str, ...]]]

@@ -1,0 +1,112 @@
+"""The numbers of cases and deaths in an article, and which of them are the outbreak's totals."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from weekcast.text.news.roles import Role
+from weekcast.text.news.sentences import Sentence, Token
+
+CASE_ROLES, DEATH_ROLES = (Role.CASES, Role.CASE), (Role.DEATHS, Role.DEATH)
+_NOUNS = (*CASE_ROLES, *DEATH_ROLES)
+_NOT_PEOPLE = (Role.THING, Role.ANIMAL, Role.MONTH)
+_REACH_WORDS, _CLOSE_WORDS = 5, 2
+"""How many words without a role may stand between a number and what it counts."""
+
+
+class Amount(NamedTuple):
+    number: int
+    of_deaths: bool
+    sentence: Sentence
+    stated: bool
+    """The text has the number itself, and not "a case" or "no deaths"."""
+
+
+def amounts_in(sentence: Sentence) -> Iterator[Amount]:
+    tokens, free = sentence.tokens, 0  # Tokens before `free` belong to an earlier number.
+    for at, token in enumerate(tokens):
+        if at < free:
+            continue
+        if token.role == Role.NUMBERS and token.number.is_integer():
+            noun = _counted(tokens, at, free)
+        elif token.role in (Role.A, Role.FIRST, Role.ORDINALS, Role.SOMEONE, Role.NONE):
+            noun = _implied(tokens, at)
+        else:
+            continue
+        if noun is not None:
+            stated, free = token.role == Role.NUMBERS, max(noun, at) + 1
+            number = round(token.number) or int(token.role not in (Role.NONE, Role.NUMBERS))
+            yield Amount(number, tokens[noun].role in DEATH_ROLES, sentence, stated)
+
+
+def totals(amounts: Sequence[Amount]) -> tuple[int | None, int | None]:
+    """Cases and deaths. New ones and those of one district are parts of a total, so it is the largest."""
+    cases, deaths = ([amount.number for amount in amounts if amount.of_deaths == fatal] for fatal in (False, True))
+    return max(cases, default=None), max(deaths, default=None)
+
+
+def _counted(tokens: list[Token], at: int, free: int) -> int | None:
+    """The position of the word that says what a number counts: "12 have died", "kills 12", "cases rise to 12"."""
+    number, following = tokens[at], tokens[at + 1 : at + 2]
+    if following and following[0].role in _NOT_PEOPLE and following[0].first == number.stop:
+        return None
+    before = tokens[at - 1] if at else number
+    if (before.role, before.stop, before.clause) == (Role.MONTH, number.first, number.clause) and number.number <= 31:
+        return None
+    ahead, behind = _ahead(tokens, at), _behind(tokens, at, free)
+    if ahead is not None and tokens[ahead].role in _NOT_PEOPLE:
+        if behind is None or tokens[ahead].first - number.stop < _CLOSE_WORDS:
+            return None
+        ahead = None
+    if behind is None or ahead is None:
+        return behind if ahead is None else ahead
+    kills = tokens[behind].role in DEATH_ROLES and number.first - tokens[behind].stop <= _CLOSE_WORDS
+    has_its_own = any(
+        one.role == Role.NUMBERS and one.first == tokens[ahead].stop for one in tokens[ahead + 1 : ahead + 2]
+    )
+    return behind if kills or has_its_own or tokens[ahead].role == Role.COUNTED_CASES else ahead
+
+
+def _ahead(tokens: list[Token], at: int) -> int | None:
+    """In "3 cases have died" that is the last word."""
+    found, plain_words = None, 0
+    for position in range(at + 1, len(tokens)):
+        last, token = tokens[position - 1], tokens[position]
+        plain_words += token.first - last.stop
+        # A list of kinds goes on: "suspected, probable and confirmed cases".
+        in_list = (
+            last.role in (Role.CONFIRMED, Role.SUSPECTED, Role.LINK) and found is None and plain_words <= _CLOSE_WORDS
+        )
+        parted = token.clause != last.clause or token.role == Role.LINK
+        if plain_words > _REACH_WORDS or token.role in (Role.NUMBERS, Role.A, Role.NONE) or (parted and not in_list):
+            break
+        if token.role in DEATH_ROLES:
+            has_its_own = tokens[position + 1 :] and tokens[position + 1].role == Role.NUMBERS
+            return found if found and has_its_own and tokens[position + 1].first == token.stop else position
+        if found is None and token.role in _NOT_PEOPLE:
+            return position
+        if found is None and token.role in (*CASE_ROLES, Role.COUNTED_CASES):
+            found, plain_words = position, _REACH_WORDS - _CLOSE_WORDS
+    return found
+
+
+def _behind(tokens: list[Token], at: int, free: int) -> int | None:
+    plain_words = 0
+    for position in range(at - 1, free - 1, -1):
+        token, after = tokens[position], tokens[position + 1]
+        plain_words += after.first - token.stop
+        parted = token.clause < after.clause - (after.stop - after.first - 1) * (after.role == Role.NUMBERS)
+        if plain_words > _REACH_WORDS or parted or token.role in (Role.LINK, Role.NUMBERS, Role.NONE):
+            return None
+        if token.role in _NOUNS:
+            return position
+    return None
+
+
+def _implied(tokens: list[Token], at: int) -> int | None:
+    """The noun of "a case", "first death", "man dies" and "no deaths"."""
+    noun, role = _ahead(tokens, at), tokens[at].role
+    if noun is None or (role == Role.NONE and any(token.role == Role.NEW for token in tokens[at:noun])):
+        return None
+    of_one = any(token.role == Role.SOMEONE for token in tokens[at:noun])
+    wanted = _NOUNS if role == Role.NONE or of_one else (Role.CASE, Role.DEATH)
+    return noun if tokens[noun].role in wanted else None

@@ -1,0 +1,24 @@
+"""Tell copies of one story, as news agencies spread them, from stories written apart. It is MinHash (Broder 1997)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from weekcast.text.medical.keys import combine
+from weekcast.text.medical.words import split
+from weekcast.text.reading import SKETCH_HASHES
+
+_SALTS = combine(np.arange(1, SKETCH_HASHES + 1), 1)[:, None]
+_READ_CHARS = 1_500
+"""A paper that shortens a story keeps its opening."""
+
+
+def sketches(texts: Sequence[str]) -> list[bytes]:
+    """Two bytes for each hash. The share on which two texts agree estimates the share of word pairs that they share."""
+    words = split([text[:_READ_CHARS] for text in texts])
+    pairs = combine(words.before(words.keys), words.keys)
+    bounds = words.bounds.tolist()
+    return [
+        combine(_SALTS, pairs[first:stop]).min(axis=1, initial=2**63 - 1).astype("<u2").tobytes()
+        for first, stop in zip(bounds, bounds[1:], strict=False)
+    ]

@@ -1,0 +1,57 @@
+"""Which diseases a sentence says are not there."""
+
+from weekcast.text.news.roles import Role
+from weekcast.text.news.sentences import Sentence, Token
+
+_NEAR_WORDS = 3
+
+
+def denied(sentence: Sentence) -> set[str]:
+    """As in "Ebola ruled out", "not Ebola" and "Ebola-free". A denial is of the nearest name, and those listed with it.
+
+    It holds the empty string for a denial that names no disease: "Tests were negative."
+    """
+    if not sentence.has(Role.DENIED, Role.NONE, Role.FREE):
+        return set()
+    affirmed = {token.stop for token in sentence.tokens if token.role == Role.CONFIRMED}
+    names, found = sentence.diseases(), set()
+    for token, following in zip(sentence.tokens, [*sentence.tokens[1:], None], strict=True):
+        if token.role == Role.DENIED and not (
+            following and following.role == Role.NUMBERS and _touch(token, following)
+        ):
+            nearest = min(names, key=lambda name: (name.clause != token.clause, _gap(token, name)), default=None)
+            others = [name for name in names if name.first not in affirmed]
+            found |= _listed_with(nearest, others) if nearest else {""}
+        elif token.role == Role.NONE:
+            after = (name for name in names if name.clause == token.clause and name.first >= token.stop)
+            found |= {
+                name.value
+                for name in after
+                if _gap(token, name) <= _NEAR_WORDS and not _is_qualified(sentence, token, name)
+            }
+        elif token.role == Role.FREE:
+            found |= {name.value for name in names if _touch(token, name)}
+    return found
+
+
+def _listed_with(name: Token, names: list[Token]) -> set[str]:
+    listed = [name]
+    for other in sorted(names, key=lambda other: _gap(name, other)):
+        if any(_gap(one, other) <= 1 and (one.clause == other.clause or other.first > one.first) for one in listed):
+            listed.append(other)
+    return {one.value for one in listed}
+
+
+def _is_qualified(sentence: Sentence, none: Token, name: Token) -> bool:
+    """As in "no deaths from cholera", which leaves the cases."""
+    return any(
+        none.first < token.first < name.first and token.role in (Role.DEATHS, Role.LINK) for token in sentence.tokens
+    )
+
+
+def _gap(one: Token, other: Token) -> int:
+    return max(one.first - other.stop, other.first - one.stop)
+
+
+def _touch(one: Token, other: Token) -> bool:
+    return _gap(one, other) == 0 and one.clause == other.clause

@@ -1,0 +1,97 @@
+"""Whether an article reports that a disease is there now, or only speaks of it."""
+
+from collections.abc import Sequence
+
+from weekcast.text.news.amounts import CASE_ROLES, DEATH_ROLES, Amount
+from weekcast.text.news.denials import denied
+from weekcast.text.news.disease import LEAD_SENTENCES
+from weekcast.text.news.roles import Role
+from weekcast.text.news.sentences import Sentence
+from weekcast.text.reading import UNEXPLAINED
+
+_EVIDENCE_SENTENCES = 6
+_MOST_IN_A_SCARE = 5
+_EVENT = (*CASE_ROLES, *DEATH_ROLES, Role.OUTBREAK, Role.CONFIRMED, Role.COUNTED_CASES)
+_OTHER_SUBJECTS = (Role.ANNIVERSARY, Role.RESEARCH)
+
+
+def is_entertainment(sentences: Sequence[Sentence], amounts: Sequence[Amount]) -> bool:
+    """Whether its disease is a band's name, or in a film. An outbreak can also stop a concert."""
+    lead = sentences[:LEAD_SENTENCES]
+    if not any(one.has(Role.BAND) for one in lead):
+        return False
+    is_medical = any(one.has(Role.OUTBREAK, Role.CONFIRMED) and one.has(*CASE_ROLES) for one in lead)
+    return not (is_medical or any(amount.stated and not amount.of_deaths for amount in amounts))
+
+
+def is_happening(disease: str, sentences: Sequence[Sentence], amounts: Sequence[Amount], year: int) -> bool:
+    """The opening must have no other subject, and an early sentence must state cases, deaths or an outbreak."""
+    if any(one.has(Role.DRILL) for one in sentences[:2]) or _is_denied(disease, sentences[:LEAD_SENTENCES], amounts):
+        return False
+    headline = sentences[0]
+    if not _is_announcement(headline):
+        # "Cholera kills 12" is news whoever the next sentence quotes.
+        opening = sentences[: 1 if _counts(headline, amounts) else 2]
+        if any(one.has(*_OTHER_SUBJECTS) and not _is_announcement(one) for one in opening) or _is_history(
+            headline, year
+        ):
+            return False
+    return any(_tells_of_event(one, disease, amounts, year) for one in sentences[:_EVIDENCE_SENTENCES])
+
+
+def is_in_animals(sentences: Sequence[Sentence], amounts: Sequence[Amount]) -> bool:
+    headline = sentences[0]
+    has_people = headline.has(Role.PEOPLE, Role.SOMEONE) or any(amount.stated and amount.number for amount in amounts)
+    return headline.has(Role.ANIMAL) and not has_people
+
+
+def is_first(sentences: Sequence[Sentence]) -> bool:
+    """Whether the opening calls it the first case, or a return."""
+    return any(
+        one.has(Role.RETURNS) or (one.has(Role.FIRST) and one.has(Role.CASE, Role.COUNTED_CASES, Role.OUTBREAK))
+        for one in sentences[:2]
+    )
+
+
+def _is_announcement(sentence: Sentence) -> bool:
+    """As in "confirms first case", which outweighs a word such as "scientists"."""
+    is_official = sentence.has(Role.FIRST, Role.AUTHORITY) or (
+        sentence.has(Role.NEW) and not sentence.has(Role.RESEARCH)
+    )
+    return is_official and sentence.has(Role.CONFIRMED) and sentence.has(*CASE_ROLES, Role.OUTBREAK)
+
+
+def _is_history(sentence: Sentence, year: int) -> bool:
+    return sentence.is_past(year) and not sentence.has(Role.NEW, Role.RETURNS) and not _is_announcement(sentence)
+
+
+def _counts(sentence: Sentence, amounts: Sequence[Amount]) -> bool:
+    return any(amount.sentence is sentence and amount.number for amount in amounts)
+
+
+def _is_denied(disease: str, lead: Sequence[Sentence], amounts: Sequence[Amount]) -> bool:
+    """A denial in the headline holds. One after it settles a scare or a suspicion, and not an outbreak."""
+    if disease == UNEXPLAINED:
+        return False
+    denials = [bool(denied(one) & {disease, ""}) or _has_no_cases(one, amounts) for one in lead]
+    is_sure = any(one.has(Role.CONFIRMED) and not denies for one, denies in zip(lead, denials, strict=True))
+    is_sure = is_sure or any(amount.number > _MOST_IN_A_SCARE and amount.sentence in lead for amount in amounts)
+    is_sure = is_sure or (lead[0].has(*_EVENT) and not lead[0].has(Role.SUSPECTED, Role.RISK))
+    return denials[0] or (any(denials) and not is_sure)
+
+
+def _has_no_cases(sentence: Sentence, amounts: Sequence[Amount]) -> bool:
+    has_none = any(amount.sentence is sentence and not amount.of_deaths for amount in amounts)
+    return has_none and not _counts(sentence, amounts)
+
+
+def _tells_of_event(sentence: Sentence, disease: str, amounts: Sequence[Amount], year: int) -> bool:
+    if sentence.has(Role.WORLDWIDE) or disease in denied(sentence) or _is_history(sentence, year):
+        return False
+    if _counts(sentence, amounts) and not sentence.has(Role.MIGHT):
+        return True
+    is_named = sentence.has(Role.UNEXPLAINED, Role.CAUSE_UNKNOWN) or any(
+        token.value == disease for token in sentence.diseases()
+    )
+    is_fact = sentence.has(Role.CONFIRMED, Role.SUSPECTED) or not sentence.has(Role.RISK, Role.MIGHT)
+    return is_named and is_fact and sentence.has(*_EVENT, Role.RETURNS) and not _has_no_cases(sentence, amounts)

@@ -1,0 +1,74 @@
+"""Where an article's cases are, among all the places that it names."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from weekcast.text.news.roles import Role
+from weekcast.text.news.sentences import Sentence
+from weekcast.text.places.prose import leading_region, places_named
+from weekcast.text.reading import Mention
+
+_HALF_WEIGHT_CHARS = 150
+_ELSEWHERE_CHARS, _INSTITUTION_CHARS, _AUTHORITY_CHARS, _AREA_CHARS = 25, 40, 45, 20
+"""How near a word must be to say something about a name."""
+_ELSEWHERE, _PEOPLE, _AUTHORITY, _OF_EVENT = 0.1, 0.5, 2.5, 1.5
+"""Factors of a name's weight."""
+_LEAST_WEIGHT, _CLEAR_LEAD = 0.06, 1.15
+_TERRITORIES = {
+    "FR": {"GF", "GP", "MQ", "RE", "YT", "NC", "PF", "MF", "BL"},
+    "NL": {"AW", "CW", "SX", "BQ"},
+    "US": {"PR", "GU", "VI", "AS"},
+}
+"""These have country codes of their own, and another country's ministry reports their cases."""
+
+
+class Places(NamedTuple):
+    main: str | None
+    by_sentence: dict[int, set[str]]
+    """The countries named in each sentence, by its start."""
+
+
+def places_in(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> Places:
+    """Early names weigh most, and those beside a health ministry. A journey, a border or a laboratory weighs little."""
+    starts = [sentence.start for sentence in sentences]
+    weights, by_sentence = [], dict[int, set[str]]()
+    for start, region, weight in _names(text, sentences, mentions):
+        sentence = sentences[bisect_right(starts, start) - 1]
+        weights.append((region, weight * _context(sentence, start, text)))
+        if not sentence.has(Role.DATELINE):
+            by_sentence.setdefault(sentence.start, set()).add(region[:2])
+    if sum(weight for _, weight in weights) < _LEAST_WEIGHT:
+        return Places(None, by_sentence)
+    main = leading_region(weights, _CLEAR_LEAD)
+    overseas = [(region, weight) for region, weight in weights[:3] if region in _TERRITORIES.get(main or "", ())]
+    return Places(leading_region(overseas, _CLEAR_LEAD) or main, by_sentence)
+
+
+def _names(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> list[tuple[int, str, float]]:
+    """The offset, region and weight of each, in order."""
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    listed = [token for token in tokens if token.role in (Role.COUNTRIES, Role.PEOPLES)]
+    hidden = [token for token in tokens if token.role in (Role.COUNTRIES, Role.DATELINE, Role.DISEASE)]
+    areas = [token.start for token in tokens if token.role == Role.AREA]
+    named = places_named(text, [*mentions, *hidden], lambda at: any(abs(at - area) <= _AREA_CHARS for area in areas))
+    found = {token.start: (token.value, _PEOPLE if token.role == Role.PEOPLES else 1.0) for token in listed}
+    found |= {start: (region, 1.0) for start, region in named}
+    return sorted((start, *place) for start, place in found.items())
+
+
+def _context(sentence: Sentence, start: int, text: str) -> float:
+    weight = 1 / (1 + start / _HALF_WEIGHT_CHARS)
+    for token in sentence.tokens:
+        after = start - token.end
+        if (
+            (token.role == Role.ELSEWHERE and 0 <= after <= _ELSEWHERE_CHARS)
+            or (token.role == Role.INSTITUTION and 0 <= after <= _INSTITUTION_CHARS and text[token.start].isupper())
+            or (token.role == Role.ON_GUARD and start < token.start)
+            # As in "LONDON (Reuters) -".
+            or (token.role == Role.DATELINE and start < token.start and text[token.start - 1] == "(")
+        ):
+            return weight * _ELSEWHERE
+    if any(token.role == Role.AUTHORITY and abs(start - token.end) <= _AUTHORITY_CHARS for token in sentence.tokens):
+        weight *= _AUTHORITY
+    return weight * (_OF_EVENT if sentence.has(Role.DISEASE, Role.CASES, Role.CASE, Role.DEATHS) else 1)

@@ -1,0 +1,87 @@
+"""Read articles: their mentions, and the story that each tells."""
+
+from collections.abc import Sequence
+
+from weekcast.schemas.times import to_datetime
+from weekcast.text.medical.terms import notifiable_diseases
+from weekcast.text.news.amounts import DEATH_ROLES, Amount, amounts_in, totals
+from weekcast.text.news.coronaviruses import dated
+from weekcast.text.news.disease import LEAD_SENTENCES, main_disease
+from weekcast.text.news.happening import is_entertainment, is_first, is_happening, is_in_animals
+from weekcast.text.news.place import Places, places_in
+from weekcast.text.news.roles import Role
+from weekcast.text.news.sentences import Sentence, sentences_of
+from weekcast.text.reading import NO_FINDING, UNEXPLAINED, Finding, Mention, Story
+from weekcast.text.tagger import Tagger
+
+_ARTICLES_AT_ONCE = 200
+
+
+def read_articles(
+    tagger: Tagger, texts: Sequence[str], langs: Sequence[str], times: Sequence[float]
+) -> tuple[dict[int, Finding], list[Story]]:
+    """The findings of the articles that have any, by index, and the story of each."""
+    tagged = tagger.tag_news(texts, langs)
+    mentions = [dated(tagged.get(i, NO_FINDING).mentions, time) for i, time in enumerate(times)]
+    findings, stories = {}, []
+    for start in range(0, len(texts), _ARTICLES_AT_ONCE):
+        part = slice(start, start + _ARTICLES_AT_ONCE)
+        for i, sentences in enumerate(sentences_of(tagger.lexicon, texts[part], langs[part], mentions[part]), start):
+            story, kept = _read(texts[i], sentences, mentions[i], to_datetime(times[i]).year)
+            stories.append(story)
+            if kept:
+                findings[i] = Finding(kept)
+    return findings, stories
+
+
+def _read(text: str, sentences: list[Sentence], mentions: list[Mention], year: int) -> tuple[Story, list[Mention]]:
+    """The story, and the mentions as it shows them to be meant."""
+    places = places_in(text, sentences, mentions)
+    amounts = [amount for sentence in sentences for amount in amounts_in(sentence)]
+    if is_entertainment(sentences, amounts):
+        return Story(place=places.main), [one for one in mentions if one.type != "disease" or text[one.start].islower()]
+    disease = main_disease(sentences, {mention.start for mention in mentions if mention.negated}, year)
+    current = [amount for amount in amounts if _is_of_outbreak(amount.sentence, disease, places, year)]
+    local = totals([amount for amount in current if not amount.sentence.has(Role.WORLDWIDE)])
+    if disease is None:
+        # A bulletin may leave the name to an earlier one, but deaths alone may be of anything.
+        is_medical = any(one.has(Role.OUTBREAK, Role.AUTHORITY) for one in sentences) and local[0] is not None
+        return (Story(None, places.main, *local) if is_medical else Story(place=places.main)), mentions
+    is_fatal = any(sentence.has(*DEATH_ROLES, Role.DEADLY) for sentence in sentences[:LEAD_SENTENCES])
+    story = Story(
+        disease,
+        places.main,
+        *totals(current),
+        local=local,
+        happening=is_happening(disease, sentences, amounts, year),
+        fatal=is_fatal if local[1] is None else local[1] > 0,
+        first=is_first(sentences),
+        in_animals=is_in_animals(sentences, current),
+    )
+    return story, _with_settled_names(mentions, sentences)
+
+
+def _is_of_outbreak(sentence: Sentence, disease: str | None, places: Places, year: int) -> bool:
+    """Whether its numbers are of this disease, here and now. A worldwide count of confirmed cases is a total too."""
+    if sentence.has(Role.WORLDWIDE):
+        return sentence.has(Role.CONFIRMED) and not sentence.has(Role.PAST)
+    named = {token.value for token in sentence.diseases()}
+    is_of_other = disease not in (*named, UNEXPLAINED) and not named.isdisjoint(notifiable_diseases())
+    countries = places.by_sentence.get(sentence.start)
+    is_abroad = countries and places.main and places.main[:2] not in countries and not sentence.has(Role.TOTAL)
+    is_unreal = sentence.has(Role.MIGHT) or (
+        sentence.is_past(year) and not sentence.has(Role.NEW, Role.RETURNS, Role.FIRST)
+    )
+    return not (is_of_other or is_abroad or is_unreal)
+
+
+def _with_settled_names(mentions: list[Mention], sentences: list[Sentence]) -> list[Mention]:
+    """With the names, such as "Marburg" in a headline, that only the words beside them show to be diseases."""
+    taken = {offset for mention in mentions for offset in range(mention.start, mention.end)}
+    added = [
+        Mention(token.value, "disease", token.start, token.end, False)
+        for sentence in sentences
+        for token in sentence.diseases()
+        if token.start not in taken
+    ]
+    return sorted([*mentions, *added], key=lambda mention: mention.start)
