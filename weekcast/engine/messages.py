@@ -7,11 +7,15 @@ twice, or by a worker that is behind, and do no harm.
 import msgspec
 from msgspec import Struct
 
-from weekcast.schemas.regions import ALL, normal_region
+from weekcast.schemas.regions import ALL, country_of, normal_region
 from weekcast.schemas.series import Series
+from weekcast.text.reading import Story
 
 UNPLACED = ""
 """The region of what has none. It counts towards `all` only."""
+
+VOCABULARY = 1
+"""The edition of the built-in terms. Counts of posts and news from before and after a new one are not comparable."""
 
 Bucket = tuple[str, int]
 """A source and a week: the unit in which counts are sent and ids are forgotten."""
@@ -39,6 +43,8 @@ class Tally(Struct, omit_defaults=True):
     """Single hits were counted."""
     forgotten: bool = False
     """Its ids are forgotten, so it will not change again."""
+    vocabulary: int = 0
+    """The `VOCABULARY` with which its first text was read. 0 is that of weekcast 0.1.0."""
 
 
 class IllnessReport(Struct, array_like=True, gc=False):
@@ -53,6 +59,30 @@ class IllnessReport(Struct, array_like=True, gc=False):
     """Orders copies of one text in the same way in every deployment."""
     ill: tuple[str, ...]
     cues: dict[str, float]
+
+
+class Article(Struct, array_like=True, gc=False):
+    """A news article about health. Of its text it holds only the title."""
+
+    id: str
+    time: float
+    title: str
+    url: str | None
+    lang: str
+    region: str
+    signals: tuple[str, ...]
+    """Where it was counted, and for what."""
+    sketch: bytes
+    """Copies have much the same."""
+    story: Story
+
+    @property
+    def place(self) -> str:
+        """Where its cases are. A feed gives its own region to news from abroad too, so the text has the last word."""
+        named = self.story.place
+        return (
+            named if named and (country_of(named) != country_of(self.region) or len(self.region) == 2) else self.region
+        )
 
 
 class IssuedFigure(Struct, array_like=True, frozen=True, gc=False):
@@ -97,6 +127,8 @@ class Partial(Struct):
     """By week, then keyed hash of the post's id. None withdraws a report."""
     figures: dict[int, list[IssuedFigure]] = {}
     """By week."""
+    articles: dict[int, dict[int, Article | None]] = {}
+    """As `reports`."""
 
     def encode(self) -> bytes:
         return msgspec.msgpack.encode(self)

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import fsum, inf
 
+from weekcast.engine.board.articles import Articles
 from weekcast.engine.board.profiles import Profiles
 from weekcast.engine.geography import Geography
 from weekcast.engine.messages import UNPLACED, Bucket, Partial, Tally
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas.regions import ALL, country_of, normal_region
-from weekcast.schemas.sources import POST, kind_of, own_name, shown_source
+from weekcast.schemas.sources import NEWS, POST, kind_of, own_name, shown_source
 from weekcast.schemas.strata import split_stratum
 from weekcast.schemas.weeks import Calendar
 
@@ -25,7 +26,7 @@ class Counts:
 
     def __init__(self, calendar: Calendar, geography: Geography) -> None:
         self._calendar, self._geography = calendar, geography
-        self.profiles = Profiles()
+        self.profiles, self.articles = Profiles(), Articles(geography)
         self._parts: Shelf[Bucket, _Parts] = Shelf("tallies", Bucket, _Parts)
         self._sums: dict[Bucket, ByRegion] = {}
         self.activity: dict[str, dict[int, tuple[float, float]]] = {}
@@ -41,6 +42,11 @@ class Counts:
             if not (held and held[1].forgotten):
                 self.profiles.add(week, offset, reports)
                 changed.add((POST, week))
+        for week, articles in partial.articles.items():
+            held = self._parts.get((NEWS, week), {}).get(partition)
+            if not (held and held[1].forgotten):
+                self.articles.add(week, offset, articles)
+                changed.add((NEWS, week))
         for tally in partial.tallies:
             parts = self._parts.setdefault(bucket := (tally.source, tally.week), {})
             held = parts.get(partition)
@@ -51,6 +57,8 @@ class Counts:
                     changed.add(bucket)
             if kind_of(tally.source).has_authors and all(part.forgotten for part in self.tallies(POST, tally.week)):
                 self.profiles.fold(tally.week)
+            if tally.source == NEWS and all(part.forgotten for part in self.tallies(NEWS, tally.week)):
+                self.articles.fold(tally.week)
         self._refresh(changed)
         return changed
 
@@ -94,10 +102,11 @@ class Counts:
         return any(split_stratum(key)[1] for counts in by_region for key in counts)
 
     def changes(self) -> dict[str, bytes | None]:
-        return self._parts.changes() | self.profiles.changes()
+        return self._parts.changes() | self.profiles.changes() | self.articles.changes()
 
     def load(self, chunks: Chunks) -> None:
-        self._refresh({*self._parts.load(chunks), *((POST, week) for week in self.profiles.load(chunks))})
+        details = ((POST, self.profiles.load(chunks)), (NEWS, self.articles.load(chunks)))
+        self._refresh({*self._parts.load(chunks), *((source, week) for source, weeks in details for week in weeks)})
 
     def _refresh(self, buckets: set[Bucket]) -> None:
         for source, week in buckets:

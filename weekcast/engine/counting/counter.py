@@ -104,7 +104,10 @@ class Counter:
             self._texts.mark_forgotten(bucket)
         tallies, reports = self._texts.unsent()
         snapshot = structs.replace(progress, rejected=dict(progress.rejected))
-        return Partial(self._partition, snapshot, tallies + self._series.unsent(), reports, self._officials.unsent())
+        tallies += self._series.unsent()
+        return Partial(
+            self._partition, snapshot, tallies, reports, self._officials.unsent(), self._texts.unsent_articles()
+        )
 
     def changes(self) -> dict[str, bytes | None]:
         """The chunks of state that changed since the last call."""

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 import numpy as np
+from msgspec import structs
 
+from weekcast.engine.counting.articles import articles_to_keep
 from weekcast.engine.counting.seen_ids import DELETED, Contribution, SeenIds
-from weekcast.engine.messages import Bucket, IllnessReport, Tally, own_region
+from weekcast.engine.messages import VOCABULARY, Article, Bucket, IllnessReport, Tally, own_region
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas.events import Delete, News, Post, Undo
 from weekcast.schemas.regions import ALL
@@ -50,6 +52,7 @@ class TextCounts:
         self._tallies.load(chunks)
         self._unsent: set[Bucket] = set()
         self._reports: dict[int, dict[int, IllnessReport | None]] = {}
+        self._articles: dict[int, dict[int, Article | None]] = {}
 
     @cached_property
     def _tools(self) -> TextTools:
@@ -76,10 +79,15 @@ class TextCounts:
     def add_news(self, articles: Sequence[News], weeks: list[int], arrival: float) -> None:
         from weekcast.text.reader import article_text
 
-        tools = self._tools
+        tools, texts = self._tools, list(map(article_text, articles))
         reading = tools.reader.read_news(articles)
-        labels = tools.news_labeller(list(map(article_text, articles)), reading.langs) if tools.news_labeller else ()
+        labels = tools.news_labeller(texts, reading.langs) if tools.news_labeller else ()
+        firsts = {article.id: i for i, article in reversed([*enumerate(articles)])}
         imports = {i: article.imported for i, article in enumerate(articles) if article.imported is not None}
+        for i, article in articles_to_keep(articles, texts, reading, labels).items():
+            key, entry = self._seen.find(NEWS, articles[i].id)
+            if firsts[articles[i].id] == i and not (entry and entry.signals):
+                self._articles.setdefault(weeks[i], {})[key] = article
         self._add(NEWS, articles, weeks, reading, labels, imports, {}, arrival)
 
     def undo_article(self, undo: Undo) -> None:
@@ -88,6 +96,7 @@ class TextCounts:
         if entry and entry.edited == undo.imported:
             self._seen.replace(key, Contribution(NEWS, entry.week))
             self._count(entry, -1)
+            self._articles.setdefault(entry.week, {})[key] = None
             if not (tally := self._tally(entry[:2])).counts:
                 tally.newest = -np.inf
 
@@ -106,12 +115,14 @@ class TextCounts:
     def unsent(self) -> tuple[list[Tally], dict[int, dict[int, IllnessReport | None]]]:
         """Copies of the tallies that changed since the last call, and the reports made or withdrawn since."""
         tallies = [self._tallies[bucket] for bucket in self._unsent]
-        copies = [
-            Tally(t.source, t.week, t.newest, {r: dict(c) for r, c in t.counts.items()}, forgotten=t.forgotten)
-            for t in tallies
-        ]
+        copies = [structs.replace(t, counts={r: dict(c) for r, c in t.counts.items()}) for t in tallies]
         reports, self._reports, self._unsent = self._reports, {}, set()
         return copies, reports
+
+    def unsent_articles(self) -> dict[int, dict[int, Article | None]]:
+        """The articles about health that were counted or undone since the last call."""
+        articles, self._articles = self._articles, {}
+        return articles
 
     def changes(self) -> dict[str, bytes | None]:
         return self._tallies.changes()
@@ -183,7 +194,7 @@ class TextCounts:
         for week, newest in dict(zip(weeks[order].tolist(), times[order].tolist(), strict=True)).items():
             if (source, week) not in self._tallies:
                 self._seen.open((source, week), arrival)
-            tally = self._tallies.setdefault((source, week), Tally(source, week, -np.inf))
+            tally = self._tallies.setdefault((source, week), Tally(source, week, -np.inf, vocabulary=VOCABULARY))
             if newest > tally.newest:
                 self._tally((source, week)).newest = newest
 

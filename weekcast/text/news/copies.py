@@ -1,6 +1,7 @@
 """Tell copies of one story, as news agencies spread them, from stories written apart. It is MinHash (Broder 1997)."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,8 +18,7 @@ def sketches(texts: Sequence[str]) -> list[bytes]:
     """Two bytes for each hash. The share on which two texts agree estimates the share of word pairs that they share."""
     words = split([text[:_READ_CHARS] for text in texts])
     pairs = combine(words.before(words.keys), words.keys)
-    bounds = words.bounds.tolist()
     return [
         combine(_SALTS, pairs[first:stop]).min(axis=1, initial=2**63 - 1).astype("<u2").tobytes()
-        for first, stop in zip(bounds, bounds[1:], strict=False)
+        for first, stop in pairwise(words.bounds.tolist())
     ]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from weekcast.text.medical.lexicon import Lexicon
 from weekcast.text.medical.matching import HEALTH_CONTEXT, Spans, match
-from weekcast.text.medical.terms import notifiable_diseases
 from weekcast.text.medical.phrases import language_numbers
+from weekcast.text.medical.terms import notifiable_diseases
 from weekcast.text.medical.words import BREAK, split
 from weekcast.text.news.roles import Role, role_index
 from weekcast.text.reading import Mention
@@ -22,7 +22,8 @@ _SENTENCE_END = re.compile(
     r"[\n。！？।؟]+|[.!?](?<![A-Z]\.)(?<!\b[DMS][rt]\.)(?<!тыс\.)[\"”»]?(?:\s+(?![a-z])|(?=[A-Z][a-z]))"
 )
 _NUMBER = re.compile(
-    r"(?<![A-Za-z\d/.,])(?<![A-Za-z]-)(?:(\d{1,3}(?:[ ,.\u00a0\u202f\u2009]\d{3})+|\d{1,2}(?:,\d\d)+,\d{3})|(\d{1,9}(?:[.,]\d\d?)?))"
+    r"(?<![A-Za-z\d/.,])(?<![A-Za-z]-)"
+    r"(?:(\d{1,3}(?:[ ,.\u00a0\u202f\u2009]\d{3})+|\d{1,2}(?:,\d\d)+,\d{3})|(\d{1,9}(?:[.,]\d\d?)?))"
     r"(st|nd|rd|th|[ºª°]|e(?= ))?(?![A-Za-z\d/]|[.,:]\d|(?:\s?[-–]\s?\d+)?\s?[%％])"
 )
 _ASIDE = re.compile(r"\((?:(?<=\d \()[^()]{0,150}|[\d.]+%?)\)")
@@ -80,7 +81,7 @@ class Sentence:
 def sentences_of(
     lexicon: Lexicon, texts: Sequence[str], langs: Sequence[str], mentions: Sequence[Sequence[Mention]]
 ) -> Iterator[list[Sentence]]:
-    """The sentences of each text, given its medical mentions. A word within a disease, as in "bird flu", has no role."""
+    """The sentences of each text, given its medical mentions. A word in a disease's name has no role of its own."""
     texts = [_ASIDE.sub(lambda aside: " " * len(aside[0]), text[:READ_CHARS]) for text in texts]
     (index, meanings), words = role_index(), split(texts)
     roles, terms = (match(one, words, language_numbers(langs)) for one in (index, lexicon.index))

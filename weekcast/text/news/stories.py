@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from weekcast.schemas.times import to_datetime
 from weekcast.text.medical.terms import notifiable_diseases
-from weekcast.text.news.amounts import DEATH_ROLES, Amount, amounts_in, totals
+from weekcast.text.news.amounts import DEATH_ROLES, amounts_in, totals
 from weekcast.text.news.coronaviruses import dated
 from weekcast.text.news.disease import LEAD_SENTENCES, main_disease
 from weekcast.text.news.happening import is_entertainment, is_first, is_happening, is_in_animals
