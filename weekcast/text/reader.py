@@ -6,7 +6,6 @@ from weekcast.schemas.events import News, Post
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings.text import TextSettings
 from weekcast.text.language import identify_languages
-from weekcast.text.news import read_articles
 from weekcast.text.places import Locator, region_named
 from weekcast.text.reading import NO_FINDING, Finding, Reading
 from weekcast.text.tagger import Tagger
@@ -41,6 +40,8 @@ class Reader:
 
     def read_news(self, articles: Sequence[News]) -> Reading:
         """Offsets in a finding index `article_text`."""
+        from weekcast.text.news import read_articles
+
         texts = list(map(article_text, articles))
         langs = identify_languages(texts)
         findings, stories = read_articles(self._tagger, texts, langs, [article.time for article in articles])

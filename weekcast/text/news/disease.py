@@ -59,5 +59,5 @@ def _weight(token: Token) -> float:
 
 def _comes_first(disease: str | None, lead: Sequence[Sentence]) -> bool:
     """Whether a sentence names it before any speaks of an unexplained illness."""
-    first = next(one for one in lead if one.has(Role.UNEXPLAINED) or disease in (token.value for token in one.tokens))
+    first = next(one for one in lead if one.has(Role.UNEXPLAINED) or disease in [token.value for token in one.tokens])
     return not first.has(Role.UNEXPLAINED, Role.DENIED)

@@ -75,8 +75,8 @@ def leading_region(weights: Iterable[tuple[str, float]], lead: float) -> str | N
     if country is None:
         return None
     within = {region: weight for region, weight in regions.items() if region.startswith(f"{country}-")}
-    region = _leader(within, _CLEAR_LEAD)
-    return region if region and within[region] >= countries[country] / 3 else country
+    part = _leader(within, _CLEAR_LEAD)
+    return part if part and within[part] >= countries[country] / 3 else country
 
 
 def _names(text: str, mentions: Sequence[Stretch]) -> Iterator[tuple[int, Meaning, bool]]:
