@@ -5,6 +5,7 @@ import pytest
 from tests.events import official, signal, tick, view
 from tests.pipeline import Pipeline
 from weekcast.engine.board import scheduling as nowcasting
+from weekcast.engine.queries.checkup import history_findings
 from weekcast.schemas import limits
 from weekcast.schemas.codec import encode
 from weekcast.schemas.series import Series
@@ -104,3 +105,11 @@ def test_what_format_1_stored_under_uk_goes_on_under_gb():
     assert len(pipeline.board.figures.as_issued(Series("ili", "GB")).known()) == 7
     assert {one.region for one in pipeline.board.nowcasts.current()} == {"GB"}
     assert pipeline.counts()["2024-W01", "GB", "trends", "flu"] == 4
+
+
+def test_a_figure_a_century_before_the_rest_is_set_aside():
+    figures = [official(f"2022-W{number:02}", 5 + number) for number in range(1, 9)]
+    clean, mistyped = sent(figures), sent([*figures, official("1922-W09", 14)])
+    assert mistyped.outputs == clean.outputs
+    assert len(mistyped.board.figures.issues(Series("ili", "IT"))) == 9
+    assert any("1922-W09" in check.message for check in history_findings(mistyped.board, mistyped.now))

@@ -1,4 +1,4 @@
-from weekcast.streams.pacing import REVISE_SECONDS, Pacing
+from weekcast.streams.pacing import PROMPT_REVISIONS, REVISE_SECONDS, Pacing
 
 
 def revisions(seconds, backlog, cpu_seconds):
@@ -25,3 +25,16 @@ def test_nothing_is_revised_without_news():
     pacing = Pacing(0)
     pacing.note_update(1, 0.1, revised=True)
     assert not pacing.wants_revision(1000, backlog=False)
+
+
+def test_a_trickle_of_posts_is_soon_worked_in_once_a_minute_and_a_figure_at_once():
+    pacing, found = Pacing(0), []
+    for now in range(600):
+        if now % 2 == 0:
+            pacing.note_news(now, is_traffic=now != 500)
+        if pacing.wants_revision(now, backlog=False):
+            found.append(now)
+            pacing.note_update(now, 0.01, revised=True)
+    assert found[:3] == [1, 3, 5]
+    assert len(found) <= PROMPT_REVISIONS + 600 / REVISE_SECONDS + 2
+    assert 501 in found

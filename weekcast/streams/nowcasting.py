@@ -10,7 +10,7 @@ from weekcast.engine.board.board import Board
 from weekcast.engine.messages import Partial
 from weekcast.engine.state import Chunks
 from weekcast.schemas.codec import encode
-from weekcast.schemas.outputs import Nowcast
+from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.times import WEEK_SECONDS
 from weekcast.streams.counting import Cadence
 from weekcast.streams.pacing import Pacing
@@ -79,7 +79,7 @@ class Nowcasting:
     async def finish(self) -> None:
         """Bring every output up to date, at the end of the input."""
         async with self._lock:
-            await self._update(await self._apply_inbox(), revise=True)
+            await self._update(await self._apply_inbox(), revise=True, last=True)
 
     async def is_live(self) -> bool:
         """Whether the wall clock may stand for event time: the input is current, and no history came of late."""
@@ -106,26 +106,27 @@ class Nowcasting:
         """Return the offset to go on from, if the board is stored as it is now."""
         records, self._inbox, self._inbox_bytes = self._inbox, [], 0
         position = self._joiner.oldest_offset(self.position)
-        has_news = await asyncio.to_thread(self._apply, records) if records else False
-        if has_news:
-            self._pacing.note_news(time.monotonic())
+        news = await asyncio.to_thread(self._apply, records) if records else []
+        if news:
+            is_traffic = all(partial.tallies and not partial.figures for partial in news)
+            self._pacing.note_news(time.monotonic(), is_traffic)
         return position
 
-    def _apply(self, records: list[bytes]) -> bool:
-        """Whether any was more than a heartbeat."""
-        news = False
+    def _apply(self, records: list[bytes]) -> list[Partial]:
+        """Return those that were more than a heartbeat."""
+        news = []
         for partial in map(Partial.decode, records):
             held = self._board.closing.progress.get(partial.partition)
-            news = news or held is None or held.offset != partial.progress.offset or bool(partial.tallies)
+            if held is None or held.offset != partial.progress.offset or partial.tallies or partial.figures:
+                news.append(partial)
             self._board.apply(partial)
         return news
 
-    async def _update(self, position: int, revise: bool) -> None:
+    async def _update(self, position: int, revise: bool, last: bool = False) -> None:
         def update() -> tuple[list[Message], Chunks, float]:
             started = time.thread_time()
             messages = [
-                Message(NOWCASTS if isinstance(output, Nowcast) else ALERTS, encode(output), output.id.encode())
-                for output in self._board.update(revise, lambda: self._flushes_waiting > 0)
+                _message(output) for output in self._board.update(revise, lambda: self._flushes_waiting > 0, last)
             ]
             return messages, self._board.changes(), time.thread_time() - started
 
@@ -143,3 +144,10 @@ class Nowcasting:
             await self._store.commit({**changes, POSITION: b"%d" % position}, messages)
             self.stored_position = position
             self._on_stored(changes)
+
+
+def _message(output: Nowcast | Alert) -> Message:
+    """A nowcast's key is its id without the revision, so that compaction keeps only the newest of each."""
+    if isinstance(output, Nowcast):
+        return Message(NOWCASTS, encode(output), output.id.rpartition("/")[0].encode())
+    return Message(ALERTS, encode(output), output.id.encode())

@@ -45,6 +45,7 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
     """
     from weekcast.connectors.formats.event_files import total_bytes
     from weekcast.connectors.storage.folder import has_state
+    from weekcast.engine.queries.checkup import stray_figures
     from weekcast.operations import routine
     from weekcast.operations.calendars import fixed_calendar, with_calendar
     from weekcast.operations.deployment import FolderDeployment
@@ -80,6 +81,8 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
             weeks = "No week has closed" if closed is None else f"Closed up to {board.settings.calendar.label(closed)}"
             click.echo(f"{weeks}; {len(board.figures.series())} series; outputs are in {out}", err=True)
             _say_problems(board.nowcasts.problems())
+            for check in islice(stray_figures(board), _SHOWN_PROBLEMS):
+                click.echo(f"Warning: {check.message}. {check.advice}", err=True)
             if serve:
                 session.pipeline.hold(False)
                 session.wait()

@@ -14,9 +14,11 @@ from contextlib import asynccontextmanager, suppress
 import msgspec
 from aiokafka import AIOKafkaProducer, TopicPartition
 
+from weekcast.connectors.kafka.clock import ClockCheck
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, client_options
 from weekcast.connectors.kafka.state_log import StateLog, consuming, reading_state
 from weekcast.connectors.kafka.topics import KEY
+from weekcast.connectors.storage.framing import numbered_pieces
 from weekcast.connectors.storage.store import (
     ALERTS,
     EVENTS,
@@ -33,6 +35,8 @@ from weekcast.schemas.settings.kafka import KafkaSettings
 _OUTBOX = "outbox"
 _COMMIT_SECONDS = 120
 _CLOSE_SECONDS = 2
+_NO_PARTITION = 0xFFFF
+_LOG_APPEND_TIME = 1
 
 
 class ClaimLost(Exception):
@@ -45,6 +49,7 @@ class KafkaStore:
     def __init__(self, kafka: KafkaSettings, topic: str, partition: int) -> None:
         self._kafka, self._topic, self._partition = kafka, topic, partition
         self._log = StateLog()
+        self._clock = ClockCheck(self._broker_time)
         options = client_options(kafka) | {"max_request_size": MESSAGE_BYTES, "max_batch_size": 1 << 20}
         self._plain = AIOKafkaProducer(**options, compression_type="lz4", enable_idempotence=True)
         self._fenced = AIOKafkaProducer(
@@ -58,6 +63,7 @@ class KafkaStore:
         """Become the only writer, send the outputs that the last one may not have sent, and return the state."""
         async with _or_claim_lost(_COMMIT_SECONDS):
             await self._plain.start()
+            await self._clock.verify()
             await self._fenced.start()
             end = await self._save({})
         async with _or_claim_lost(None), reading_state(self._kafka, self._topic, self._partition) as reader:
@@ -72,6 +78,7 @@ class KafkaStore:
         for message in messages:
             by_topic[message.topic].append(message)
         async with _or_claim_lost(_COMMIT_SECONDS):
+            await self._clock.verify()
             await self._forward(by_topic[EVENTS])
             await self._send(self._plain, by_topic[REJECTED])
             await self._send_partial(by_topic[PARTIALS])
@@ -83,6 +90,12 @@ class KafkaStore:
 
     async def close(self) -> None:
         await asyncio.gather(_close(self._plain), _close(self._fenced))
+
+    async def _broker_time(self) -> float | None:
+        """The time that the broker stamps on an empty partial count, which the board passes over."""
+        (piece,) = numbered_pieces(_NO_PARTITION, b"")
+        stored = await self._plain.send_and_wait(self._kafka.topic(PARTIALS), piece, partition=0)
+        return stored.timestamp / 1000 if stored.timestamp_type == _LOG_APPEND_TIME else None
 
     async def _forward(self, forwards: list[Message]) -> None:
         """The receiver takes a later record as proof of the earlier ones, so none may overtake one that fails."""

@@ -4,7 +4,6 @@ Changes, partial counts and an outbox of output lines go into one transaction. T
 """
 
 import asyncio
-import os
 import re
 import secrets
 import sqlite3
@@ -13,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from weekcast.connectors.storage.output_files import append_lines, rotate_if_full
 from weekcast.connectors.storage.store import (
     ALERTS,
     NOWCASTS,
@@ -35,7 +35,7 @@ PARCELS = "incoming"
 
 _DATABASE = "state.sqlite"
 _STATE_FILE = re.compile(
-    rf"(state|notes)\.sqlite(-\w+)?|.*\.lock|({NOWCASTS}|{ALERTS}|{REJECTED})\.jsonl|{CURSORS}|{PARCELS}", re.I
+    rf"(state|notes)\.sqlite(-\w+)?|.*\.lock|({NOWCASTS}|{ALERTS}|{REJECTED})(\.\d)?\.jsonl|{CURSORS}|{PARCELS}", re.I
 )
 _VERSION = 1
 _SCHEMA = f"""
@@ -49,7 +49,6 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS secret (value BLOB);
     PRAGMA user_version = {_VERSION};
 """
-_LONGEST_LINE_BYTES = 1 << 22
 _BOOKKEEPING = {Layout.CHUNK, POSITION, "progress", "received", "read", "read-as"}
 """The counter's chunks and shelves that say how far it has read, and hold no counts."""
 
@@ -120,7 +119,10 @@ class Folder:
     def _empty_outbox(self) -> None:
         rows = self._database.execute("SELECT topic, line FROM outbox ORDER BY rowid").fetchall()
         for topic in {topic for topic, _ in rows}:
-            _append_lines(self._path / f"{topic}.jsonl", [line for other, line in rows if other == topic])
+            path = self._path / f"{topic}.jsonl"
+            if topic != ALERTS:  # Alerts are few, and delivery reads them all.
+                rotate_if_full(path)
+            append_lines(path, [line for other, line in rows if other == topic])
             with self._database as database:
                 database.execute("DELETE FROM outbox WHERE topic = ?", (topic,))
 
@@ -201,18 +203,3 @@ def explained(path: Path, database: str = _DATABASE) -> Iterator[None]:
         raise WeekcastError(f"{path}: {cause}. What was stored is intact: fix this and run the command again") from None
     except sqlite3.DatabaseError as error:
         raise WeekcastError(f"{path / database} is damaged: {error}") from None
-
-
-def _append_lines(path: Path, lines: list[bytes]) -> None:
-    """Add whole lines or none, and first drop a line that a crash cut short."""
-    with open(path, "a+b") as file:
-        start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_LINE_BYTES))
-        whole = file.truncate(start + file.read().rfind(b"\n") + 1)
-    try:
-        with open(path, "ab") as file:
-            file.write(b"\n".join(lines) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError:
-        os.truncate(path, whole)
-        raise

@@ -13,6 +13,7 @@ from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.model_inputs import ModelInputs, NameLists
+from weekcast.engine.board.outlet import Outlet
 from weekcast.engine.board.scheduling import Nowcasts
 from weekcast.engine.board.week_closing import WeekClosing
 from weekcast.engine.geography import Geography
@@ -38,9 +39,10 @@ class Board:
         self.collapses = Collapses(self.counts)
         self.inputs = ModelInputs(settings, name_lists or {}, self.geography, self.counts, self.collapses, self.figures)
         self.nowcasts = Nowcasts(settings, self.figures, self.inputs)
+        self._outlet = Outlet(settings.calendar, self.figures)
         self._known = known or Known()
         self.alerts = Alerts(settings, self.geography, self._new_watches)
-        self._parts = (self.counts, self.figures, self.closing, self.nowcasts, self.alerts)
+        self._parts = (self.counts, self.figures, self.closing, self.nowcasts, self._outlet, self.alerts)
 
     def apply(self, partial: Partial) -> None:
         """Take in a partition's news. This is cheap: models run only in `update`."""
@@ -55,18 +57,23 @@ class Board:
             week = self.settings.calendar.week_of(issued - 1)
             self.nowcasts.mark_stale(series, week)
 
-    def update(self, revise: bool = True, must_stop: Callable[[], bool] = lambda: False) -> list[Nowcast | Alert]:
+    def update(
+        self, revise: bool = True, must_stop: Callable[[], bool] = lambda: False, last: bool = False
+    ) -> list[Nowcast | Alert]:
         """Close the weeks that are over, and return the outputs that are new.
 
         With `revise`, late events and newer figures are worked in too, and alerts are raised. That may replay a
         model's whole history, so while a backlog lasts a driver leaves it off. `must_stop` is asked between
-        models: what has been done by then stands, and the next update does the rest.
+        models: what has been done by then stands, and the next update does the rest. With `last`, no revision is
+        left waiting for its turn.
         """
         self.closing.advance()
         closed = self.closing.closed
         if closed is None:
             return []
-        nowcasts = self.nowcasts.update(closed, revise, must_stop)
+        revisions = self.nowcasts.update(closed, revise, must_stop)
+        now = max(progress.through for progress in self.closing.progress.values())
+        nowcasts = self._outlet.pass_on(revisions, closed, now, revise, last)
         return [*nowcasts, *(self.alerts.update(closed) if revise and not must_stop() else ())]
 
     def rejected(self) -> Counter[str]:

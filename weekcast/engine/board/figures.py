@@ -14,6 +14,7 @@ _Key = tuple[int, int]
 """A partition and a week."""
 
 _CORRECTION_AFTER_SECONDS = 12 * WEEK_SECONDS
+_MOST_STRAYS, _STRAY_WEEKS = 2, 520
 
 
 class FigureBook:
@@ -41,6 +42,15 @@ class FigureBook:
     def issues(self, series: Series) -> list[tuple[int, IssuedFigure]]:
         """Weeks and their figures, in order of week and issue."""
         return sorted(self._by_series.get(series, ()), key=lambda row: (row[0], row[1].issued))
+
+    def strays(self, series: Series) -> list[int]:
+        """The weeks of one or two figures that lie many years before all the rest, as 1922 does if 2022 was meant.
+
+        They are kept and exported. No model or detector sees them, unless figures of the weeks around them follow.
+        """
+        weeks = sorted({week for week, _ in self._by_series.get(series, ())})
+        counts = range(min(_MOST_STRAYS, len(weeks) // 2), 0, -1)
+        return next((weeks[:count] for count in counts if weeks[count] - weeks[count - 1] > _STRAY_WEEKS), [])
 
     def as_issued(self, series: Series) -> Figures:
         """What was known when."""
@@ -86,7 +96,8 @@ class FigureBook:
 
     def _figures(self, series: Series) -> tuple[Figures, Figures]:
         if series not in self._cache:
-            issues = self.issues(series)
+            strays = self.strays(series)
+            issues = [(week, figure) for week, figure in self.issues(series) if week not in strays]
             corrected: list[tuple[int, float, float]] = []
             for week, figure in issues:
                 late = not figure.dated and figure.issued > self._calendar.end(week) + _CORRECTION_AFTER_SECONDS

@@ -35,6 +35,7 @@ def history_findings(board: Board, now: float) -> Iterator[Check]:
         advice = "Import some with `weekcast import FILE --target NAME --region CODE`, or start with `weekcast init`."
         yield Check("warning", "history", "there are no official figures, so nothing is nowcast", advice)
     yield from _unmatched_targets(board)
+    yield from stray_figures(board)
     # Fifty regions that lack the same thing are one finding.
     alike: dict[Check, list[str]] = {}
     for series in all_series:
@@ -46,6 +47,17 @@ def history_findings(board: Board, now: float) -> Iterator[Check]:
     for reason, count in board.rejected().most_common(_NAMED):
         advice = "Fix their producer: the rejected output gives each one's place."
         yield Check("warning", "records", f"{count:,} rejected so far: {reason}", advice)
+
+
+def stray_figures(board: Board) -> Iterator[Check]:
+    for series in board.figures.series():
+        for week in board.figures.strays(series):
+            message = (
+                f"the figure of {series_name(series)} for {board.settings.calendar.label(week)} lies over ten years "
+                "before all its others, and is not used"
+            )
+            advice = "If its year is mistyped, undo its import or send that week with a null value."
+            yield Check("warning", "history", message, advice)
 
 
 def _unmatched_targets(board: Board) -> Iterator[Check]:
