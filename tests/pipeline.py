@@ -40,7 +40,7 @@ class Pipeline:
             self.logs[i % self.partitions].append((record, self.now + i * 1e-6))
 
     def send(self, events, batch=5000, revise=True):
-        """Append events, count everything, and return the new outputs."""
+        """Append events, count everything, and return the new outputs. The ends of alerts are left to `ends`."""
         self.append(events)
         while any(counter.next_offset < len(log) for counter, log in zip(self.counters, self.logs, strict=True)):
             for partition in range(self.partitions):
@@ -52,7 +52,7 @@ class Pipeline:
         outputs = self.board.update(revise)
         self.store("board", self.board.changes())
         self.outputs += outputs
-        return outputs
+        return [output for output in outputs if not _is_end(output)]
 
     def read(self, partition, batch):
         start = self.counters[partition].next_offset
@@ -77,4 +77,12 @@ class Pipeline:
 
     @property
     def alerts(self):
-        return [output for output in self.outputs if isinstance(output, Alert)]
+        return [output for output in self.outputs if isinstance(output, Alert) and not _is_end(output)]
+
+    @property
+    def ends(self):
+        return list(filter(_is_end, self.outputs))
+
+
+def _is_end(output):
+    return isinstance(output, Alert) and output.state == "ended"

@@ -1,7 +1,9 @@
 import asyncio
+import hmac
 import os
 import shutil
 import time
+from base64 import b64encode
 
 import pytest
 from msgspec import structs
@@ -20,11 +22,19 @@ HOSTILE = "<!channel> @everyone <b>x</b> [a](http://example.org)\r\nBcc: someone
 
 def alert(name, weeks_ago=1, region="IT", kind="outbreak"):
     week = Calendar.ISO.label(Calendar.ISO.week_of(time.time()) - weeks_ago)
-    return Alert(name, kind, region, week, ["fever:ill"], f"Fever is high in {region}.", {"observed": 30})
+    return Alert(
+        name, kind, region, week, ["fever:ill"], f"Fever is high in {region}.", {"observed": 30}, state="ongoing"
+    )
 
 
 def withdrawal(of):
-    return structs.replace(of, id=f"{of.id}/withdrawn", supersedes=of.id, message="It no longer holds.")
+    return structs.replace(
+        of, id=f"{of.id}/withdrawn", supersedes=of.id, message="It no longer holds.", state="withdrawn"
+    )
+
+
+def end(of):
+    return structs.replace(of, id=f"{of.id}/ended", supersedes=of.id, message="It is over.", state="ended")
 
 
 class Desk:
@@ -91,6 +101,48 @@ def test_a_withdrawal_goes_only_to_those_who_had_the_alert(weekcast, desk):
         desk.raise_alerts(untold, withdrawal(untold), withdrawal(told))
         weekcast(*command)
     assert hook.ids == ["told", "told/withdrawn"]
+
+
+def test_an_end_follows_its_alert_and_pages_nobody(weekcast, desk):
+    long, brief, wrong, old = alert("long"), alert("brief"), alert("wrong"), alert("old", weeks_ago=99)
+    hook, chat = Webhook(), Webhook()
+    desk.raise_alerts(long, wrong)
+    with hook.serve() as url, chat.serve() as chat_url:
+        command = desk.configure(table("webhook", url), table("apprise", chat_url.replace("http", "json")))
+        weekcast(*command)
+        desk.raise_alerts(old, end(old), brief, end(brief), end(long), end(wrong), withdrawal(wrong))
+        weekcast(*command)
+    assert hook.ids == ["long", "wrong", "brief", "brief/ended", "long/ended", "wrong/withdrawn"]
+    assert [body["id"] for body in hook.taken if not body["supersedes"]] == ["long", "wrong", "brief"]
+    assert "Ended: outbreak, IT" in "".join(body["message"] for body in chat.taken)
+
+
+def test_a_webhook_is_signed_with_each_secret_by_the_standard(weekcast, desk, monkeypatch):
+    keys, hook = [b"k" * 24, b"n" * 64], Webhook()
+    monkeypatch.setenv("SIGNING", " ".join(f"whsec_{b64encode(key).decode()}" for key in keys))
+    desk.raise_alerts(alert("outbreak/it.wikipedia/Febbre", region="Südtirol"))
+    with hook.serve() as url:
+        command = desk.configure(table("webhook", url, 'secret_env = "SIGNING"'))
+        weekcast(*command)
+        monkeypatch.setenv("SIGNING", "whsec_SECRET")
+        refusal = weekcast(*command, exit_code=1).output
+    (headers,), (body,) = hook.requests, hook.bodies
+    signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
+    expected = [f"v1,{b64encode(hmac.digest(key, signed, 'sha256')).decode()}" for key in keys]
+    assert headers["webhook-signature"].split() == expected
+    assert "." not in headers["webhook-id"] and abs(int(headers["webhook-timestamp"]) - time.time()) < 60
+    assert "24 to 64 bytes" in refusal and "SECRET" not in refusal
+
+
+def test_an_ongoing_alert_fires_past_firing_days_and_one_of_0_1_0_does_not(weekcast, desk):
+    manager, old = Webhook(), structs.replace(alert("old"), state=None)
+    desk.raise_alerts(alert("ongoing"), old)
+    with manager.serve() as url:
+        command = desk.configure(table("alertmanager", url, "firing_days = 1e-9"))
+        weekcast(*command)
+        weekcast(*command)
+    assert [entry["labels"]["id"] for entry in manager.taken[-1]] == ["ongoing"]
+    assert manager.taken[-1][0]["endsAt"] > manager.taken[0][0]["endsAt"]
 
 
 def test_a_destination_gets_only_its_kinds_and_regions(weekcast, desk):
@@ -167,20 +219,20 @@ def test_a_test_message_and_unusable_destinations(weekcast, desk):
         assert cause in said and "SECRET" not in said
 
 
-def test_alerts_fire_in_alertmanager_survive_its_restart_and_resolve_when_withdrawn(desk, tmp_path):
+def test_alerts_fire_in_alertmanager_survive_its_restart_and_resolve_when_withdrawn_or_ended(desk, tmp_path):
     if not shutil.which(Alertmanager.PROGRAM):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {Alertmanager.PROGRAM}")
-    manager, wrong = Alertmanager(tmp_path), alert("wrong")
-    desk.raise_alerts(alert("right", region=HOSTILE), wrong)
+    manager, wrong, over = Alertmanager(tmp_path), alert("wrong"), alert("over")
+    desk.raise_alerts(alert("right", region=HOSTILE), wrong, over)
     desk.configure(table("alertmanager", manager.url, "repeat_seconds = 0.1"))
     with manager.running():
-        desk.follow(lambda: len(manager.firing()) == 2, lambda: time.sleep(0.3))
+        desk.follow(lambda: len(manager.firing()) == 3, lambda: time.sleep(0.3))
         before = manager.firing()["right"]
     assert (before["labels"]["alertname"], before["labels"]["region"]) == ("weekcast_outbreak", HOSTILE)
     with manager.running():
         desk.follow(
-            lambda: len(manager.firing()) == 2,
-            lambda: desk.raise_alerts(withdrawal(wrong)),
+            lambda: len(manager.firing()) == 3,
+            lambda: desk.raise_alerts(withdrawal(wrong), end(over)),
             lambda: list(manager.firing()) == ["right"],
         )
         assert manager.firing()["right"]["startsAt"] == before["startsAt"]

@@ -20,7 +20,7 @@ class Webhook:
     """`status(body)` gives each reply's status, or None to hang. `taken` holds the bodies that got a 200."""
 
     def __init__(self, status=lambda body: 200):
-        self.status, self.taken, self.requests = status, [], []
+        self.status, self.taken, self.requests, self.bodies = status, [], [], []
 
     @property
     def ids(self):
@@ -32,7 +32,8 @@ class Webhook:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                hook.bodies.append(sent := self.rfile.read(int(self.headers["Content-Length"])))
+                body = json.loads(sent)
                 hook.requests.append(self.headers)
                 if (status := hook.status(body)) is None:
                     ended.wait()

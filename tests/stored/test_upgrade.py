@@ -191,6 +191,16 @@ def test_a_correction_withdraws_an_old_alert(stored, webhook):
 
 
 @samples("folder")
+def test_old_alerts_that_are_over_end_quietly(stored, webhook):
+    before = stored.outputs("alerts")
+    stored.run("run", "-", events=_NEW_POSTS)
+    states = {alert["id"]: alert["state"] for alert in json_lines(stored.run("alerts", "--all", "--json"))}
+    assert states.keys() == {alert["id"] for alert in before}
+    assert "ended" in states.values()
+    assert (stored.outputs("alerts"), webhook.taken) == (before, [])
+
+
+@samples("folder")
 def test_an_archived_report_keeps_its_numbers(stored):
     stored.run("run", "-", events=[simulated.official(FLU, RUNNING - 2, 30, issued=simulated.time(RUNNING))])
     stored.run(

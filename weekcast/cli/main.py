@@ -18,6 +18,7 @@ COMMANDS = {
     "send": "Send files of events to Kafka.",
     "tail": "Print nowcasts, alerts or rejected records from Kafka.",
     "feed": "Follow a live source.",
+    "alerts": "List alerts, acknowledge them, and mark them true or false.",
     "deliver": "Deliver alerts to webhooks, Alertmanager, mail and chat.",
     "import": "Turn publishers' files and plain tables into events.",
     "export": "Write nowcasts as CSV or hubverse model output.",

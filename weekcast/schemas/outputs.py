@@ -12,7 +12,8 @@ PROBABILITIES = (
     0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.975, 0.99,
 )  # fmt: skip
 
-AlertKind = Literal["outbreak", "epidemic_threshold", "new_syndrome", "feed_outage"]
+AlertKind = Literal["outbreak", "epidemic_threshold", "new_syndrome", "feed_outage", "first_report"]
+AlertState = Literal["ongoing", "ended", "withdrawn"]
 
 
 class Driver(Struct, frozen=True):
@@ -68,9 +69,17 @@ class Alert(Struct, frozen=True):
     message: str
     evidence: dict[str, Any]
     supersedes: str | None = None
-    """The id of an earlier alert that this one withdraws, because the figures behind it were corrected."""
+    """The id of an earlier alert that this record ends or withdraws. Such a record is no new alert."""
     stratum: str | None = None
     """The part of the population, such as an age group. Null is all of it."""
+    state: AlertState | None = None
+    """Of the alert, when the record was made. Null in the records of 0.1.0, where `supersedes` always withdraws."""
+    last_week: str | None = None
+    """The episode's last week. Null in the record that raises it."""
+
+    @property
+    def withdraws(self) -> bool:
+        return self.supersedes is not None and self.state != "ended"
 
 
 class Rejected(Struct, frozen=True, omit_defaults=True):

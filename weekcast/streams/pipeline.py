@@ -6,11 +6,13 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from faust import ChannelT, StreamT
 
 from weekcast.connectors.engines import load_board, load_text_tools
+from weekcast.connectors.storage.notes import Notes
 from weekcast.connectors.storage.store import EVENTS, PARTIALS
 from weekcast.engine.board.board import Board
 from weekcast.engine.board.profiles import without_reports
@@ -20,6 +22,7 @@ from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Tick
 from weekcast.schemas.settings import Settings
 from weekcast.streams.app import App
+from weekcast.streams.desk import AlertDesk
 from weekcast.streams.garbage import short_collections
 from weekcast.streams.roles import Role, Slice
 from weekcast.web.status import Status
@@ -53,6 +56,11 @@ class Pipeline(ABC):
         """Where the views are served."""
         host = self.app.conf.web_bind
         return f"http://{f'[{host}]' if ':' in host else host}:{self.app.conf.web_port}/"
+
+    @cached_property
+    def desk(self) -> AlertDesk:
+        """Where the views read and add analysts' marks."""
+        return AlertDesk(self._notes(), lambda: self.board.alerts)
 
     @property
     def leads(self) -> bool:
@@ -125,6 +133,11 @@ class Pipeline(ABC):
     @abstractmethod
     async def _is_live(self) -> bool:
         """This process should write a tick now."""
+
+    def _notes(self) -> Notes:
+        from weekcast.connectors.kafka.notes import KafkaNotes
+
+        return KafkaNotes(self.settings)
 
     def _build(self, app: App, events: ChannelT, partials: ChannelT) -> None:
         self.app, app.on_crash = app, self.fail

@@ -59,7 +59,7 @@ def test_a_local_rise_of_several_weeks_is_one_alert_for_the_smallest_region_also
         live.restart()
     replay.send([event for events in weeks for event in events])
     assert summary(live.alerts) == [("outbreak", "US-TX", label(8), ["fever:ill"])]
-    assert live.alerts == replay.alerts == live.board.alerts.all()
+    assert live.alerts == replay.alerts
     assert f"{live.alerts[0].evidence['observed']} authors in US-TX reported fever" in live.alerts[0].message
 
 

@@ -1,6 +1,6 @@
 """Prometheus Alertmanager, through version 2 of its API.
 
-Labels identify an alert there, so a withdrawal carries the labels of the alert that it withdraws, and an end of now.
+Labels identify an alert there, so an end or a withdrawal carries the labels of its alert, and an `endsAt` of now.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,20 +28,26 @@ class AlertmanagerChannel(Channel):
         self.repeat_seconds = settings.repeat_seconds
 
     async def send(self, alerts: Sequence[Alert], now: float) -> None:
-        await self._endpoint.post(orjson.dumps([self._entry(alert, now) for alert in alerts]))
+        await self._endpoint.post(orjson.dumps([self._entry(alert, now, now) for alert in alerts]))
 
     async def repeat(self, alerts: Sequence[Alert], sent_at: Mapping[str, float], now: float) -> None:
-        withdrawn = {alert.supersedes for alert in alerts}
+        closed = {alert.supersedes for alert in alerts}
         entries = [
-            self._entry(alert, sent_at[alert.id])
+            self._entry(alert, sent_at[alert.id], now)
             for alert in alerts
-            if alert.id not in withdrawn
-            and now - sent_at[alert.id] < (_RESOLVED_SECONDS if alert.supersedes else self._firing_seconds)
+            if alert.id not in closed
+            and now < self._ends_at(alert, sent_at[alert.id], now) + (_RESOLVED_SECONDS if alert.supersedes else 0)
         ]
         if entries:
             await self._endpoint.post(orjson.dumps(entries))
 
-    def _entry(self, alert: Alert, sent_at: float) -> dict[str, Any]:
+    def _ends_at(self, alert: Alert, sent_at: float, now: float) -> float:
+        """An ongoing alert is renewed at each sending. One of 0.1.0 is not, since no record may ever end it."""
+        if alert.supersedes:
+            return sent_at
+        return (now if alert.state else sent_at) + self._firing_seconds
+
+    def _entry(self, alert: Alert, sent_at: float, now: float) -> dict[str, Any]:
         return {
             "labels": {
                 "alertname": f"weekcast_{alert.kind}",
@@ -56,5 +62,5 @@ class AlertmanagerChannel(Channel):
                 "evidence": orjson.dumps(alert.evidence).decode(),
             },
             "startsAt": to_datetime(sent_at),
-            "endsAt": to_datetime(sent_at + (0 if alert.supersedes else self._firing_seconds)),
+            "endsAt": to_datetime(self._ends_at(alert, sent_at, now)),
         }

@@ -39,10 +39,11 @@ class ChatChannel(Channel):
 
     async def send(self, alerts: Sequence[Alert], now: float) -> None:
         title = _heading(alerts[0]) if len(alerts) == 1 else f"{len(alerts)} alerts"
+        urgency = "info" if all(alert.supersedes for alert in alerts) else "warning"
         body = "\n\n".join(plain(f"{_heading(alert)}: {alert.message}", _ALERT_CHARS) for alert in alerts)
 
         def notify() -> bool:
-            return bool(self._apprise.notify(body, plain(f"weekcast: {title}", _TITLE_CHARS), "warning", "text"))
+            return bool(self._apprise.notify(body, plain(f"weekcast: {title}", _TITLE_CHARS), urgency, "text"))
 
         if not await asyncio.get_running_loop().run_in_executor(self._thread, notify):
             raise NotDelivered(f"{self._service_name} did not take it: `apprise -vv -b test ADDRESS` shows why")
@@ -63,5 +64,5 @@ def plain(text: str, most_chars: int) -> str:
 
 def _heading(alert: Alert) -> str:
     kind = alert.kind.replace("_", " ")
-    what = f"Withdrawn: {kind}" if alert.supersedes else kind.capitalize()
+    what = f"{'Withdrawn' if alert.withdraws else 'Ended'}: {kind}" if alert.supersedes else kind.capitalize()
     return ", ".join(filter(None, (what, alert.region, alert.stratum, alert.week)))

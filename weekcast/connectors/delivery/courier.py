@@ -53,17 +53,18 @@ class Courier:
         new = {alert.id: alert for alert in alerts if alert.id not in self._alerts and self._wants(alert)}
         self._alerts |= new
         now = time.time()
-        if old := sum(alert.id not in self._sent_at and self._is_history(alert, now) for alert in new.values()):
+        unsent = (alert for alert in new.values() if not alert.supersedes and alert.id not in self._sent_at)
+        if old := sum(self._is_history(alert, now) for alert in unsent):
             _log.info("%s: %d alerts about weeks long past are not sent", self.name, old)
         self._news.set()
 
     def due(self) -> list[Alert]:
         """In order, except that those which failed come last, so that one which is refused blocks no other."""
-        now, withdrawn = time.time(), {alert.supersedes for alert in self._alerts.values()}
+        now, withdrawn = time.time(), {alert.supersedes for alert in self._alerts.values() if alert.withdraws}
 
         def is_due(alert: Alert) -> bool:
             if alert.supersedes:
-                return alert.supersedes in self._sent_at
+                return alert.supersedes in self._sent_at and (alert.withdraws or alert.supersedes not in withdrawn)
             return alert.id not in withdrawn and not self._is_history(alert, now)
 
         unsent = (alert for alert in self._alerts.values() if alert.id not in self._sent_at)

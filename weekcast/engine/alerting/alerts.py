@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec import structs
+
 from weekcast.engine.alerting.book import Book
 from weekcast.engine.alerting.episodes import Watch
 from weekcast.engine.alerting.rules import DIGEST_VERSION, AlertRules
 from weekcast.engine.geography import Geography
 from weekcast.engine.state import Chunks
+from weekcast.schemas.errors import BadValue
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
+
+_QUOTED_CHARS = 200
 
 
 class Alerts:
@@ -17,21 +22,42 @@ class Alerts:
     def __init__(self, settings: Settings, geography: Geography, new_watches: Callable[[], Sequence[Watch]]) -> None:
         self._book = Book(settings.calendar, geography, AlertRules(settings).digest)
         self._new_watches, self._watches = new_watches, new_watches()
-        self._is_migrated = False
+        self._calendar, self._is_migrated = settings.calendar, False
+        self._raised: list[Alert] | None = None
+
+    def raised(self) -> list[Alert]:
+        """Every alert with its present state, in order of week."""
+        if self._raised is None:
+            self._raised = sorted((entry.present(self._calendar) for entry in self._book.entries.values()), key=_order)
+        return self._raised
+
+    def get(self, alert_id: str) -> Alert | None:
+        """One alert with its present state."""
+        entry = self._book.entries.get(alert_id)
+        return entry.present(self._calendar) if entry else None
+
+    def required(self, alert_id: str) -> Alert:
+        if alert := self.get(alert_id):
+            return alert
+        raise BadValue(
+            f"there is no alert with the id {alert_id[:_QUOTED_CHARS]!r}: `weekcast alerts --all` lists them"
+        )
 
     def all(self) -> list[Alert]:
-        """Every alert sent, withdrawals included, in order of week."""
-        sent = (alert for entry in self._book.entries.values() for alert in (entry.alert, entry.withdrawal) if alert)
-        return sorted(sent, key=_order)
+        """As `raised`, with the records of withdrawal too."""
+        withdrawals = (entry.withdrawal for entry in self._book.entries.values() if entry.withdrawal)
+        return sorted([*self.raised(), *(structs.replace(one, state="withdrawn") for one in withdrawals)], key=_order)
 
     def standing(self) -> list[Alert]:
         """The alerts that have not been withdrawn, in order of week."""
-        return sorted((entry.alert for entry in self._book.entries.values() if not entry.withdrawal), key=_order)
+        return [alert for alert in self.raised() if alert.state != "withdrawn"]
 
     def update(self, closed: int) -> list[Alert]:
-        """The alerts that are new, when `closed` is the newest closed week."""
+        """The alerts, ends and withdrawals that are new, when `closed` is the newest closed week."""
         reviews = (review for watch in self._watches for review in watch.reviews(closed))
-        return sorted((alert for review in reviews for alert in self._book.settle(review)), key=_order)
+        sent = [record for review in reviews for record in self._book.settle(review, closed)]
+        self._raised = None
+        return sorted(sent + self._book.end_overdue(closed), key=_order)
 
     def migrate(self, closed: int | None) -> None:
         """Find out which alerts of format 1 hold under the present settings. Call it before the counts change.
@@ -53,7 +79,8 @@ class Alerts:
         return self._book.entries.changes()
 
     def load(self, chunks: Chunks) -> None:
-        self._book.entries.load(chunks)
+        if self._book.entries.load(chunks):
+            self._raised = None
 
 
 def _order(alert: Alert) -> tuple[str, str]:

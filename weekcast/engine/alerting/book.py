@@ -1,28 +1,35 @@
-"""The alerts sent so far. One episode gets one alert, and an id is never used twice."""
+"""The alerts sent so far. One episode gets one alert and one end, and an id is never used twice."""
 
 from collections import defaultdict
 from collections.abc import Callable
 
-from msgspec import Struct, structs
-
-from weekcast.engine.alerting.episodes import Episode, Review, listed, place
+from weekcast.engine.alerting.entries import SentAlert
+from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review
 from weekcast.engine.alerting.rules import DIGEST_VERSION
 from weekcast.engine.geography import Geography, RegionIndex
 from weekcast.engine.state import Shelf
 from weekcast.schemas.outputs import Alert, output_id
 from weekcast.schemas.regions import normal_region
-from weekcast.schemas.strata import shown_signal, with_stratum
 from weekcast.schemas.weeks import Calendar
 
 
-class SentAlert(Struct):
-    alert: Alert
-    source: str
-    rules: int | None
-    """A digest of the settings under which it last held. Only under those is it withdrawn, and never if None."""
-    withdrawal: Alert | None = None
-    version: int = 1
-    """Of the way in which that digest was made."""
+class _Standing:
+    """The entries of one kind and source that have not been withdrawn, by week and region."""
+
+    def __init__(self, calendar: Calendar, geography: Geography, entries: list[SentAlert]) -> None:
+        self._calendar = calendar
+        self._by_week: dict[int, RegionIndex[SentAlert]] = defaultdict(lambda: RegionIndex(geography))
+        self.entries: list[SentAlert] = []
+        for entry in entries:
+            self.add(entry)
+
+    def add(self, entry: SentAlert) -> None:
+        self.entries.append(entry)
+        self._by_week[self._calendar.parse(entry.alert.week)].add(normal_region(entry.alert.region), entry)
+
+    def about(self, episode: Episode) -> list[SentAlert]:
+        weeks = (self._by_week[week] for week in episode.weeks if week in self._by_week)
+        return [entry for entries in weeks for entry in entries.nested(episode.region) if _is_about(entry, episode)]
 
 
 class Book:
@@ -34,11 +41,12 @@ class Book:
 
     def confirm(self, review: Review) -> list[SentAlert]:
         """Note the alerts that hold under the present settings. Return those that held under them, and do no longer."""
-        episodes = RegionIndex(self._geography, ((episode.region, episode) for episode in review.episodes))
-        lapsed = []
-        for entry in self._standing(review):
+        standing, lapsed = self._standing(review), []
+        in_episodes = {entry.alert.id for episode in review.episodes for entry in standing.about(episode)}
+        for entry in standing.entries:
             alert = entry.alert
-            holds = _holds(review, episodes, alert, self._calendar.parse(alert.week))
+            week = self._calendar.parse(alert.week)
+            holds = alert.id in in_episodes or review.holds(alert.region, entry.members, week)
             rules = self._rules(alert, entry.source)
             if entry.rules == rules and not holds:
                 lapsed.append(entry)
@@ -47,67 +55,90 @@ class Book:
                 self.entries.touch(alert.id)
         return lapsed
 
-    def settle(self, review: Review) -> list[Alert]:
-        """Withdraw the alerts that no longer hold, and raise those that are missing."""
+    def settle(self, review: Review, closed: int) -> list[Alert]:
+        """Withdraw the alerts that no longer hold, raise those that are missing, and end those that are over."""
         sent = list(map(self._withdraw, self.confirm(review)))
-        standing: dict[int, RegionIndex[Alert]] = defaultdict(lambda: RegionIndex(self._geography))
-        for entry in self._standing(review):
-            standing[self._calendar.parse(entry.alert.week)].add(normal_region(entry.alert.region), entry.alert)
+        standing = self._standing(review)
         for episode in review.episodes:
-            then = (standing[week] for week in episode.weeks if week in standing)
-            if not any(_is_about(alert, episode) for alerts in then for alert in alerts.nested(episode.region)):
-                sent.append(alert := self._raise(review, episode))
-                standing[episode.first].add(alert.region, alert)
+            if not standing.about(episode):
+                sent.append(self._raise(review, episode, standing))
+        sent += self._follow(review, standing, closed)
+        relapses = []
+        for episode in review.episodes:
+            own = standing.about(episode) if episode.ending > closed else []
+            lasts = [entry.last for entry in own if entry.ended and entry.last is not None]
+            if own and len(lasts) == len(own) and (relapse := episode.relapse(max(lasts))):
+                relapses.append(self._raise(review, relapse, standing))
+        return sent + relapses + (self._follow(review, standing, closed) if relapses else [])
+
+    def end_overdue(self, closed: int) -> list[Alert]:
+        """End the alerts that no review has ended, such as those of a source that is no longer watched."""
+        ongoing = [entry for entry in self.entries.values() if entry.state == "ongoing"]
+        return [record for entry in ongoing for record in self._end_if_due(entry, closed)]
+
+    def _standing(self, review: Review) -> _Standing:
+        wanted = (review.kind, review.source, None)
+        entries = [one for one in self.entries.values() if (one.alert.kind, one.source, one.withdrawal) == wanted]
+        return _Standing(self._calendar, self._geography, entries)
+
+    def _follow(self, review: Review, standing: _Standing, closed: int) -> list[Alert]:
+        """Note how far each ongoing alert's episodes reach, and return the ends."""
+        episodes, sent = defaultdict(list), []
+        for episode in review.episodes:
+            for entry in standing.about(episode):
+                episodes[entry.alert.id].append(episode)
+        for entry in (entry for entry in standing.entries if not entry.ended):
+            last, ends = entry.last, entry.ends
+            if own := episodes[entry.alert.id]:
+                last, ends = max(one.weeks[-1] for one in own), max(one.ending for one in own)
+            if review.is_over(entry.alert):
+                ends = closed
+            if (last, ends) != (entry.last, entry.ends):
+                entry.last, entry.ends = last, ends
+                self.entries.touch(entry.alert.id)
+            sent += self._end_if_due(entry, closed)
         return sent
 
-    def _standing(self, review: Review) -> list[SentAlert]:
-        wanted = (review.kind, review.source, None)
-        return [one for one in self.entries.values() if (one.alert.kind, one.source, one.withdrawal) == wanted]
+    def _end_if_due(self, entry: SentAlert, closed: int) -> list[Alert]:
+        if entry.last is None:
+            entry.last = self._calendar.parse(entry.alert.week)
+        if closed >= (entry.last + QUIET_WEEKS + 1 if entry.ends is None else entry.ends):
+            entry.ended = True
+            self.entries.touch(entry.alert.id)
+            return [entry.end_record(self._calendar)] if entry.followed else []
+        if not entry.followed:
+            entry.followed = True
+            self.entries.touch(entry.alert.id)
+        return []
 
-    def _raise(self, review: Review, episode: Episode) -> Alert:
+    def _raise(self, review: Review, episode: Episode, standing: _Standing) -> Alert:
         week, signals = self._calendar.label(episode.first), sorted(episode.signals)
         alert_id = first_id = output_id(
             review.kind, episode.region, *filter(None, [episode.stratum]), "+".join(signals), week
         )
         times = 1
-        while alert_id in self.entries:  # It was withdrawn, and holds again.
+        while alert_id in self.entries:  # It ended or was withdrawn, and holds again.
             times += 1
             alert_id = f"{first_id}/{times}"
         evidence = {"source": review.source} | episode.evidence
         alert = Alert(
-            alert_id, review.kind, episode.region, week, signals, episode.message, evidence, stratum=episode.stratum
+            *(alert_id, review.kind, episode.region, week, signals, episode.message, evidence),
+            stratum=episode.stratum,
+            state="ongoing",
         )
         rules = None if episode.witnessed else self._rules(alert, review.source)
-        self.entries.put(alert_id, SentAlert(alert, review.source, rules, version=DIGEST_VERSION))
+        self.entries.put(alert_id, SentAlert(alert, review.source, rules, version=DIGEST_VERSION, followed=True))
+        standing.add(self.entries[alert_id])
         return alert
 
     def _withdraw(self, entry: SentAlert) -> Alert:
-        alert = entry.alert
-        signals = listed(list(map(shown_signal, _members(alert))))
-        entry.withdrawal = structs.replace(
-            alert,
-            id=f"{alert.id}/withdrawn",
-            message=f"Withdrawn: the {alert.kind.replace('_', ' ')} alert for {signals}"
-            f"{place(alert.region)} in {alert.week} no longer holds, now that its data is corrected or more complete.",
-            evidence={"source": entry.source, "withdrawn": True},
-            supersedes=alert.id,
-        )
-        self.entries.touch(alert.id)
+        entry.withdrawal = entry.withdrawal_record()
+        self.entries.touch(entry.alert.id)
         return entry.withdrawal
 
 
-def _holds(review: Review, episodes: RegionIndex[Episode], alert: Alert, week: int) -> bool:
-    return review.holds(alert.region, _members(alert), week) or any(
-        week in episode.weeks and _is_about(alert, episode) for episode in episodes.nested(alert.region)
-    )
-
-
-def _is_about(alert: Alert, episode: Episode) -> bool:
+def _is_about(entry: SentAlert, episode: Episode) -> bool:
     """For an alert and an episode of nested regions."""
     # Each official series has its own threshold, so a part's passing it says nothing of the whole.
-    same_place = normal_region(alert.region) == episode.region or alert.kind != "epidemic_threshold"
-    return same_place and any(signal in episode.members for signal in _members(alert))
-
-
-def _members(alert: Alert) -> list[str]:
-    return [with_stratum(signal, alert.stratum) for signal in alert.signals]
+    same_place = normal_region(entry.alert.region) == episode.region or entry.alert.kind != "epidemic_threshold"
+    return same_place and any(signal in episode.members for signal in entry.members)

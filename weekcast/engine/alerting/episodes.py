@@ -4,8 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from weekcast.schemas.outputs import AlertKind
+from weekcast.engine.board.counts import ILL
+from weekcast.schemas.outputs import Alert, AlertKind
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.strata import shown_signal
+
+QUIET_WEEKS = 2
+"""An episode ends after more weeks than this in which nothing is seen of it, unless its watch says otherwise."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,16 @@ class Episode:
     witnessed: bool = False
     """It was seen as it happened, so that no later data can undo it."""
     stratum: str | None = None
+    ends: int | None = None
+    """The week whose closing ends it, if it goes no further. By default that follows from `QUIET_WEEKS`."""
+
+    @property
+    def ending(self) -> int:
+        return self.weeks[-1] + QUIET_WEEKS + 1 if self.ends is None else self.ends
+
+    def relapse(self, last: int) -> "Episode | None":
+        """What to raise if it is going on, though its alerts have ended with the week `last`."""
+        return self if self.weeks[-1] > last else None
 
 
 @dataclass(frozen=True)
@@ -36,6 +51,8 @@ class Review:
     holds: Callable[[str, Sequence[str], int], bool]
     """Whether an alert for a region, signals and week still has some support. It asks less than raising one does.
     The signals are as in `members`."""
+    is_over: Callable[[Alert], bool] = lambda alert: False
+    """Whether an ongoing alert ends at once, whatever its episode does."""
 
 
 class Watch(Protocol):
@@ -47,6 +64,14 @@ class Watch(Protocol):
 def place(region: str) -> str:
     """For a message."""
     return "" if region == ALL else f" in {region}"
+
+
+def plain_name(signal: str) -> str:
+    """
+    >>> plain_name("fever:ill"), plain_name("news/dengue")
+    ('fever', 'news/dengue')
+    """
+    return shown_signal(signal).removesuffix(ILL)
 
 
 def rounded(value: float) -> float:

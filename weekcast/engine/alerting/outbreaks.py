@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from weekcast.engine.alerting.episodes import Episode, Review, listed, place, rounded
+from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review, listed, place, rounded
 from weekcast.engine.alerting.rises import Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, official_table
@@ -17,6 +17,7 @@ from weekcast.engine.patterns import matches_source
 from weekcast.models.contract import Figures
 from weekcast.models.detectors import Detector
 from weekcast.models.syndromes.illnesses import same_illness
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import OFFICIAL, kind_of, own_name
 from weekcast.schemas.strata import shown_signal, split_stratum
@@ -26,6 +27,7 @@ _NAMED_SIGNALS, _LISTED_SERIES = 5, 20
 _ESCALATION = 2.0
 """A later rise that is this many times anything in a run is an event of its own."""
 _MEMORY_WEEKS, _WEEKS_PER_ALERT = 104, 26
+_OVERDUE_WEEKS = 8
 
 
 class OutbreakWatch:
@@ -138,9 +140,20 @@ class OutbreakWatch:
         ]
         evidence = {"method": self._settings.alerts.method, **series[0], "series": series}
         named = [name for name, own in map(split_stratum, signals) if own == stratum][:_NAMED_SIGNALS]
+        ends = self._official_ending(run) if source == OFFICIAL else None
         return Episode(
-            lead.region, run.first, named, message, evidence, run.weeks, run.strongest, stratum=stratum or None
+            *(lead.region, run.first, named, message, evidence, run.weeks, run.strongest),
+            stratum=stratum or None,
+            ends=ends,
         )
+
+    def _official_ending(self, run: Surge) -> int:
+        """Figures come late, so the quiet weeks' own figures are waited for, though not for ever."""
+        target, stratum = split_stratum(run.lead.signal)
+        series, quiet = Series(target, run.lead.region, stratum), run.last + QUIET_WEEKS + 1
+        if self._figures.as_issued(series).week.max() >= quiet:
+            return quiet
+        return self._settings.target(*series).due_week(quiet) + _OVERDUE_WEEKS
 
 
 def _outstanding(weeks: Mapping[int, list[Rise]]) -> dict[int, list[Rise]]:

@@ -7,13 +7,12 @@ from functools import cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from weekcast.engine.alerting.episodes import QUIET_WEEKS
 from weekcast.engine.geography import Geography, RegionIndex
 
 ELEVATED_Z = 1.5
 """A series that scores this keeps a run going and an alert standing, though it would start neither."""
 
-_QUIET_WEEKS = 2
-"""A run ends after more weeks than this in which its series are not elevated."""
 _MOST_PARTS = 3
 _EXPLAINED, _LOCAL = 0.65, 0.5
 _REST_SHARE, _REST_GROWTH = 0.2, 0.6
@@ -52,7 +51,7 @@ class Surge:
     @property
     def weeks(self) -> range:
         """The weeks in which an alert for it may have been raised, given that an early one rests on part of a week."""
-        return range(self.first - _QUIET_WEEKS, self.last + 1)
+        return range(self.first - QUIET_WEEKS, self.last + 1)
 
 
 Related = Callable[[Surge, Rise, int], bool]
@@ -70,7 +69,7 @@ def runs(weeks: Mapping[int, list[Rise]], geography: Geography, related: Related
     found: list[Surge] = []
     active: list[Surge] = []
     for week, rises in sorted(weeks.items()):
-        active = [run for run in active if week - run.last <= _QUIET_WEEKS + 1]
+        active = [run for run in active if week - run.last <= QUIET_WEEKS + 1]
         elevated = {rise[:2] for rise in rises} if active else set()
         for run in active:
             if run.lead[:2] in elevated:

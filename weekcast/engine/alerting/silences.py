@@ -1,7 +1,7 @@
 """`feed_outage`: a source has gone silent, or its volume has collapsed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
 from statistics import median
 
@@ -9,10 +9,11 @@ from weekcast.engine.alerting.episodes import Episode, Review, rounded
 from weekcast.engine.board.collapses import Collapses, collapsed_weeks
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.week_closing import WeekClosing
+from weekcast.schemas.outputs import Alert
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import kind_of
-from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time
+from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time, parse_time
 from weekcast.schemas.wording import amount, duration
 
 _USUAL_WEEKS = 8
@@ -20,7 +21,21 @@ _MEAN_GAPS, _USUAL_PAUSES = 20, 3
 _LEAST_RECORDS = 30
 _LEAST_ELAPSED = 0.3
 _HOLDING_LENIENCY = 2.0
+_LAST_EVENT = "last_event"
 _MISSING = "Weeks without data count as missing, not as zero."
+
+
+@dataclass(frozen=True)
+class _Outage(Episode):
+    """Silences and collapsed weeks that follow one another."""
+
+    present: Episode | None = None
+    """The silence or the collapsed week that is still going on."""
+
+    def relapse(self, last: int) -> Episode | None:
+        """A new silence is a new outage. The week in which a source came back is low, and is none."""
+        present = self.present
+        return present if present and (_LAST_EVENT in present.evidence or present.first > last + 1) else None
 
 
 class OutageWatch:
@@ -54,15 +69,24 @@ class OutageWatch:
             *self._silences(source, activity, pauses),
             *(self._collapse(source, week, volumes[week], n) for week, n in collapsed_weeks(source, volumes).items()),
         ]
-        episodes: list[Episode] = []
+        newest, newest_judged = format_time(activity[-1][2]), max(volumes, default=None)
+        going_on = [one for one in found if one.evidence.get(_LAST_EVENT) == newest]
+        going_on += [one for one in found if _LAST_EVENT not in one.evidence and one.first == newest_judged]
+        episodes: list[_Outage] = []
         for one in sorted(found, key=lambda one: one.first):
             if episodes and one.first <= episodes[-1].weeks.stop:
                 weeks = range(episodes[-1].first, max(episodes[-1].weeks.stop, one.weeks.stop))
                 episodes[-1] = replace(episodes[-1], weeks=weeks)
             else:
-                episodes.append(replace(one, witnessed=one.first > closed))
+                episodes.append(replace(_Outage(**vars(one)), witnessed=one.first > closed, ends=closed))
+            if going_on and one is going_on[0]:
+                episodes[-1] = replace(episodes[-1], ends=closed + 1, present=one)
         low = collapsed_weeks(source, volumes, _HOLDING_LENIENCY)
-        return Review("feed_outage", source, episodes, lambda region, signals, week: week in low)
+
+        def is_back(alert: Alert) -> bool:
+            return parse_time(alert.evidence.get(_LAST_EVENT, newest)) < parse_time(newest)
+
+        return Review("feed_outage", source, episodes, lambda region, signals, week: week in low, is_back)
 
     def _whole_volumes(
         self, source: str, activity: list[tuple[int, float, float]], pause: float, closed: int, now: float
@@ -102,7 +126,7 @@ class OutageWatch:
                 last = max(first, self._calendar.week_of(newest + pauses[i] - 1))
                 message = f"The source {source} has sent nothing dated after {format_time(newest)}"
                 message += f" for at least {duration(patience)}. {_MISSING}"
-                evidence = {"last_event": format_time(newest), "silent_hours": round(patience / HOUR_SECONDS)}
+                evidence = {_LAST_EVENT: format_time(newest), "silent_hours": round(patience / HOUR_SECONDS)}
                 yield Episode(ALL, first, [source], message, evidence, range(first, last + 1), [source])
 
     def _collapse(self, source: str, week: int, volume: float, usual: float) -> Episode:

@@ -74,10 +74,14 @@ class ThresholdWatch:
             judged.elevated.add(week)
             last = judged.episodes[-1] if judged.episodes else None
             if last and week - last.weeks[-1] <= _QUIET_WEEKS + 1:
-                judged.episodes[-1] = replace(last, weeks=range(last.weeks.start, week + 1))
+                judged.episodes[-1] = replace(last, weeks=range(last.weeks.start, week + 1), ends=_ending(week))
             elif probability >= needed and (nowcast.complete or newest >= _RUNNING_PROBABILITY):
                 judged.episodes.append(_episode(nowcast, week, threshold))
         return judged
+
+
+def _ending(last: int) -> int:
+    return last + _QUIET_WEEKS + 1
 
 
 def _probability(nowcast: Nowcast) -> float:
@@ -111,4 +115,14 @@ def _episode(nowcast: Nowcast, week: int, threshold: float) -> Episode:
         "levels": nowcast.levels,
     }
     weeks = range(week - _QUIET_WEEKS, week + 1)
-    return Episode(nowcast.region, week, [nowcast.target], message, evidence, weeks, [key], stratum=nowcast.stratum)
+    return Episode(
+        nowcast.region,
+        week,
+        [nowcast.target],
+        message,
+        evidence,
+        weeks,
+        [key],
+        stratum=nowcast.stratum,
+        ends=_ending(week),
+    )

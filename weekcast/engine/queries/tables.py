@@ -23,7 +23,10 @@ _ESTIMATE_COLUMNS = (
     *(f"q{probability}" for probability in PROBABILITIES),
     "notes",
 )
-_ALERT_COLUMNS = ("id", "kind", "region", "stratum", "week", "signals", "message", "supersedes", "evidence")
+_ALERT_COLUMNS = (
+    *("id", "kind", "region", "stratum", "week", "signals", "message", "supersedes", "evidence"),
+    *("state", "last_week"),
+)
 _MOST_NAMED = 8
 
 
@@ -137,6 +140,8 @@ def _alerts(board: Board, selection: Selection) -> Listing:
             a.message,
             a.supersedes,
             _json(a.evidence),
+            a.state,
+            a.last_week,
         )
         for a in found
     )

@@ -26,18 +26,25 @@ class Destination(Section, frozen=True):
             raise ValueError("a destination needs either `url` or `url_env`")
 
 
-class Webhook(Destination, frozen=True):
-    """A `[[delivery.webhook]]` table."""
+class HttpDestination(Destination, frozen=True):
+    """What webhooks and Alertmanager share."""
 
     token_env: str | None = None
     """The environment variable with a bearer token."""
 
 
-class Alertmanager(Webhook, frozen=True):
+class Webhook(HttpDestination, frozen=True):
+    """A `[[delivery.webhook]]` table."""
+
+    secret_env: str | None = None
+    """The environment variable with a Standard Webhooks secret, with which each request is signed."""
+
+
+class Alertmanager(HttpDestination, frozen=True):
     """A `[[delivery.alertmanager]]` table. Each member of a cluster needs its own."""
 
     firing_days: Annotated[float, Meta(gt=0, le=366)] = 7.0
-    """How long an alert fires, unless it is withdrawn."""
+    """How long an ongoing alert goes on firing after weekcast last sent it."""
     repeat_seconds: Annotated[float, Meta(gt=0)] = 60.0
     """Between sendings of the alerts that fire, which Alertmanager forgets when it restarts."""
 

@@ -11,6 +11,7 @@ import faust.app
 
 from weekcast.connectors.engines import load_board
 from weekcast.connectors.storage.folder import BOARD, COUNTER, Folder, FolderStore
+from weekcast.connectors.storage.notes import FolderNotes, Notes
 from weekcast.connectors.storage.store import EVENTS, PARTIALS, POSITION, Message
 from weekcast.engine.counting.counter import Counter, Fed
 from weekcast.engine.counting.intake import Batch
@@ -101,6 +102,9 @@ class EmbeddedPipeline(Pipeline):
     async def _begin(self) -> None:
         self.app.flow_control.resume()
         await self._hand_on_partials()
+
+    def _notes(self) -> Notes:
+        return FolderNotes(self._path)
 
     def _roles(self, topic: str) -> dict[int, Role]:
         return {0: self._counting if topic == EVENTS else self._nowcasting}
