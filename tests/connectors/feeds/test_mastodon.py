@@ -64,3 +64,11 @@ def test_a_post_on_two_servers_counts_once(follower):
 def test_refusals_name_their_cause(follower, server, token_env, message):
     with server.serve() as url, pytest.raises(WeekcastError, match=message):
         follower.until(1, strict=True, mastodon=[table(url, token_env=token_env)])
+
+
+@pytest.mark.parametrize(("unsearchable", "kept"), [(False, [3, 4]), (True, [2, 3, 4])])
+def test_an_authors_choice_not_to_be_indexed_is_honoured(follower, unsearchable, kept):
+    choices = [{"noindex": True, "indexable": True}, {"indexable": False}, {"noindex": False, "indexable": True}, {}]
+    statuses = [status(number, account={"acct": "a"} | choice) for number, choice in enumerate(choices, 1)]
+    with Mastodon(statuses).serve() as url:
+        assert ids(follower.until(len(kept), mastodon=[table(url, unsearchable=unsearchable)])) == kept

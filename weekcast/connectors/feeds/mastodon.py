@@ -117,6 +117,10 @@ class Mastodon:
     def _is_wanted(self, status: dict[str, Any]) -> bool:
         if _inside(status, "account", "bot") is True and not self._settings.bots:
             return False
+        if _inside(status, "account", "noindex") is True:
+            return False
+        if _inside(status, "account", "indexable") is False and not self._settings.unsearchable:
+            return False
         id = str(status["id"])
         is_ours = self._owners.first(hash(str(status.get("uri") or id)), id) == id
         return is_ours and self._sent.is_new(hash((id, str(status.get("edited_at")))))

@@ -1,26 +1,26 @@
 """RSS and Atom documents as `news` events."""
 
-import calendar
 import io
 import logging
+import re
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from html.parser import HTMLParser
 from typing import Any
+from urllib.parse import urljoin
 
 import xxhash
 
-from weekcast.connectors.tables.cells import BadCell
-from weekcast.connectors.tables.dates import parse_dates
+from weekcast.connectors.formats.news_dates import NO_DATE, EntryDates
 from weekcast.connectors.tables.regions import country_or_region
-from weekcast.schemas.errors import BadValue, WeekcastError
+from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import News
-from weekcast.schemas.times import parse_time
 
 MOST_FEED_BYTES = 20_000_000
 _MOST_TEXT_CHARS = 100_000
 """A longer article is cut, to keep its event under the limit on a record."""
 _BLOCKS = frozenset({"p", "br", "div", "li", "tr", "td", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"})
+_WEB = re.compile("https?://", re.IGNORECASE)
 _log = logging.getLogger(__name__)
 
 
@@ -38,48 +38,53 @@ def parse_news(
         raise WeekcastError(f"{source}: not an RSS or Atom feed")
     if not document.rstrip().endswith((b"rss>", b"feed>", b"RDF>", b"-->", b"\0")) and feed.bozo:
         raise WeekcastError(f"{source}: the feed is cut short")
-    undated = 0
+    dates, base = EntryDates(feed.entries, feed.feed.get("language") or ""), _base(feed.feed, source)
+    shared = _shared_links(feed)
     for entry in feed.entries:
-        times = [time for time in (_published(entry), now) if time is not None]
-        undated += not times
+        times = [time for time in (dates.time_of(entry), now) if time is not None]
         title = _text(entry.get("title_detail"))
         text = max(map(_text, [entry.get("summary_detail"), *entry.get("content", ())]), key=len)
         if times and (title or text):
-            identity = _identity(entry, source, title or text)
+            link = _resolved(entry.get("link", ""), base)
+            identity = _identity(entry, link, source, title or text, shared)
             yield News(
-                identity,
-                min(times),
-                text or title,
-                title or None,
-                entry.get("link"),
-                region and country_or_region(region),
+                identity, min(times), text or title, title or None, link or None, region and country_or_region(region)
             )
-    if undated:
-        _log.warning("%s: skipped %d entries with no date", source, undated)
+    for problem, entries in dates.problems.items():
+        if now is None or problem != NO_DATE:
+            fate = "" if "zone" in problem else "skipped " if now is None else "took the present time for "
+            _log.warning("%s: %s%d entries with %s", source, fate, entries, problem)
 
 
-def _identity(entry: Any, source: str, text: str) -> str:
+def _base(channel: Any, source: str) -> str:
+    """The address against which links are resolved: the one fetched or, for a file, one that the feed gives."""
+    own = sorted(channel.get("links", ()), key=lambda link: link.get("rel") != "self")
+    return next((one for one in (source, *(link.get("href", "") for link in own)) if _WEB.match(one)), "")
+
+
+def _resolved(link: str, base: str) -> str:
+    try:
+        return urljoin(base, link) if link and not _WEB.match(link) else link
+    except ValueError:
+        return link
+
+
+def _shared_links(feed: Any) -> set[str]:
+    """The links that do not stand for one article: the site's own, and any that several different entries have."""
+    titles = {(entry.get("link", ""), entry.get("title"), entry.get("published")) for entry in feed.entries}
+    repeated = Counter(link for link, _, _ in titles)
+    return {feed.feed.get("link", ""), *(link for link, entries in repeated.items() if entries > 1)} - {""}
+
+
+def _identity(entry: Any, link: str, source: str, text: str, shared: set[str]) -> str:
     """An id such as `1234` is unique only within its site, while an address is the same in every feed."""
-    own, link = entry.get("id", ""), entry.get("link", "")
+    own, written = entry.get("id", ""), entry.get("link", "")
+    if written in shared and own in ("", written):
+        return f"{link}#{xxhash.xxh3_64_hexdigest((text + entry.get('published', '')).encode())}"
     if ":" in own or (link and not own):
         return own or link
-    site = link.split("/")[2] if link.count("/") > 1 else source
+    site = written.split("/")[2] if written.count("/") > 1 else source
     return f"{site}#{own or xxhash.xxh3_64_hexdigest(text.encode())}"
-
-
-def _published(entry: Any) -> float | None:
-    # Drupal puts the exact time in an element inside the date, whose own text is ambiguous.
-    if isinstance(exact := entry.get("time"), dict) and not entry.get("published_parsed"):
-        with suppress(BadValue):
-            return parse_time(exact.get("datetime"))
-    for field in ("published", "updated", "created"):
-        if field not in dict(entry):
-            continue
-        if parsed := entry[f"{field}_parsed"]:
-            return float(calendar.timegm(parsed))
-        with suppress(BadCell):  # feedparser knows only English month names
-            return parse_dates([entry[field]])[entry[field]].timestamp()
-    return None
 
 
 def _text(detail: Any) -> str:

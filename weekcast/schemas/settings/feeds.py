@@ -52,6 +52,8 @@ class MastodonFeed(Section, frozen=True):
     """Between polls, when there is no token."""
     name: str | None = None
     """The `feed` of its posts. By default, the server's host name."""
+    unsearchable: bool = False
+    """Keep the posts of accounts that have not opted in to search. Those that opted out of indexing are never kept."""
 
 
 class WikimediaFeed(Section, frozen=True):
