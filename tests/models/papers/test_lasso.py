@@ -7,7 +7,7 @@ from weekcast.models.papers import lasso
 
 def fitted(history, at):
     past = past_at(history, at)
-    return lasso.fit(lasso.Parameters(), past, dict(past.figures))
+    return lasso.fit(lasso.LassoParameters(), past, dict(past.figures))
 
 
 def test_it_finds_the_page_that_matters(monkeypatch):

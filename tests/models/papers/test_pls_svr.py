@@ -9,7 +9,7 @@ from weekcast.schemas.errors import WeekcastError
 
 def fitted(history, at):
     past = past_at(history, at)
-    return pls_svr.fit(pls_svr.Parameters(repeats=1), past, dict(past.figures))
+    return pls_svr.fit(pls_svr.PlsSvrParameters(repeats=1), past, dict(past.figures))
 
 
 def test_shares_are_selected_for_this_week_and_the_next():
