@@ -4,7 +4,9 @@ from weekcast.connectors.formats.known_illness import load_known
 from weekcast.engine.board.board import Board
 from weekcast.engine.counting.text_counts import TextTools
 from weekcast.models.registry import check_model
+from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.settings.news import PRIORITY_DISEASES
 
 
 def load_text_tools(settings: Settings) -> TextTools:
@@ -25,5 +27,21 @@ def load_board(settings: Settings, partitions: int = 1) -> Board:
 
     for target in settings.targets:
         check_model(target)
+    if settings.news.priority_diseases != PRIORITY_DISEASES:
+        _check_priority_diseases(settings)
     name_lists = {target.only: read_names(target.only) for target in settings.targets if target.only}
     return Board(settings, partitions, name_lists, load_known(settings.syndromes.known))
+
+
+def _check_priority_diseases(settings: Settings) -> None:
+    """A name that is no concept would never be reported."""
+    from weekcast.connectors.formats.lexicons import load_tagger
+    from weekcast.text.medical.search import concept_named
+
+    lexicon = load_tagger(settings.text.lexicons).lexicon
+    diseases = {name for name, kind in lexicon.concepts if kind == "disease"}
+    for name in settings.news.priority_diseases:
+        if name not in diseases:
+            meant = concept_named(lexicon.terms, name)
+            hint = f"write `{meant}`" if meant in diseases else "`weekcast lexicon show --type disease` lists them"
+            raise WeekcastError(f"in `news.priority_diseases`, `{name}` is not the name of a disease's concept: {hint}")

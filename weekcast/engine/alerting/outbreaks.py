@@ -8,6 +8,7 @@ from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review, list
 from weekcast.engine.alerting.rises import Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, official_table
+from weekcast.engine.alerting.vocabulary_change import VocabularyChange
 from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import ILL, Counts
 from weekcast.engine.board.figures import FigureBook
@@ -71,7 +72,10 @@ class OutbreakWatch:
         if first is None:
             return False
         weeks = range(first, min(closed + 1, max(table.rows)) + 1)
-        fresh = self._screen(source).rises(table, weeks, self._collapses.weeks(source, closed), closed)
+        screen = self._screen(source)
+        fresh = screen.rises(table, weeks, self._collapses.weeks(source, closed), closed)
+        if table.tallied:
+            fresh = VocabularyChange(self._counts, self._geography, source).without_steps(fresh, screen.ratio)
         self._rises[source] = {week: one for week, one in self._rises.get(source, {}).items() if week < first} | fresh
         return True
 

@@ -14,7 +14,7 @@ from weekcast.engine.patterns import matches
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.sources import kind_of, own_name
+from weekcast.schemas.sources import NEWS, kind_of, own_name
 from weekcast.schemas.strata import split_stratum, with_stratum
 
 
@@ -65,7 +65,14 @@ class SourceTable:
     def _by_region(self, week: int, is_open: bool) -> Mapping[str, Mapping[str, float]]:
         source = self._source
         if self.table.tallied:
-            return {region: counts for region, counts in self._counts.week(source, week).items() if region != UNPLACED}
+            counted = {
+                region: counts for region, counts in self._counts.week(source, week).items() if region != UNPLACED
+            }
+            # A story counts once, however many papers ran it.
+            for region, repeats in self._counts.articles.repeats(week).items() if source == NEWS else ():
+                if region in counted:
+                    counted[region] = {name: n - repeats.get(name, 0) for name, n in counted[region].items()}
+            return counted
         if self._kind.counts_pages:
             panel = self._panels.get(source, ALL)
             cells = panel.within(range(week, week + 1))
