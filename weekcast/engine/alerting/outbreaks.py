@@ -72,10 +72,8 @@ class OutbreakWatch:
         if first is None:
             return False
         weeks = range(first, min(closed + 1, max(table.rows)) + 1)
-        screen = self._screen(source)
-        fresh = screen.rises(table, weeks, self._collapses.weeks(source, closed), closed)
-        if table.tallied:
-            fresh = VocabularyChange(self._counts, self._geography, source).without_steps(fresh, screen.ratio)
+        judge = partial(self._screen(source).rises, missing=self._collapses.weeks(source, closed), closed=closed)
+        fresh = VocabularyChange(self._counts, self._geography, source).rises(table, weeks, judge)
         self._rises[source] = {week: one for week, one in self._rises.get(source, {}).items() if week < first} | fresh
         return True
 

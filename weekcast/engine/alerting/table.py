@@ -1,6 +1,7 @@
 """The watched series of one source. Most are zero in most weeks, so a week holds only what it had."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class WatchTable:
         self.keys: list[Key] = []
         self.rows: dict[int, _Row] = {}
         self._columns: dict[Key, int] = {}
+        self._lift: tuple[Floats, int] | None = None
 
     def column(self, key: Key) -> int:
         if key not in self._columns:
@@ -46,6 +48,12 @@ class WatchTable:
     def put(self, week: int, values: Mapping[int, float], volumes: Mapping[str, float]) -> None:
         """Set a week's values, by column, and its denominators, by region."""
         self.rows[week] = _Row(np.fromiter(values, np.intp), np.fromiter(values.values(), float), volumes)
+
+    def lifted(self, amounts: Floats, before: int) -> "WatchTable":
+        """A view in which each column has an amount added, in the weeks before one."""
+        view = copy(self)
+        view._lift = amounts, before
+        return view
 
     def dense(self, weeks: range, columns: Columns) -> tuple[Floats, Floats]:
         """The values and the volumes of some columns. NaN is missing."""
@@ -61,4 +69,6 @@ class WatchTable:
                 if row.volumes:
                     volumes[i] = [row.volumes.get(region, np.nan) for region in names]
         values, volumes = values[:, :-1], volumes[:, of_column]
+        if self._lift:
+            values[: max(self._lift[1] - weeks.start, 0)] += self._lift[0][columns]
         return np.where(np.isnan(volumes), np.nan, values) if self.tallied else values, volumes

@@ -1,19 +1,23 @@
 """Rises that come from a new edition of the built-in terms, and not from more illness.
 
-With a new edition a series can step up: its concept was part of a wider one, its language had no terms, or mentions that
-were always there are taken for reports. The step is what the series shows in its first weeks, as far as one of these can
-account for it. Only a rise beyond the step is an alarm. The counts stay as they are.
+With a new edition a series can step up: its concept was part of a wider one, its language had no terms, or mentions
+that were always there are taken for reports. The step is what the series shows in its first weeks, as far as one of
+these can account for it. The detector sees it added to the old weeks, so that it is no outbreak and hides no
+later one. The stored counts stay as they are.
 """
 
 from collections import Counter
-from math import sqrt
+from collections.abc import Callable
+
+import numpy as np
 
 from weekcast.engine.alerting.rises import Rise
+from weekcast.engine.alerting.table import WatchTable
 from weekcast.engine.board.counts import ILL, Counts
 from weekcast.engine.geography import Geography
 from weekcast.engine.messages import VOCABULARY
 from weekcast.schemas.regions import ALL
-from weekcast.schemas.sources import NEWS
+from weekcast.schemas.sources import NEWS, kind_of
 
 _SPLIT_FROM = {
     **{f"hepatitis {kind}": "hepatitis" for kind in "abcde"},
@@ -31,9 +35,8 @@ _ADDED = frozenset({
 """Most of their names were not counted at all, so nothing bounds their step."""
 _NEW_LANGUAGES = frozenset({"ar", "hi", "id", "ja", "ms", "ru", "tr", "zh"})
 _WEEKS_BEFORE, _WEEKS_AFTER = 8, 2
-_WEEKS_TO_ADAPT = 60
-"""By then the detectors have a year of the new edition's counts."""
-_NOISE_DEVIATIONS = 2
+
+Judge = Callable[[WatchTable, range], dict[int, list[Rise]]]
 
 
 class VocabularyChange:
@@ -41,30 +44,31 @@ class VocabularyChange:
 
     def __init__(self, counts: Counts, geography: Geography, source: str) -> None:
         self._counts, self._geography, self._source = counts, geography, source
-        weeks = sorted(counts.activity.get(source, ()))
+        weeks = sorted(counts.activity.get(source, ())) if kind_of(source).counts_texts else []
         old = [week for week in weeks if any(one.vocabulary < VOCABULARY for one in counts.tallies(source, week))]
         self._before = old[-_WEEKS_BEFORE:]
         # The last old week may have been finished by the new edition.
         self._first = [week for week in weeks if week >= old[-1]][: 1 + _WEEKS_AFTER] if old else []
         self._in_new_languages: dict[int, Counter[tuple[str, str]]] = {}
 
-    def without_steps(self, rises: dict[int, list[Rise]], ratio: float) -> dict[int, list[Rise]]:
-        """The rises, with no alarm for those that are less than `ratio` times what the step lets one expect."""
+    def rises(self, table: WatchTable, weeks: range, judge: Judge) -> dict[int, list[Rise]]:
+        """Old weeks are judged as they were. The others are judged against old weeks that have the steps added."""
         if not self._first:
-            return rises
-        concerned = range(self._first[0], self._first[-1] + _WEEKS_TO_ADAPT)
-        return {
-            week: [self._judged(rise, week, ratio) for rise in found] if week in concerned else found
-            for week, found in rises.items()
-        }
-
-    def _judged(self, rise: Rise, week: int, ratio: float) -> Rise:
-        if not rise.alarm:
-            return rise
-        name = rise.signal.removeprefix(f"{NEWS}/")
-        step = max(self._step(rise.region, name, one) for one in self._first if one <= week)
-        level = max(rise.expected, step + self._most(rise.region, name))
-        return rise._replace(alarm=not step or rise.observed > ratio * level + _NOISE_DEVIATIONS * sqrt(level))
+            return judge(table, weeks)
+        start, settled = self._first[0], self._first[-1] + 1
+        as_counted = judge(table, range(weeks.start, min(weeks.stop, settled)))
+        steps = np.zeros(len(table.keys))
+        for week in filter(table.rows.__contains__, self._first):
+            for column in table.rows[week].columns[table.rows[week].values > 1].tolist():
+                region, signal = table.keys[column][:2]
+                steps[column] = max(steps[column], self._step(region, signal.removeprefix(f"{NEWS}/"), week))
+        found = judge(table.lifted(steps, start), range(max(weeks.start, start), weeks.stop))
+        for week, rises in as_counted.items():
+            # An alert that was raised before a step was known keeps its support.
+            own = found.setdefault(week, [])
+            known = {rise[:2] for rise in own}
+            own += [rise._replace(alarm=rise.alarm and week < start) for rise in rises if rise[:2] not in known]
+        return found
 
     def _step(self, region: str, name: str, week: int) -> float:
         """How much of a week's count above the old weeks' the change can account for."""
