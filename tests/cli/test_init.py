@@ -68,7 +68,7 @@ def test_the_disease_picks_its_target_and_later_files_need_no_flags(team):
     rows = [f"{label(week)},{name},{rate},9" for week, rate in figures().items() for name in ("Flu", "rsv")]
     official = team.save("\n".join(["week,target,rate,doctors", *rows]))
     assert "Flu in IT" in team.run("init", official, *OFFLINE, "--column", "rate").stdout
-    assert team.deployment.board().figures.series() == [("Flu", "IT")]
+    assert team.deployment.board().figures.series() == [("Flu", "IT", "")]
     assert "1 new" in team.take(f"week,rate,doctors\n{label(THIS_WEEK - 2)},{RATES[THIS_WEEK - 2]},9\n").stderr
     trends = "Category: All categories\n\nWeek,flu: (France)\n2024-01-07,50\n2024-01-14,40\n"
     assert "2 signal" in team.take(trends).stderr

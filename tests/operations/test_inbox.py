@@ -35,7 +35,7 @@ def test_a_half_written_or_unreadable_file_changes_nothing_until_it_is_whole(tea
         (WHOLE[: WHOLE.rindex(b",") - 1], "line 111"),
         (gzip.compress(WHOLE)[:-20], "cut short"),
         (b"PK\x03\x04", "workbook"),
-        (b"\xff\xfe" * 50, "UTF-8"),
+        (b"\x81\x8d" * 50, "UTF-8"),
     ):
         [problem] = drop(content)
         assert cause in problem and problem in (team.folder / "inbox" / "new.csv.refused.txt").read_text()

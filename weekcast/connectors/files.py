@@ -1,5 +1,6 @@
 """Open the files that users name: plain or gzip, with `-` for standard input."""
 
+import codecs
 import gzip
 import os
 import secrets
@@ -14,6 +15,11 @@ from typing import cast
 
 from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
+
+_PACKED = (b"\x1f\x8b", b"BZh", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
+"""How gzip, bzip2, workbooks and Parquet start."""
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""Given a free choice, the library takes short Western tables for Central European or Chinese ones."""
 
 
 def display_name(path: Path) -> str:
@@ -54,11 +60,12 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def ends_in_break(path: Path) -> bool:
-    """Whether the last line is whole. A compressed file's is taken to be: a cut shows when it is read."""
+    """Whether the last line is whole. A packed file's is taken to be: a cut shows when it is read."""
     with open(path, "rb") as file:
-        is_compressed = file.read(3).startswith((b"\x1f\x8b", b"BZh"))
-        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-        return is_compressed or file.read() in b"\r\n"
+        start = file.read(4)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 2))
+        last = file.read()[:1] if start.startswith(codecs.BOM_UTF16_LE) else file.read()[-1:]
+        return start.startswith(_PACKED) or last in b"\r\n"
 
 
 def read_text(path: Path) -> str:
@@ -67,13 +74,34 @@ def read_text(path: Path) -> str:
         return text_of(file, display_name(path))
 
 
+def whole_content(file: BufferedReader, source: str) -> bytes:
+    blocks, size = [], 0
+    while block := file.read(1 << 24):
+        blocks.append(block)
+        if (size := size + len(block)) > limits.FILE_BYTES:
+            raise WeekcastError(f"{source}: over the limit of {limits.FILE_BYTES:,} bytes")
+    return b"".join(blocks)
+
+
+def decoded(content: bytes, source: str, encoding: str | None = None) -> str:
+    """A table's text, in the given encoding or in one that spreadsheets and Windows write."""
+    from charset_normalizer import from_bytes
+
+    try:
+        text = content.decode(encoding) if encoding else from_bytes(content, cp_isolation=_USUAL_ENCODINGS).best()
+    except LookupError:
+        raise WeekcastError(f"there is no text encoding `{encoding}`: try one such as cp1251 or shift_jis") from None
+    except UnicodeError:
+        text = None
+    if text is None:
+        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise WeekcastError(f"{source}: not text in {tried}: name its encoding, such as --encoding cp1251")
+    return str(text).removeprefix("\ufeff")
+
+
 def text_of(file: BufferedReader, source: str) -> str:
     """As `read_text`, for a file that is open."""
-    content = bytearray()
-    while block := file.read(1 << 24):
-        content += block
-        if len(content) > limits.FILE_BYTES:
-            raise WeekcastError(f"{source}: over the limit of {limits.FILE_BYTES:,} bytes")
+    content = whole_content(file, source)
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

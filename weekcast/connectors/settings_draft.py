@@ -68,14 +68,16 @@ def with_deployment(text: str, calendar: Calendar, kafka: Values | None) -> str:
     return top + document.as_string()  # Keys at the very top belong to no table, whatever follows them.
 
 
-def target_tables(name: str, delay: int, unit: str | None, sources: list[str] | None, rule: Values) -> str:
+def target_tables(
+    name: str, delay: int, unit: str | None, sources: list[str] | None, rule: Mapping[str, object]
+) -> str:
     """The tables to add at the end of settings that have no target."""
     return _TARGET.format(
         name=tomlkit.item(name).as_string(),
         delay=delay,
         unit=tomlkit.dumps({"unit": unit}).strip() if unit else '# unit = "cases per 100,000"',
         sources=tomlkit.dumps(_given({"sources": sources})),
-        rule=tomlkit.dumps(_given(rule)),
+        rule=tomlkit.dumps({name: _inline(value) for name, value in rule.items() if value}),
     )
 
 
@@ -94,6 +96,14 @@ def with_feed(text: str, contact: str, feed: Values) -> str:
     table.update(_given(feed))
     listed.append(table)
     return document.as_string()
+
+
+def _inline(value: object) -> object:
+    """So that a table such as `where` stays among its rule's lines."""
+    if not isinstance(value, dict):
+        return value
+    (table := tomlkit.inline_table()).update(value)
+    return table
 
 
 def _given(values: Values) -> dict[str, object]:

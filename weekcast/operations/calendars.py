@@ -34,6 +34,11 @@ def with_calendar(settings: Settings, calendar: Calendar | None) -> Settings:
     return structs.replace(settings, calendar=calendar) if calendar else settings
 
 
+def is_open(fixed: Calendar | None, files: Iterable[Path | None]) -> bool:
+    """Whether the files may still choose the calendar. Standard input cannot, since it cannot be read twice."""
+    return not fixed and Path("-") not in files
+
+
 def in_files_calendar(
     work: Callable[[Settings], T],
     settings: Settings,
@@ -42,12 +47,12 @@ def in_files_calendar(
     feedback: Feedback = SILENT,
 ) -> T:
     """Do work that starts by reading the files. Unless a calendar is fixed, start again in a publisher's own."""
-    from weekcast.connectors.tables.week_column import OtherCalendar
+    from weekcast.connectors.tables import OtherCalendar
 
     try:
         return work(with_calendar(settings, fixed))
     except OtherCalendar as error:
-        if fixed or Path("-") in files:  # Standard input cannot be read twice.
+        if not is_open(fixed, files):
             raise
         calendar = error.calendar
     feedback.say(f"These are {calendar.name} weeks, as with --calendar {calendar}.")

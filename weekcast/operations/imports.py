@@ -4,11 +4,13 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from weekcast.connectors.files import display_name, ends_in_break
-from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order
+from msgspec import structs
+
+from weekcast.connectors.files import display_name
+from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order, looks_whole, with_withdrawals
 from weekcast.connectors.importing.changes import Change, SeriesChanges, compare
 from weekcast.connectors.importing.doubts import doubts
 from weekcast.connectors.importing.journal import (
@@ -18,11 +20,12 @@ from weekcast.connectors.importing.journal import (
     traces,
     undoing,
     undoing_others,
+    withdrawals,
     write_entry,
 )
 from weekcast.connectors.importing.rules import with_rule
 from weekcast.engine.board.board import Board
-from weekcast.operations.calendars import fixed_calendar, in_files_calendar
+from weekcast.operations.calendars import fixed_calendar, in_files_calendar, is_open
 from weekcast.operations.deployment import Deployment, FolderDeployment, KafkaDeployment
 from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.moments import end_of
@@ -64,9 +67,11 @@ class ImportPlan:
 
     def summary(self) -> str:
         new = sum(change.was is None for change in self.changes)
-        revised, unchanged = len(self.changes) - new, sum(series.unchanged for series in self.series)
+        withdrawn = sum(change.value is None for change in self.changes)
+        revised, unchanged = len(self.changes) - new - withdrawn, sum(series.unchanged for series in self.series)
         parts = [f"{new:,} new, {revised:,} revised and {unchanged:,} unchanged rows"] if self.series else []
         remarks = {
+            "withdrawn, since the file calls them missing": withdrawn,
             "vanished from the file, and kept": sum(len(series.vanished) for series in self.series),
             "dated today, since the figure revised counts as published after --issued": sum(
                 s.undated for s in self.series
@@ -89,7 +94,7 @@ def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions, unt
         raise WeekcastError(
             f"the deployment counts {calendar} weeks, not {options.calendar}: use --calendar {calendar}"
         )
-    undated = replace(options, issued=None)
+    undated = structs.replace(options, issued=None, withdraws=True)
     events = import_files(paths, lambda path: with_rule(undated, path, board.settings))
     if until is not None:
         events = as_of(events, until, board.settings)
@@ -99,7 +104,7 @@ def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions, unt
         series,
         others=[event for event in events if not isinstance(event, Official | Tick)],
         doubts=[doubt for one in series for doubt in doubts(one, board.settings)],
-        ends_in_break=all(ends_in_break(path) for path in paths if path.is_file()),
+        ends_in_break=all(looks_whole(path) for path in paths if path.is_file()),
         ticks=[event for event in events if isinstance(event, Tick)],
     )
     now = time.time()
@@ -124,16 +129,20 @@ def plan_for(
     `until` is a day or a week, as the user typed it.
     """
 
-    def plan(target: Deployment) -> tuple[Deployment, ImportPlan]:
+    def plan(target: Deployment, may_be_mmwr: bool = False) -> tuple[Deployment, ImportPlan]:
         with feedback.progress("Reading"):
-            in_calendar = replace(options, calendar=target.settings.calendar)
+            in_calendar = structs.replace(options, calendar=target.settings.calendar, may_be_mmwr=may_be_mmwr)
             return target, plan_import(target.board(or_empty=True), paths, in_calendar, _moment(until, target.settings))
 
     if not isinstance(deployment, FolderDeployment):
         return plan(deployment)
     folder, fixed = deployment.path, fixed_calendar(chosen, deployment.path)
     return in_files_calendar(
-        lambda one: plan(FolderDeployment(one, folder)), deployment.settings, fixed, paths, feedback
+        lambda one: plan(FolderDeployment(one, folder), is_open(fixed, paths)),
+        deployment.settings,
+        fixed,
+        paths,
+        feedback,
     )
 
 
@@ -148,10 +157,11 @@ def read_events(
     """The files as events in the order they became known, for `run` or `send`."""
 
     def read(settings: Settings) -> list[Event]:
-        chosen, moment = replace(options, calendar=settings.calendar), _moment(until, settings)
+        chosen = structs.replace(options, calendar=settings.calendar, may_be_mmwr=is_open(fixed, paths))
+        moment = _moment(until, settings)
         with feedback.progress("Reading", len(paths)) as advance:
             events = in_order(import_files(paths, lambda path: with_rule(chosen, path, settings), advance), settings)
-        return events if moment is None else as_of(events, moment, settings)
+        return with_withdrawals(events if moment is None else as_of(events, moment, settings))
 
     events = in_files_calendar(read, settings, fixed, paths, feedback)
     # Signals may start years before the figures, and `run` takes a new folder's calendar from the first events.
@@ -231,7 +241,8 @@ def _events(plan: ImportPlan) -> list[Event]:
 
 
 def _count_traces(entry: JournalEntry, board: Board) -> int:
-    return sum(1 for _ in traces(entry, board.figures, board.settings.calendar))
+    book, calendar = board.figures, board.settings.calendar
+    return sum(1 for _ in traces(entry, book, calendar)) + len(withdrawals(entry, book, calendar))
 
 
 def _undone(entry: JournalEntry, rows: int, board: Board) -> str:

@@ -16,6 +16,7 @@ from pathlib import Path
 from weekcast.connectors.files import ends_in_break, open_bytes
 from weekcast.connectors.formats.event_files import opening_text, read_batches
 from weekcast.connectors.importing import ImportOptions
+from weekcast.connectors.importing.detect import EVENT_FIELD
 from weekcast.connectors.importing.journal import read_journal
 from weekcast.engine.counting.intake import decode_batch
 from weekcast.operations.deployment import Deployment
@@ -34,7 +35,7 @@ _RETRY_SECONDS = 60.0
 _TAKEN = "inbox/1/"
 _IGNORED = re.compile(r"^[.~]|(~|\.(tmp|part|partial|filepart|crdownload|download)|\.(imported|refused)\.txt)$", re.I)
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-_EVENTS = re.compile(r'\s*\[?\s*\{(?!.{0,1000}?"(items|body)"\s*:\s*[\[{])', re.DOTALL)
+_JSON = re.compile(r'\s*\[?\s*\{(?!.{0,1000}?"(items|body)"\s*:\s*[\[{])', re.DOTALL)
 """JSON, other than a saved reply of the pageviews API."""
 _log = logging.getLogger(__name__)
 
@@ -103,10 +104,18 @@ class Inbox:
             if notes.read(name).get(name) == digest:
                 return None
             with _as_refusal(), open_bytes(path) as file:
-                holds_events = _EVENTS.match(opening_text(file))
+                start = opening_text(file)
+            holds_events = _JSON.match(start) and (EVENT_FIELD.search(start.encode()) or self._has_usable_record(path))
             done = self._take_events(path) if holds_events else self._take_table(path)
             notes.write({name: digest})
         return done
+
+    def _has_usable_record(self, path: Path) -> bool:
+        """JSON that starts with no event or post is a table of records."""
+        with suppress(WeekcastError, OSError):
+            for batch in read_batches(path):
+                return len(decode_batch(batch, self._deployment.settings.calendar)[1]) < len(batch.records)
+        return False
 
     def _take_table(self, path: Path) -> str:
         board, journal = self._deployment.board(or_empty=True), read_journal(self._deployment.notes())
@@ -115,7 +124,7 @@ class Inbox:
         problems = list(plan.doubts)
         # A cut inside the last number shows in nothing else. Some programs never write the last line break.
         tables = [entry for entry in journal if entry.changes and entry.stage != "undone"]
-        is_table = plan.series or isinstance(plan.others[0], Signal)
+        is_table = plan.series or any(isinstance(event, Signal) for event in plan.others[:1])
         if is_table and not plan.ends_in_break and (not tables or tables[-1].ends_in_break):
             problems.append("its last line has no line break, so it may be half written")
         if problems:

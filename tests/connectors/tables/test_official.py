@@ -119,4 +119,4 @@ def test_a_column_for_each_region(saved):
 def test_weekly_dates_in_any_spelling_give_their_weeks(day, spelling):
     weeks = [ISO.week_of_day(day) + later for later in range(5)]
     text = "date;value\n" + "".join(f"{ISO.first_day(week):{spelling}};1\n" for week in weeks)
-    assert read_weeks(parse_table(text, "table", ["date"]), ISO).weeks == weeks
+    assert read_weeks(parse_table(text, "table", ["date"]), ISO).weeks.tolist() == weeks

@@ -2,10 +2,10 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,15 +13,18 @@ from weekcast.cli.shared.deployment import kafka_was_named, with_deployment
 from weekcast.cli.shared.options import FILE, FILE_OR_STDIN, calendar_choice
 from weekcast.cli.shared.progress import TERMINAL, progress
 from weekcast.cli.shared.service import interrupted_by_sigterm, with_logs
+from weekcast.cli.shared.table_options import with_table_options
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.times import format_time
 from weekcast.schemas.wiki_names import page_name, project_name
 
 if TYPE_CHECKING:
     from weekcast.connectors.importing.changes import SeriesChanges
+    from weekcast.connectors.tables import TablePlan
     from weekcast.operations.deployment import Deployment
     from weekcast.operations.imports import ImportPlan
     from weekcast.schemas.events import Event
+    from weekcast.schemas.settings.imports import TableOptions
     from weekcast.schemas.weeks import Calendar
 
 _NEWEST = 0
@@ -29,11 +32,7 @@ _NEWEST = 0
 
 @click.command("import")
 @click.argument("files", nargs=-1, type=FILE_OR_STDIN)
-@click.option("--target", metavar="NAME", help="The table holds official figures of this, or keep only this target.")
-@click.option("--source", metavar="NAME", help="The table holds signals from this source.")
-@click.option("--region", metavar="CODE", help="The region of a file that names none, or keep only this region.")
-@click.option("--column", metavar="HEADING", help="The column that holds the values.")
-@click.option("--days", type=click.Choice(["sum", "mean"]), help="Make weeks of a table's daily rows.")
+@with_table_options(signals=True)
 @click.option("--issued", metavar="DATE", help="When the official figures were published, if the file does not say.")
 @click.option("--project", "projects", metavar="NAME", multiple=True, help="Keep this wiki, such as de.wikipedia.")
 @click.option("--pages", type=FILE, help="Keep the Wikipedia pages that this file lists.")
@@ -65,19 +64,22 @@ def command(
     undo: int | None,
     watch: bool,
     kafka: bool,
-    **choices: Any,
+    table: "TableOptions",
 ) -> None:
     """Import FILES into a deployment or, if none is named, print them as events for `run -` or `send -`.
 
-    It recognises CDC ILINet and NNDSS, Sentinelles, Google Trends, Wikimedia pageview dumps and API replies, RSS and
-    Atom, and reads any plain table of weeks or dates and values. A deployment gets only the official figures that are
-    new or revised, and --undo takes back the newest import, or number N.
+    It reads tables of weeks or dates and values (text, workbooks, Parquet and JSON), line lists, reporting triangles,
+    Wikimedia pageview dumps and API replies, RSS and Atom, and says how it read each table. A deployment gets only the
+    official figures that are new or revised, and --undo takes back the newest import, or number N.
 
     \b
     weekcast import official.csv --config weekcast.toml --dry-run
     weekcast import cases.csv --target dengue --region BR-RJ --state state
+    weekcast import erviss.csv --target ili --where indicator=ILIconsultationrate --state state
     weekcast import ILINet.csv trends.csv | weekcast run - --out state
     """
+    from msgspec import structs
+
     from weekcast.connectors.importing import ImportOptions
     from weekcast.connectors.tables import read_names
     from weekcast.operations import imports
@@ -87,19 +89,23 @@ def command(
 
     if bool(files) + journal + (undo is not None) + watch != 1 or (not files and (dry_run or prints or until)):
         raise click.UsageError("give either FILES with their flags, or one of --journal, --undo and --watch")
+    plans: dict[str, TablePlan] = {}  # By file, since one may be read again in its own calendar.
     options = ImportOptions(
         deployment.settings.calendar,
         issued=start_of(issued, "--issued") if issued else None,
         projects=frozenset(map(project_name, projects)),
         pages=frozenset(map(page_name, read_names(pages))) if pages else frozenset(),
-        **choices,
+        on_plan=lambda plan: plans.update({plan.source: plan}),
+        **structs.asdict(table),
     )
     folder = deployment.path if isinstance(deployment, FolderDeployment) else None
     if prints or not (folder or kafka_was_named()):
         if not files or dry_run or force:
             raise click.UsageError("name the deployment: --state DIR, --kafka, or --config with `state` in it")
         fixed = fixed_calendar(calendar_choice(), folder)
-        _print_events(imports.read_events(deployment.settings, files, options, until, fixed, TERMINAL))
+        events = imports.read_events(deployment.settings, files, options, until, fixed, TERMINAL)
+        _show(plans.values())
+        _print_events(events)
     elif until and issued:
         raise click.UsageError("--as-of cuts a history short, and --issued dates a new file: give only one")
     elif journal:
@@ -112,15 +118,22 @@ def command(
         _watch_inbox(deployment)
     elif dry_run:
         deployment, plan = imports.plan_for(deployment, files, options, until, calendar_choice(), TERMINAL)
+        _show(plans.values())
         _print_changes(plan, deployment.settings.calendar)
     else:
         with imports.one_at_a_time(deployment):
             deployment, plan = imports.plan_for(deployment, files, options, until, calendar_choice(), TERMINAL)
+            _show(plans.values())
             if not force:
                 plan.refuse_if_doubtful("--dry-run lists the rows, and --force imports them")
             with progress("Importing"):
                 done = imports.carry_out(deployment, plan)
         click.echo(done, err=True)
+
+
+def _show(plans: Iterable["TablePlan"]) -> None:
+    for plan in plans:
+        click.echo("\n".join(plan.lines()), err=True)
 
 
 def _print_events(events: Sequence["Event"]) -> None:
@@ -133,28 +146,23 @@ def _print_events(events: Sequence["Event"]) -> None:
 
 
 def _print_changes(plan: "ImportPlan", calendar: "Calendar") -> None:
-    rows = (row for series in plan.series for row in _change_rows(series, calendar))
-    click.echo(csv_text(["change", "target", "region", "week", "old", "new", "issued"], rows), nl=False)
+    header = ["change", "target", "region", "week", "old", "new", "issued", "stratum"]
+    width = len(header) - (not any(one.series.stratum for one in plan.series))
+    rows = (row[:width] for series in plan.series for row in _change_rows(series, calendar))
+    click.echo(csv_text(header[:width], rows), nl=False)
     for doubt in plan.doubts:
         click.echo(f"Warning: {doubt}", err=True)
     click.echo(f"{plan.source}: {plan.summary()}. Nothing was changed.", err=True)
 
 
 def _change_rows(found: "SeriesChanges", calendar: "Calendar") -> Iterator[tuple[object, ...]]:
-    series = found.series
+    target, region, stratum = found.series
     for one in found.changes:
+        change = "new" if one.was is None else "withdrawn" if one.value is None else "revised"
         issued = None if one.issued is None else format_time(one.issued)
-        yield (
-            "new" if one.was is None else "revised",
-            series.target,
-            series.region,
-            one.week,
-            one.was,
-            one.value,
-            issued,
-        )
+        yield change, target, region, one.week, one.was, one.value, issued, stratum
     for week in found.vanished:
-        yield "vanished", series.target, series.region, calendar.label(week), found.held[week], None, None
+        yield "vanished", target, region, calendar.label(week), found.held[week], None, None, stratum
 
 
 def _print_journal(deployment: "Deployment") -> None:

@@ -10,6 +10,7 @@ import click
 from weekcast.cli.shared.options import FILE
 from weekcast.cli.shared.progress import TERMINAL
 from weekcast.cli.shared.service import interrupted_by_sigterm
+from weekcast.cli.shared.table_options import with_table_options
 
 if TYPE_CHECKING:
     from weekcast.operations.deployment import Deployment
@@ -18,12 +19,9 @@ if TYPE_CHECKING:
 @click.command("init")
 @click.argument("official", type=FILE)
 @click.option("--disease", required=True, metavar="NAME", help="Such as flu, measles or 'Lyme disease'.")
-@click.option("--region", metavar="CODE", help="Where the figures are from, such as IT, or the file's region to keep.")
+@with_table_options()
 @click.option("--unit", help="What the figures count, such as 'cases per 1,000'.")
 @click.option("--delay", type=click.IntRange(0, 52), metavar="WEEKS", help="How late the figures are.  [default: 2]")
-@click.option("--target", metavar="NAME", help="The target to keep, if the file has several.")
-@click.option("--column", metavar="HEADING", help="The column that holds the figures.")
-@click.option("--days", type=click.Choice(["sum", "mean"]), help="Make weeks of daily rows.")
 @click.option("--calendar", type=click.Choice(["iso", "mmwr"], case_sensitive=False), help="[default: the file's]")
 @click.option("--force", is_flag=True, help="Import figures that look wrong, such as cumulative counts.")
 @click.option("--contact", envvar="WEEKCAST_CONTACT", help="Your mail or web address, which Wikimedia requires.")

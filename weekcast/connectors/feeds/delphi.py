@@ -13,7 +13,7 @@ import xxhash
 
 from weekcast.connectors.feeds.outlet import Outlet
 from weekcast.connectors.net.http import HttpClient, HttpError, Reply
-from weekcast.connectors.tables.week_column import OtherCalendar
+from weekcast.connectors.tables import OtherCalendar
 from weekcast.schemas import limits
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Official

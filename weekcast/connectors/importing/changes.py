@@ -1,6 +1,6 @@
 """How a file of official figures differs from what a deployment holds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import inf
@@ -21,7 +21,8 @@ class Change(Struct, array_like=True, frozen=True):
     target: str
     region: str
     week: str
-    value: float
+    value: float | None
+    """None withdraws all issues of the week."""
     issued: float | None
     was: float | None
     """The figure that it revises. None for a new row."""
@@ -45,6 +46,8 @@ class SeriesChanges:
     held: dict[int, float]
     given: dict[int, float] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
+    missing: set[int] = field(default_factory=set)
+    """The weeks for which the file says that there is no figure."""
     unchanged: int = 0
     undated: int = 0
     """Revisions that could not take the date that was asked for: the figure they revise counts as published later."""
@@ -63,7 +66,9 @@ class SeriesChanges:
     def vanished(self) -> list[int]:
         """The weeks that the deployment has and that the file should have too."""
         first, last = (-inf, inf) if self.is_whole or not self.given else (min(self.given), max(self.given))
-        return [week for week in self.held if week not in self.given and first <= week <= last]
+        return [
+            week for week in self.held if week not in self.given and week not in self.missing and first <= week <= last
+        ]
 
 
 def compare(
@@ -82,7 +87,7 @@ def compare(
         result.is_earlier_issue = max(dates, default=inf) < newest - 1  # See `Calendar.dated_issue`.
         for week, its_rows in sorted(rows[series].items()):
             _compare_week(result, week, its_rows, issues.get(week, []), calendar, issued)
-    return found
+    return [one for one in found if one.held or one.given]
 
 
 def issues_by_week(book: FigureBook, series: Series) -> dict[int, list[IssuedFigure]]:
@@ -94,10 +99,11 @@ def issues_by_week(book: FigureBook, series: Series) -> dict[int, list[IssuedFig
 
 
 def _left_out(rows: Mapping[Series, object], book: FigureBook) -> set[Series]:
-    """The other regions of a target for which the file has several of the deployment's."""
+    """The other regions of a target for which the file has several of the deployment's, in the file's strata."""
     held = book.series()
-    targets = [series.target for series in held if series in rows]
-    return {series for series in held if targets.count(series.target) > 1}
+    targets = Counter(target for target, _ in {series[:2] for series in held if series in rows})
+    strata = {(series.target, series.stratum) for series in rows}
+    return {series for series in held if targets[series.target] > 1 and (series.target, series.stratum) in strata}
 
 
 def _compare_week(
@@ -112,8 +118,16 @@ def _compare_week(
     before = tuple(values.items())
     # An undated figure's time of issue is a guess, which must not make it outrank a file that comes after it.
     is_outranked = issued is not None and bool(held) and not held[-1].dated and held[-1].issued > issued
-    for row in sorted(rows, key=lambda row: inf if row.issued is None else row.issued):
-        assert row.value is not None  # A table's missing values give no row.
+    rows = sorted(rows, key=lambda row: inf if row.issued is None else row.issued)
+    if (last := rows[-1]).value is None:
+        result.missing.add(week)
+        if held and (not held[-1].dated or held[-1].issued <= (last.issued or issued or inf) + 1):
+            was: float | None = held[-1].value
+            result.changes.append(Change(last.target, last.region, last.week, None, None, was, before, last.stratum))
+        return
+    for row in rows:
+        if row.value is None:
+            continue
         date = row.issued if row.issued is not None or is_outranked else issued
         time = inf if date is None else calendar.dated_issue(date)
         was = values.get(max((earlier for earlier in values if earlier <= time), default=inf))

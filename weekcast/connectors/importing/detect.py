@@ -8,16 +8,20 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
-from weekcast.connectors.files import display_name, open_bytes, text_of
+from weekcast.connectors.files import display_name, ends_in_break, open_bytes, text_of, whole_content
 from weekcast.connectors.formats.news_feeds import MOST_FEED_BYTES, parse_news
 from weekcast.connectors.importing.options import ImportOptions
 from weekcast.connectors.importing.pageview_dumps import check_one_definition, dump_events, is_dump
 from weekcast.connectors.importing.pageview_replies import reply_events
+from weekcast.connectors.importing.rules import following_rule
 from weekcast.connectors.importing.table_events import table_events
+from weekcast.connectors.tables import table_from_bytes
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(rb'\[?\s*\{\s*"')
+_PAGEVIEW_REPLY = re.compile(rb'"(article|granularity|detail)"\s*:|"body"\s*:\s*\{|"items"\s*:\s*\[\s*\]')
+EVENT_FIELD = re.compile(rb'"type"\s*:\s*"(post|pageview|news|signal|official|delete|tick)"|"(full_)?text"\s*:')
 _LEADING = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 
 
@@ -43,18 +47,25 @@ def import_file(path: Path, options: ImportOptions) -> list[Event]:
     source = display_name(path)
     with _opened(path) as file:
         start = _LEADING.sub(b"", file.peek(4096), count=1)
-        if start.startswith(_WORKBOOKS):
-            raise WeekcastError(f"{source}: a workbook or zip archive: save the table as CSV, or unpack it")
         events: list[Event]
         if is_dump(path.name, start):
             events = list(dump_events(file, source, options))
         elif start.startswith(b"<"):
             events = list(parse_news(file.read(MOST_FEED_BYTES + 1), source, options.region))
-        elif re.match(rb'\[?\s*\{\s*"', start):
+        elif _JSON.match(start) and _PAGEVIEW_REPLY.search(start):
             events = list(reply_events(text_of(file, source), source, options))
+        elif _JSON.match(start) and EVENT_FIELD.search(start):
+            raise WeekcastError(f"{source}: events and posts go to `run` as they are")
         else:
-            events = table_events(text_of(file, source), source, options)
+            table = table_from_bytes(whole_content(file, source), source, following_rule(options))
+            events = table_events(table, options)
     return events
+
+
+def looks_whole(path: Path) -> bool:
+    """False for a text table with no last line break, in which a cut would not show. In JSON it would."""
+    with open_bytes(path) as file:
+        return ends_in_break(path) or bool(_JSON.match(_LEADING.sub(b"", file.peek(4096), count=1)))
 
 
 @contextmanager

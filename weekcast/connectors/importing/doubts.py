@@ -16,12 +16,13 @@ _LEAST_JUMP = 5.0
 _BEYOND_RECORD = 1.5
 _LEAST_TOTALS = 20
 _WEEKS_PER_RESET = 20
+_MOST_WITHDRAWN = 8
 
 
 def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
     """Each in words. Only what the file would change is doubted, so what was accepted once is not raised again."""
     calendar, name = settings.calendar, series_name(found.series)
-    changed = {calendar.parse(change.week) for change in found.changes}
+    changed = {calendar.parse(change.week) for change in found.changes if change.value is not None}
     redefined = [calendar.parse(label) for label in settings.target(*found.series).definition_changes]
     if changed and (_are_sums_of_held(found) or _look_like_totals({week: found.given[week] for week in changed})):
         yield f"{name}: the figures look like cumulative counts; weekcast needs each week's own"
@@ -33,7 +34,9 @@ def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
             f"{name}: a jump in scale: from {old:g} in {calendar.label(first)} to {new:g} in {calendar.label(second)}, "
             "far beyond any earlier step"
         )
-    if found.is_whole and max(found.given) < max(found.held) and not found.is_earlier_issue:
+    if (withdrawn := len(found.changes) - sum(one.value is not None for one in found.changes)) > _MOST_WITHDRAWN:
+        yield f"{name}: the file says that {withdrawn} weeks that have a figure have none"
+    if found.is_whole and max(found.given.keys() | found.missing) < max(found.held) and not found.is_earlier_issue:
         yield (
             f"{name}: the file stops at {calendar.label(max(found.given))}, before the newest figure held, "
             f"{calendar.label(max(found.held))}: it may be cut short, or an older file"

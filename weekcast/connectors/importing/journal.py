@@ -87,6 +87,12 @@ def traces(
             yield change, figure, issues
 
 
+def withdrawals(entry: JournalEntry, book: FigureBook, calendar: Calendar) -> list[Change]:
+    """The import's withdrawals whose weeks are without a figure."""
+    by_week = cache(lambda series: issues_by_week(book, series))
+    return [one for one in entry.changes if one.value is None and calendar.parse(one.week) not in by_week(one.series)]
+
+
 def undoing(entry: JournalEntry, book: FigureBook, calendar: Calendar) -> list[Official]:
     """Events after which each week has the issues that it would have had without the import."""
     rebuilt, withdrawn = [], []
@@ -97,4 +103,7 @@ def undoing(entry: JournalEntry, book: FigureBook, calendar: Calendar) -> list[O
         else:  # No event can name a time of issue on a week's boundary, where an undated first figure lies.
             rebuilt.append(event(None))
             rebuilt += [event(one.value, one.issued if one.dated else None) for one in issues if one != figure]
+    for change in withdrawals(entry, book, calendar):
+        event = partial(Official, change.target, change.region, change.week, stratum=change.stratum)
+        rebuilt += [event(value, time if calendar.dated_issue(time) == time else None) for time, value in change.held]
     return rebuilt + withdrawn

@@ -1,70 +1,82 @@
 """Tables as `official` and `signal` events."""
 
 from collections.abc import Iterator
+from functools import cache
+from math import isnan
 
 import numpy as np
+from msgspec import structs
 
 from weekcast.connectors.importing.options import ImportOptions
 from weekcast.connectors.importing.rules import following_rule
-from weekcast.connectors.tables import columns
-from weekcast.connectors.tables.choice import in_region
-from weekcast.connectors.tables.layout import parse_table
-from weekcast.connectors.tables.official import choose_official, official_in
-from weekcast.connectors.tables.publishers import HEADINGS, official_publisher
+from weekcast.connectors.tables import OfficialSeries, SignalTable, Table, official_in, signals_in
+from weekcast.connectors.tables.publishers import official_publisher
 from weekcast.connectors.tables.publishers.trends import is_trends
-from weekcast.connectors.tables.series import OfficialSeries, SignalTable
-from weekcast.connectors.tables.signals import signals_in
-from weekcast.connectors.tables.table import Table
-from weekcast.connectors.tables.week_column import read_weeks
+from weekcast.connectors.tables.vocabulary import heading_kind
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event, Official, Signal
 from weekcast.schemas.times import DAY_SECONDS, format_time
 
 DEFAULT_SOURCE = "table"
-_SURELY_SIGNALS = 4
-"""Columns of numbers. A table with fewer could as well hold official figures and their bounds."""
 
 
-def table_events(text: str, source: str, options: ImportOptions) -> list[Event]:
-    table = parse_table(text, source, HEADINGS)
-    if not (is_trends(table) and options.rule.target):  # A rule for official figures says nothing of these.
+def table_events(table: Table, options: ImportOptions) -> list[Event]:
+    """Official figures or signals, whichever the table, the options and their rule say that it holds."""
+    from_trends = is_trends(table)
+    if not (from_trends and options.rule.target):  # A rule for official figures says nothing of these.
         options = following_rule(options)
-    if _is_official(table, options):
-        found = official_in(table, options.calendar, options.column, options.days)
-        chosen = choose_official(found, source, options.target, options.region)
-        return [event for series in chosen for event in _official_events(series, source, options)]
-    parts = in_region(signals_in(table, options.calendar, options.column, options.days), source, options.region)
-    return [event for part in parts for event in _signal_events(part, options)]
+    events: list[Event] = []
+    if _is_official(table, options, from_trends):
+        if not options.target and not _names(table, options, "target"):
+            options = structs.replace(options, target=options.rule.target)
+        official = official_in(table, options.calendar, options, may_be_mmwr=options.may_be_mmwr)
+        plan = official.plan
+        for series in official.series:
+            events += _official_events(series, table.source, options)
+    else:
+        signals = signals_in(table, options.calendar, options)
+        plan = signals.plan
+        for part in signals.series:
+            events += _signal_events(part, options)
+    if options.on_plan:
+        options.on_plan(plan)
+    return events
 
 
-def _is_official(table: Table, options: ImportOptions) -> bool:
-    if official_publisher(table):
+def _is_official(table: Table, options: ImportOptions, from_trends: bool) -> bool:
+    if options.cases or options.increments or ((one := official_publisher(table)) and one.is_always_official):
         return True
-    if is_trends(table) and not (options.target and options.column):
+    if from_trends and not (options.target and options.column):
         return False
-    if options.target and options.source:
-        raise WeekcastError(f"{table.source}: --target makes it official figures and --source signals: give only one")
     if options.target or options.rule.target or options.source:
         return not options.source
-    when = read_weeks(table, options.calendar)
-    if columns.label_column(when, *columns.TARGET) is not None:
+    if _names(table, options, "target") or _names(table, options, "name") or _names(table, options, "source"):
+        return _names(table, options, "target")
+    choice = "--target NAME for official figures, --source NAME for signals"
+    raise WeekcastError(f"{table.source}: say what the table holds: {choice}")
+
+
+def _names(table: Table, options: ImportOptions, role: str) -> bool:
+    """Whether the table has a column of text for this role."""
+    if role in options.map:
+        return bool(options.map[role])
+    if role == "target" and (publisher := official_publisher(table)) and publisher.is_always_official:
         return True
-    if columns.label_column(when, *columns.NAME) is None and len(columns.value_columns(when)) < _SURELY_SIGNALS:
-        choice = "--target NAME for official figures, --source NAME for signals"
-        raise WeekcastError(f"{table.source}: say what the table holds: {choice}")
-    return False
+    return any(heading_kind(heading) == role and table.is_text(at) for at, heading in enumerate(table.header))
 
 
 def _official_events(series: OfficialSeries, source: str, options: ImportOptions) -> Iterator[Official]:
-    target = series.target or options.rule.target
-    if target is None or series.region is None:
+    target, region, calendar = series.target, series.region, options.calendar
+    if target is None or region is None:
         flag = "--target, such as --target flu" if target is None else "--region, such as --region IT"
         raise WeekcastError(f"{source}: the table does not say what its figures are of: give {flag}")
-    calendar = options.calendar
-    for week, issued, value in series.figures:
+    had_figure = {week for week, _, value in series.withdrawn if not isnan(value)}
+    withdrawn = [figure for figure in series.withdrawn if options.withdraws or figure.week in had_figure]
+    label, tie = cache(calendar.label), calendar if series.tied else None
+    for week, issued, value in series.figures + withdrawn:
         if issued is None and (issued := options.issued) is not None and issued < calendar.start(week):
-            raise WeekcastError(f"{source}: --issued {format_time(issued)[:10]} is before {calendar.label(week)} began")
-        yield Official(target, series.region, calendar.label(week), value, issued, calendar if series.tied else None)
+            raise WeekcastError(f"{source}: --issued {format_time(issued)[:10]} is before {label(week)} began")
+        yield Official(target, region, label(week), None if isnan(value) else value, issued, tie, series.stratum)
 
 
 def _signal_events(part: SignalTable, options: ImportOptions) -> Iterator[Signal]:
@@ -74,4 +86,4 @@ def _signal_events(part: SignalTable, options: ImportOptions) -> Iterator[Signal
         time, label = (calendar.start(week) + 3 * DAY_SECONDS, None) if part.tied else (None, calendar.label(week))
         known = np.flatnonzero(~np.isnan(row))
         for at, value in zip(known.tolist(), row[known].tolist(), strict=True):
-            yield Signal(source, part.names[at], value, time, label, part.region)
+            yield Signal(source, part.names[at], value, time, label, part.region, stratum=part.stratum)

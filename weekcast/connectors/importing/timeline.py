@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from math import inf, nextafter
 
+from msgspec import structs
+
 from weekcast.engine.event_weeks import PERIOD_SECONDS
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Tick
@@ -25,16 +27,33 @@ def as_of(events: Iterable[Event], until: float, settings: Settings) -> list[Eve
     return [*known, Tick(until)]
 
 
+def with_withdrawals(events: list[Event]) -> list[Event]:
+    """A dated null withdraws only its own issue, so an undated one follows it and takes the earlier issues too."""
+    nulls = {at for at, event in enumerate(events) if type(event) is Official and event.value is None}
+    if not nulls:
+        return events
+    found: list[Event] = []
+    for at, event in enumerate(events):
+        found.append(event)
+        if at in nulls and isinstance(event, Official) and event.issued is not None:
+            found.append(structs.replace(event, issued=None))
+    return found
+
+
 def _known_at(settings: Settings) -> Callable[[Event], float]:
     calendar = settings.calendar
-    target = cache(settings.target)
+
+    def due(target: str, region: str, stratum: str | None, week: str) -> float:
+        return settings_of(target, region, stratum or "").issue_time(calendar, calendar.parse(week))
+
+    settings_of = cache(settings.target)
 
     def known_at(event: Event) -> float:
         match event:
             case Signal():
                 return calendar.end(calendar.parse(event.week) if event.week else calendar.week_of(event.time or 0))
             case Official(issued=None):
-                return target(*event.series).issue_time(calendar, calendar.parse(event.week))
+                return due(event.target, event.region, event.stratum, event.week)
             case Official(issued=float(time)) | News(time=time):
                 return nextafter(time, inf)  # What is dated midnight was not known by the end of the day before.
             case Pageview():

@@ -29,9 +29,10 @@ def parse_dates(cells: Collection[str]) -> dict[str, datetime]:
     return {cell: _moment(cell, day_first) for cell in cells}
 
 
-def looks_like_date(cell: str) -> bool:
-    """Whether the cell is a date in either order. A bare number is not taken for one."""
-    return not cell.strip().replace(".", "", 1).isdecimal() and any(_days([cell], order) for order in (True, False))
+def looks_like_date(cell: str, *, numbers_too: bool = False) -> bool:
+    """Whether the cell is a date in either order. A bare number is taken for one only on request."""
+    is_number = cell.strip().replace(".", "", 1).isdecimal()
+    return (numbers_too or not is_number) and any(_days([cell], order) for order in (True, False))
 
 
 def _is_day_first(cells: Collection[str]) -> bool:
@@ -73,6 +74,8 @@ def _spelled(text: str, day_first: bool) -> datetime:
         return _SPREADSHEET_EPOCH + timedelta(days=float(text))
     if re.fullmatch(r"\d{9,10}(\.\d+)?", text):
         return to_datetime(float(text))
+    if re.fullmatch(r"\d{12,13}", text) and text.endswith("000"):  # Milliseconds, as JSON often has.
+        return to_datetime(int(text) / 1000)
     try:
         return datetime.fromisoformat(text)
     except ValueError:

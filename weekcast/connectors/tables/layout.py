@@ -6,13 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
+import numpy as np
+
 from weekcast.connectors.files import display_name, read_text
-from weekcast.connectors.tables.table import Table, heading_key
-from weekcast.schemas import limits
+from weekcast.connectors.tables.cells import heading_key, looks_like_number
+from weekcast.connectors.tables.table import Table, check_size
 from weekcast.schemas.csv_text import unguarded
 from weekcast.schemas.errors import WeekcastError
 
@@ -48,36 +50,46 @@ def parse_table(text: str, source: str, headings: Collection[str] = ()) -> Table
     keys = {heading_key(heading) for heading in headings}
     separator = _separator(text, keys)
     check_lines(text, source)
-    _check_cells(text.count(separator), source)
-    rows = list(_rows(text, source, separator))
-    if not rows:
+    check_size(source, 0, text.count(separator))
+    rows = _rows(text, source, separator)
+    return table_of(rows, source, keys, separator, may_be_cut=not text.endswith(("\n", "\r")))
+
+
+def table_of(rows: Iterator[Row], source: str, keys: set[str], separator: str = ",", may_be_cut: bool = False) -> Table:
+    """The table in rows that are not empty. `keys` are those of the headings that it may have."""
+    top = list(islice(rows, _SAMPLE_ROWS))
+    if not top:
         raise WeekcastError(f"{source}: the file is empty")
-    at = _header_row([cells for _, cells in rows[:_SAMPLE_ROWS]], keys)
-    header = rows[at][1]
-    body = [(line, cells) for line, cells in rows[at + 1 :] if cells != header and not _is_comment(cells)]
-    _check_cells(len(body) * len(header), source)
-    if body and not text.endswith(("\n", "\r")):
-        _check_complete(source, body, len(header))
-    for line, cells in body:
-        if len(cells) != len(header):
-            if _width(cells) > len(header):
-                problem = f"{len(cells)} cells under {len(header)} headings: quote any cell that holds {separator!r}"
+    titles, header, start = _head([cells for _, cells in top], keys)
+    width, lines, flat = len(header), list[int](), list[str]()
+    short: list[Row] = []
+    for line, cells in chain(top[start:], rows):
+        if cells == header or (cells[0][:1] in "#`" and _is_comment(cells)):
+            continue
+        if len(cells) != width:
+            if _width(cells) > width:
+                problem = f"{len(cells)} cells under {width} headings: quote any cell that holds {separator!r}"
                 raise WeekcastError(f"{source}, line {line}: {problem}")
-            cells[:] = (cells + [""] * len(header))[: len(header)]
+            if len(cells) < width:
+                check_size(source, 0, len(flat) + width)
+                short = [*short[:1], (line, cells)]
+            cells = (cells + [""] * width)[:width]
+        lines.append(line)
+        flat += cells
+    if may_be_cut and len(short) == 1 and short[0][0] == lines[-1]:
+        _check_complete(source, short[0], width)
     return Table(
         source=source,
         header=[unguarded(heading.strip()) for heading in header],
-        rows=[cells for _, cells in body],
-        lines=[line for line, _ in body],
-        titles=[separator.join(cells[: _width(cells)]) for _, cells in rows[:at]],
+        rows=np.fromiter(flat, object, len(flat)).reshape(len(lines), width),
+        lines=np.array(lines, np.intp),
+        titles=[separator.join(cells[: _width(cells)]) for cells in titles],
         separator=separator,
     )
 
 
 def check_lines(text: str, source: str) -> None:
-    """A line takes far more memory once split than its bytes, so their number has a limit of its own."""
-    if max(text.count("\n"), text.count("\r")) > limits.TABLE_LINES:
-        raise WeekcastError(f"{source}: over the limit of {limits.TABLE_LINES:,} lines")
+    check_size(source, max(text.count("\n"), text.count("\r")), 0)
 
 
 def _rows(text: str, source: str, separator: str) -> Iterator[Row]:
@@ -126,26 +138,49 @@ def _separator(text: str, keys: set[str]) -> str:
     return " " if (known, even) > fits[best][:2] and not fits[best][0] and even >= split - 2 else best
 
 
-def _header_row(rows: list[list[str]], keys: set[str]) -> int:
-    """The row with the most known headings or, if none has any, the first that is as wide as the table."""
+def _head(rows: list[list[str]], keys: set[str]) -> tuple[list[list[str]], list[str], int]:
+    """The titles, the header, and the index of the first row below it."""
     widths = [0 if _is_comment(cells) else _width(cells) for cells in rows]
-    usual = Counter(reversed(widths)).most_common(1)[0][0]
-    scores = [(_known(cells, keys) if _width(cells) >= min(usual, 2) else 0, _width(cells)) for cells in rows]
-    if max(scores)[0]:
-        return scores.index(max(scores))
-    return next(at for at, width in enumerate(widths) if width >= usual)
+    counts = Counter(reversed(widths))
+    # Notes of one cell may outnumber the rows of a short table.
+    usual = max(counts, key=lambda width: (width > 1 and counts[width] > 1, counts[width]))
+    at = _header_row(rows, widths, usual, keys)
+    header, below = rows[at], rows[at + 1 : at + 2]
+    if below and 2 * widths[at] <= usual == widths[at + 1] and not below[0][0].strip():
+        # A pivot table names its two axes in one row, and the columns in the next.
+        return rows[:at], [low.strip() or high for high, low in zip_longest(header, below[0], fillvalue="")], at + 2
+    if len(header) + 1 == usual and all(len(cells) == usual for cells in rows[at + 1 :]) and _has_row_names(rows[at:]):
+        return rows[:at], ["", *header], at + 1
+    return rows[:at], header, at + 1
 
 
-def _check_cells(cells: int, source: str) -> None:
-    if cells > limits.CELLS:
-        raise WeekcastError(f"{source}: over the limit of {limits.CELLS:,} cells")
+def _header_row(rows: list[list[str]], widths: list[int], usual: int, keys: set[str]) -> int:
+    """The row with the most known headings or, if none has any, the first that is as wide as the table.
+
+    A title or a row of data may hold a known word too. So the header is not looked for below the first full row that
+    has numbers, and a row that is much narrower than the table counts only right above a full one with no first cell.
+    """
+    full = [at for at, width in enumerate(widths) if width >= usual]
+    last = next((at for at in full[1:] if any(map(looks_like_number, rows[at]))), len(rows))
+    scores = [
+        (_known(cells, keys), widths[at])
+        if widths[at] >= min(usual, 2) and (2 * widths[at] > usual or (at + 1 in full and not rows[at + 1][0].strip()))
+        else (0, 0)
+        for at, cells in enumerate(rows[: last if usual > 2 else None])
+    ]
+    return scores.index(max(scores)) if max(scores)[0] else full[0]
 
 
-def _check_complete(source: str, body: list[Row], width: int) -> None:
-    """For a file with no last line break, which is common enough to need a second sign."""
-    line, cells = body[-1]
-    is_note = len(cells) == 1 and " " in cells[0].strip()
-    if len(cells) < width and not is_note and all(len(cells) >= width for _, cells in body[:-1]):
+def _has_row_names(rows: list[list[str]]) -> bool:
+    """R writes no heading over the names of the rows, which are then numbers or week numbers."""
+    names = [cells[0] for cells in rows[1:]]
+    return len(names) > 2 and all(map(str.isdecimal, names)) and max(map(len, names)) <= 2 and len(set(names)) > 2
+
+
+def _check_complete(source: str, last: Row, width: int) -> None:
+    """For a file whose only short row is its last, with no line break after it."""
+    line, cells = last
+    if len(cells) > 1 or " " not in cells[0].strip():  # Else it is a note.
         raise WeekcastError(f"{source}, line {line}: the file is cut short: this row has {len(cells)} of {width} cells")
 
 

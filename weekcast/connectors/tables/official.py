@@ -1,90 +1,137 @@
-"""Tables of official figures: a publisher's own, or any plain table of weeks and values."""
+"""Tables of official figures: a publisher's own, or any table of weeks and values."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+from msgspec import structs
+
 from weekcast.connectors.files import display_name
-from weekcast.connectors.tables import columns
-from weekcast.connectors.tables.choice import in_region, with_name
-from weekcast.connectors.tables.days import Days
-from weekcast.connectors.tables.layout import read_table
-from weekcast.connectors.tables.publishers import HEADINGS, official_publisher
-from weekcast.connectors.tables.regions import iso_regions
-from weekcast.connectors.tables.series import Figure, Key, OfficialSeries, long_series
+from weekcast.connectors.tables import roles, totals
+from weekcast.connectors.tables.across import delay_of
+from weekcast.connectors.tables.formats import open_table
+from weekcast.connectors.tables.issue_dates import with_issues
+from weekcast.connectors.tables.keys import Key
+from weekcast.connectors.tables.plan import plan_of
+from weekcast.connectors.tables.publishers import official_publisher
+from weekcast.connectors.tables.selection import Selection, given_by, select
+from weekcast.connectors.tables.series import Figure, OfficialSeries, Reading
 from weekcast.connectors.tables.table import Table, listed
-from weekcast.connectors.tables.week_column import OtherCalendar, Weeks, read_weeks
+from weekcast.connectors.tables.totals import Issues
+from weekcast.connectors.tables.values import UNDATED, Values, read_values, sorted_runs, weekly
+from weekcast.connectors.tables.when.weeks import OtherCalendar, complete
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.regions import country_of
+from weekcast.schemas.regions import normal_region
+from weekcast.schemas.settings.imports import TableOptions
+from weekcast.schemas.strata import stratum_order
 from weekcast.schemas.weeks import Calendar
+
+_PLAIN = TableOptions()
 
 
 def read_official(
     path: Path, calendar: Calendar, target: str | None = None, region: str | None = None, column: str | None = None
 ) -> list[Figure]:
-    """The figures of one series. `target` and `region` choose it if the file has several."""
-    source = display_name(path)
-    found = choose_official(read_official_series(path, calendar, column), source, target, region)
-    for flag, names in (("--target", {s.target for s in found}), ("--region", {s.region for s in found})):
-        if len(names) > 1:
-            raise WeekcastError(
-                f"{source}: it has several series; choose with {flag}: {listed(sorted(map(str, names)))}"
-            )
+    """The figures of one series. `target` and `region` choose it; of several strata, it is the whole population."""
+    found = read_official_series(path, calendar, column, TableOptions(target=target, region=region))
+    found = [series for series in found if series.stratum is None] or found
+    for flag, part in (("--target", "target"), ("--region", "region"), ("--where", "stratum")):
+        if len(names := {str(getattr(series, part)) for series in found}) > 1:
+            problem = f"it has several series; choose with {flag}: {listed(sorted(names))}"
+            raise WeekcastError(f"{display_name(path)}: {problem}")
     return found[0].figures
 
 
-def read_official_series(path: Path, calendar: Calendar, column: str | None = None) -> list[OfficialSeries]:
-    """Every series in the file, by target and region. `column` is the heading of the values."""
-    return official_in(read_table(path, HEADINGS), calendar, column)
+def read_official_series(
+    path: Path, calendar: Calendar, column: str | None = None, options: TableOptions = _PLAIN
+) -> list[OfficialSeries]:
+    """Every series in the file that has figures. `column` is the heading of the values."""
+    options = structs.replace(options, column=column or options.column)
+    return [series for series in official_in(open_table(path, options), calendar, options).logged() if series.figures]
 
 
 def official_in(
-    table: Table, calendar: Calendar, column: str | None = None, days: Days | None = None
-) -> list[OfficialSeries]:
-    publisher = official_publisher(table)
-    if publisher and publisher.calendar is not calendar:
-        raise OtherCalendar(f"{table.source}: {publisher.name}", publisher.calendar)
-    when = read_weeks(table, calendar)
-    found = publisher.read(when, column) if publisher else _plain(when, calendar, column, days)
-    if not found:
+    table: Table, calendar: Calendar, options: TableOptions = _PLAIN, *, may_be_mmwr: bool = False, renames: bool = True
+) -> Reading[OfficialSeries]:
+    """The series that `options` ask for, by target, region and stratum. One may have only `withdrawn` weeks.
+
+    `may_be_mmwr` is for when nobody chose the calendar: dates that show MMWR weeks then raise `OtherCalendar`.
+    Without `renames`, a table's only target keeps its own name.
+    """
+    given, publisher = given_by(options), None if options.cases else official_publisher(table)
+    if publisher:
+        if publisher.calendar is not calendar:
+            raise OtherCalendar(f"{table.source}: {publisher.name}", publisher.calendar)
+        table, given = publisher.tidy(table, given)
+        options = structs.replace(options, country=options.country or publisher.country)
+    chosen = select(table, calendar, options, given, is_official=True)
+    if options.target and not chosen.is_one_of_several:
+        named = chosen.keys.map(
+            lambda key: key._replace(target=options.target if renames else key.target or options.target)
+        )
+        chosen = replace(chosen, keys=named)
+    if may_be_mmwr and chosen.weeks.own is Calendar.MMWR and calendar is not Calendar.MMWR:
+        raise OtherCalendar(table.source, Calendar.MMWR)
+    values = with_issues(_values(chosen, calendar, options), calendar, options)
+    if options.cases:
+        country = options.country or (options.region if len(options.region or "") == 2 else None)
+        is_part = bool(options.region) and not country
+        holds, issues = "cases counted", totals.counted(values, calendar, country and normal_region(country), is_part)
+    elif options.increments:
+        holds, issues = "increments added up", totals.added_up(values, calendar)
+    else:
+        values = weekly(values, calendar, options.days)
+        holds, issues = "official figures", _issues(values)
+    chosen = values.chosen
+    series = _series(issues, chosen.weeks.tied or publisher is not None)
+    known = issues.only(~np.isnan(issues.amounts))
+    if not len(known.weeks):
         raise WeekcastError(f"{table.source}: every value is missing")
-    tied = when.tied or publisher is not None
-    return [OfficialSeries(target, region, figures, tied) for (target, region), figures in found.items()]
+    holds += f" ({publisher.name})" if publisher else ""
+    span = int(known.weeks.min()), int(known.weeks.max())
+    return Reading(series, plan_of(chosen, holds, calendar, span, known.keys.values, options))
 
 
-def choose_official(
-    found: list[OfficialSeries], source: str, target: str | None, region: str | None
-) -> list[OfficialSeries]:
-    """Keep the series of that target and region. A file with one target takes the name, as one with no region does."""
-    if target and len({series.target for series in found}) == 1:
-        found = [replace(series, target=target) for series in found]
-    elif target:
-        found = with_name(found, [series.target for series in found], target, f"{source}: it has no target")
-    return in_region(found, source, region)
+def _values(chosen: Selection, calendar: Calendar, options: TableOptions) -> Values:
+    if options.cases:
+        chosen = totals.dated_cases(chosen)
+        if not chosen.roles.get("value"):
+            return totals.cases_as_values(replace(chosen, weeks=complete(chosen.weeks, chosen.when, calendar)))
+    if not chosen.roles.get("value"):
+        table, candidates = chosen.table, roles.value_columns(chosen.table, chosen.used)
+        if sum(bool((delay := delay_of(table.header[at])) and delay[1]) for at in candidates) > 2:
+            raise WeekcastError(f"{table.source}: its columns look like delays: give --increments, or else --column")
+        chosen = replace(
+            chosen, roles=chosen.roles | {"value": [roles.value_column(table, candidates, options.target)]}
+        )
+    return read_values(chosen, chosen.roles["value"], calendar, options)
 
 
-def _plain(when: Weeks, calendar: Calendar, column: str | None, days: Days | None) -> dict[Key, list[Figure]]:
-    table = when.table
-    target, region, issued = (table.find(*names) for names in (columns.TARGET, columns.REGION, columns.ISSUED))
-    candidates = columns.value_columns(when, target, region, issued)
-    times = None if issued is None else [moment.timestamp() if moment else None for moment in table.dates(issued)]
-    by_region = _region_headings(table, candidates) if region is None and not column else {}
-    places = {at: [code] * len(table.rows) for at, code in by_region.items()} or {
-        columns.value_column(when, candidates, column): columns.regions(table, region)
-    }
-    found: dict[Key, list[Figure]] = {}
-    for at, regions in places.items():
-        keys = list(zip(columns.labels(table, target), regions, strict=True))
-        found |= long_series(when, calendar, keys, table.numbers(at), times, days)
-    return found
+def _issues(values: Values) -> Issues:
+    """An empty cell with no date of issue says nothing. Any other missing value says that there is no figure."""
+    chosen, amounts = values.chosen, values.amounts[:, 0]
+    is_silent = np.isnan(amounts) & (values.issued == UNDATED)
+    is_silent[is_silent] = [not cell.strip() for cell in chosen.table.rows[is_silent, chosen.roles["value"][0]]]
+    return Issues(chosen.keys, chosen.weeks.weeks, values.issued, amounts).only(~is_silent)
 
 
-def _region_headings(table: Table, candidates: list[int]) -> dict[int, str | None]:
-    """The region of each column, if the table has a column for each region."""
-    if len(candidates) < 2 or table.find("value") is not None:
-        return {}
-    codes = iso_regions(table.header[at] for at in candidates)
-    if len(set(codes.values())) < len(candidates) or sum(bool(country_of(c)) for c in codes.values()) < 0.8 * len(
-        codes
-    ):
-        return {}
-    return {at: codes[table.header[at]] for at in candidates}
+def _series(issues: Issues, tied: bool) -> list[OfficialSeries]:
+    """From issues in order of series, week and time."""
+    starts_week = sorted_runs(issues.weeks, issues.keys.codes)[1]
+    is_newest, is_missing = np.roll(starts_week, -1), np.isnan(issues.amounts)
+    is_withdrawn = is_missing[is_newest][np.cumsum(starts_week) - 1]
+    standing = _figures(issues.only(~is_withdrawn & ~is_missing))
+    withdrawn = _figures(issues.only(is_withdrawn & (is_newest | ~is_missing)))
+    keys = sorted(issues.keys.values, key=lambda k: (k.target or "", k.region or "", stratum_order(k.stratum or "")))
+    return [
+        OfficialSeries(key.target, key.region, standing.get(key, []), tied, key.stratum, withdrawn.get(key, []))
+        for key in keys
+    ]
+
+
+def _figures(issues: Issues) -> dict[Key, list[Figure]]:
+    issued = np.where(issues.issued == UNDATED, None, issues.issued).tolist()  # type: ignore[call-overload]
+    figures = list(map(Figure._make, zip(issues.weeks.tolist(), issued, issues.amounts.tolist(), strict=True)))
+    bounds = [*np.flatnonzero(np.diff(issues.keys.codes, prepend=-1)).tolist(), len(figures)]
+    return {issues.keys.values[issues.keys.codes[start]]: figures[start:end] for start, end in pairwise(bounds)}

@@ -1,73 +1,117 @@
 """A table's cells, with their headings and line numbers."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import chain
-from operator import itemgetter
+from functools import cached_property
 from typing import TypeVar
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
-from weekcast.connectors.tables.cells import MISSING, BadCell
+from weekcast.connectors.tables.cells import BadCell, heading_key, is_missing, looks_like_number
+from weekcast.connectors.tables.coded import Coded, Indexes, Mask
 from weekcast.connectors.tables.dates import parse_dates
 from weekcast.connectors.tables.numbers import parse_numbers, plain_numbers
+from weekcast.schemas import limits
 from weekcast.schemas.csv_text import unguarded
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.wording import first_few
 
 Value = TypeVar("Value")
+Cells = NDArray[np.object_]
+
+_SAMPLED_CELLS = 9
 
 
-def heading_key(heading: str) -> str:
-    """A heading without its letter case, accents, spaces and punctuation.
-
-    >>> heading_key(" Week_Ending "), heading_key("Año")
-    ('weekending', 'ano')
-    """
-    return re.sub(r"[\W_]+", "", normalize("NFKD", heading.casefold()))
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
-    """Rows that are all as wide as the header. Columns and rows are named by their index."""
+    """Rows of text that are all as wide as the header. Columns and rows are named by their index."""
 
     source: str
     header: list[str]
-    rows: list[list[str]]
-    lines: list[int]
+    rows: Cells
+    lines: Indexes
     """The line of the file on which each row starts."""
-    titles: list[str]
+    titles: list[str] = field(default_factory=list)
     """The rows above the header."""
-    separator: str
+    separator: str = ","
+    """Between commas, as in a typed format, a point in a number is a decimal point."""
+    line_word: str = "line"
+    """What the file's own program calls a line."""
+    is_private: bool = False
+    """The rows are about people, so no message quotes a cell."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how it was read."""
 
     def find(self, *headings: str) -> int | None:
-        """The column with the first of these headings that the table has."""
-        keys = [heading_key(heading) for heading in self.header]
+        """The column with the first of these headings that the table has. Spelling counts only to break a tie."""
         for heading in headings:
-            if keys.count(key := heading_key(heading)) > 1:
+            found = [at for at, key in enumerate(self._keys) if key == heading_key(heading)]
+            if len(found) > 1:
+                found = [at for at in found if self.header[at].casefold() == heading.strip().casefold()] or found
+            if len(found) > 1:
                 raise WeekcastError(f"{self.source}: two columns are headed `{heading}`")
-            if key in keys:
-                return keys.index(key)
+            if found:
+                return found[0]
         return None
 
     def require(self, *headings: str) -> int:
         column = self.find(*headings)
         if column is None:
-            raise WeekcastError(f"{self.source}: no column is headed `{headings[0]}`; it has {listed(self.header)}")
+            raise WeekcastError(f"{self.source}: no column is headed `{headings[0]}`; it has {listed(self.header, 40)}")
         return column
 
-    def error(self, row: int, problem: str) -> WeekcastError:
-        return WeekcastError(f"{self.source}, line {self.lines[row]}: {problem}")
+    def place(self, row: int) -> str:
+        return f"{self.line_word} {self.lines[row]}"
 
-    def only(self, rows: Sequence[int]) -> "Table":
-        return replace(self, rows=[self.rows[row] for row in rows], lines=[self.lines[row] for row in rows])
+    def error(self, row: int, problem: str) -> WeekcastError:
+        return WeekcastError(f"{self.source}, {self.place(row)}: {problem}")
+
+    def cell_error(self, row: int, column: int, problem: str) -> WeekcastError:
+        cell = "the cell" if self.is_private else repr(self.rows[row, column].strip()[:40])
+        return self.error(row, f"in column `{self.header[column]}`, {cell} {problem}")
+
+    def only(self, rows: Indexes | Mask) -> "Table":
+        if rows.dtype == bool and rows.all():
+            return self
+        return replace(self, rows=self.rows[rows], lines=self.lines[rows])
+
+    def noting(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, note))
+
+    def with_columns(self, columns: Mapping[str, Sequence[str] | Cells]) -> "Table":
+        added = [np.array(cells, dtype=object) for cells in columns.values()]
+        return replace(self, header=[*self.header, *columns], rows=np.column_stack([self.rows, *added]))
+
+    def with_cells(self, columns: Sequence[int], change: Callable[[str], str]) -> "Table":
+        rows = self.rows.copy()
+        for column in columns:
+            rows[:, column] = self.coded(column).array(change, object)
+        return replace(self, rows=rows)
+
+    def coded(self, column: int) -> Coded[str]:
+        """The column's texts, without the spaces around them."""
+        if column not in self._coded:
+            self._coded[column] = Coded.of(self.rows[:, column].tolist()).map(lambda cell: unguarded(cell.strip()))
+        return self._coded[column]
 
     def texts(self, column: int) -> list[str]:
-        return [unguarded(row[column].strip()) for row in self.rows]
+        return self.coded(column).array(str, object).tolist()
+
+    def sample(self, column: int) -> list[str]:
+        """A few of the column's cells that are not missing, from top to bottom."""
+        cells = self.rows[:: max(1, len(self.rows) // _SAMPLED_CELLS), column].tolist()
+        if all(map(is_missing, cells)):
+            cells = self.coded(column).values
+        return [cell.strip() for cell in cells if not is_missing(cell)][: 2 * _SAMPLED_CELLS]
+
+    def is_text(self, column: int) -> bool:
+        """Whether it has words and no number."""
+        if any(map(looks_like_number, self.rows[:2, column])):
+            return False
+        cells = self.coded(column).values
+        return not any(map(looks_like_number, cells)) and not all(map(is_missing, cells))
 
     def numbers(self, column: int) -> NDArray[np.float64]:
         """NaN where a cell is empty or says that it is missing."""
@@ -75,34 +119,47 @@ class Table:
 
     def matrix(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """As `numbers`, with a row for each row and a column for each of `columns`."""
-        cells = self._cells(columns)
+        cells = self.rows[:, columns].ravel().tolist()
         values = plain_numbers(cells, self.separator)
         if values is None:
-            found = self.parsed(columns, lambda distinct: parse_numbers(distinct, self.separator))
+            try:
+                found = parse_numbers(dict.fromkeys(cells), self.separator)
+            except BadCell as error:
+                row, at = divmod(cells.index(error.cell), len(columns))
+                problem = "is not a clear number" if self.is_private else error.problem
+                raise self.cell_error(row, columns[at], problem) from None
             values = np.fromiter(map(found.__getitem__, cells), float, len(cells))
         return values.reshape(len(self.rows), len(columns))
 
     def dates(self, column: int) -> list[datetime | None]:
         """None where a cell is missing."""
-        found = self.parsed([column], lambda cells: parse_dates([c for c in cells if c.strip().lower() not in MISSING]))
-        return [found.get(row[column]) for row in self.rows]
+        return self.coded(column).array(self.parsed(column, parse_dates).get, object).tolist()
 
-    def parsed(self, columns: Sequence[int], parse: Callable[[Collection[str]], dict[str, Value]]) -> dict[str, Value]:
-        """Give `parse` the columns' distinct cells, and name the place of one that it refuses."""
-        cells = self._cells(columns)
+    def parsed(self, column: int, parse: Callable[[Collection[str]], dict[str, Value]]) -> dict[str, Value]:
+        """Give `parse` the column's distinct texts that are not missing, and name the place of one that it refuses."""
+        texts = self.coded(column)
         try:
-            return parse(dict.fromkeys(cells))
+            return parse([text for text in texts.values if not is_missing(text)])
         except BadCell as error:
-            row, place = divmod(cells.index(error.cell), len(columns))
-            raise self.error(row, f"in column `{self.header[columns[place]]}`, {error}") from None
+            raise self.cell_error(texts.first_row(error.cell), column, error.problem) from None
 
-    def _cells(self, columns: Sequence[int]) -> list[str]:
-        if not columns:
-            return []
-        picked = map(itemgetter(*columns), self.rows)
-        return list(chain.from_iterable(picked) if len(columns) > 1 else picked)
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [heading_key(heading) for heading in self.header]
+
+    @cached_property
+    def _coded(self) -> dict[int, Coded[str]]:
+        return {}
+
+
+def check_size(source: str, rows: int, cells: int) -> None:
+    """A row or a cell takes far more memory than its bytes, so their numbers have limits of their own."""
+    if rows > limits.TABLE_LINES:
+        raise WeekcastError(f"{source}: over the limit of {limits.TABLE_LINES:,} lines")
+    if cells > limits.CELLS:
+        raise WeekcastError(f"{source}: over the limit of {limits.CELLS:,} cells")
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
     """Names for a message."""
-    return first_few([f"`{name[:60]}`" for name in names], most)
+    return first_few([f"`{' '.join(name[:80].split())}`" for name in names], most)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from weekcast.connectors.files import display_name
 from weekcast.connectors.tables import read_rows
-from weekcast.connectors.tables.table import heading_key
+from weekcast.connectors.tables.cells import heading_key
 from weekcast.connectors.wikipedia.titles import normal_title
 from weekcast.models.papers.link_graph import LinkGraph
 from weekcast.schemas.csv_text import unguarded

@@ -4,21 +4,20 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from msgspec import structs
+
 from weekcast.connectors import settings_draft
 from weekcast.connectors.files import read_text
 from weekcast.connectors.importing import ImportOptions
-from weekcast.connectors.tables.choice import in_region, with_name
-from weekcast.connectors.tables.days import Days
-from weekcast.connectors.tables.layout import read_table
-from weekcast.connectors.tables.official import official_in
-from weekcast.connectors.tables.publishers import HEADINGS
-from weekcast.connectors.tables.series import OfficialSeries
+from weekcast.connectors.tables import OfficialSeries, Reading, TablePlan, official_in, open_table
+from weekcast.connectors.tables.cells import heading_key
 from weekcast.engine.geography import Geography, languages
 from weekcast.operations.calendars import chosen_calendar, fixed_calendar, in_files_calendar
 from weekcast.operations.overwriting import refuse_overwriting
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings import Settings, parse_settings
+from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.sources import NEWS, PAGEVIEW, POST, SIGNAL
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wiki_names import edition_code
@@ -32,12 +31,10 @@ class Request:
 
     official: Path
     disease: str
-    region: str | None = None
+    table: TableOptions = TableOptions()  # noqa: RUF009
+    """How to read the file."""
     unit: str | None = None
     delay: int | None = None
-    target: str | None = None
-    column: str | None = None
-    days: Days | None = None
     calendar: str | None = None
     force: bool = False
     contact: str | None = None
@@ -60,6 +57,7 @@ class Draft:
     options: ImportOptions
     """How to import the official file."""
     languages: list[str]
+    plan: TablePlan
 
 
 def draft_settings(request: Request) -> Draft:
@@ -67,25 +65,23 @@ def draft_settings(request: Request) -> Draft:
     text = read_text(request.config) if request.config.exists() else ""
     existing = parse_settings(text, request.config)
     refuse_overwriting([request.config], existing, [request.official])
-    calendar, found = _read_series(request, existing, _fixed_calendar(request, text, existing))
-    name, regions = (
-        found[0].target or request.target or request.disease.strip(),
-        {series.region or "" for series in found},
-    )
+    reading = _read_series(request, existing, _fixed_calendar(request, text, existing))
+    calendar, found = reading.plan.calendar, reading.series
+    name, regions = found[0].target or "", {series.region or "" for series in found}
     usual = _languages(regions, existing)
     spoken = list(map(edition_code, request.languages)) or usual
-    region = found[0].region if request.region else None
-    options = ImportOptions(calendar, name, region=region, column=request.column, days=request.days)
+    region = min(regions, key=len) if request.table.region else None  # A line list also gives a country's parts.
+    rule = structs.asdict(structs.replace(request.table, target=name, region=region))
+    options = ImportOptions(calendar, **rule)
     kafka = {"brokers": request.broker, "prefix": request.prefix} if request.broker or request.prefix else None
     text = settings_draft.with_deployment(text, calendar, kafka)
     if not existing.targets:
         sources = [POST, NEWS, SIGNAL + "*", *(f"{PAGEVIEW}{code}.wikipedia" for code in spoken)]
         delay = existing.delay if request.delay is None else request.delay
-        rule = {"target": name, "region": region, "column": request.column, "days": request.days}
         text += settings_draft.target_tables(name, delay, request.unit, sources if request.languages else None, rule)
     settings = parse_settings(text, request.config)
     _check_same(request, settings, name, region)
-    return Draft(text, settings, options, spoken)
+    return Draft(text, settings, options, spoken, reading.plan)
 
 
 def _fixed_calendar(request: Request, text: str, existing: Settings) -> Calendar | None:
@@ -95,22 +91,24 @@ def _fixed_calendar(request: Request, text: str, existing: Settings) -> Calendar
     return fixed_calendar(chosen, existing.state)
 
 
-def _read_series(request: Request, existing: Settings, fixed: Calendar | None) -> tuple[Calendar, list[OfficialSeries]]:
-    """The series of one target, in the file's own calendar unless one is fixed."""
-    table = read_table(request.official, HEADINGS)
+def _read_series(request: Request, existing: Settings, fixed: Calendar | None) -> Reading[OfficialSeries]:
+    """The series of one target, in the file's own calendar unless one is fixed.
 
-    def read(settings: Settings) -> tuple[Calendar, list[OfficialSeries]]:
-        return settings.calendar, official_in(table, settings.calendar, request.column, request.days)
+    A table that names its target keeps that name, since the inbox will read it so.
+    """
+    table, wanted = open_table(request.official, request.table), request.table.target
+    options = structs.replace(request.table, target=wanted or request.disease.strip())
 
-    calendar, found = in_files_calendar(read, existing, fixed, ())
-    targets = [series.target for series in found]
-    if any(targets) and (request.target or len(set(targets)) > 1):
-        refusal = f"{table.source}: choose with --target: it has no target"
-        found = with_name(found, targets, request.target or request.disease, refusal)
-    found = in_region(found, table.source, request.region)
-    if found[0].region is None:
+    def read(settings: Settings) -> Reading[OfficialSeries]:
+        return official_in(table, settings.calendar, options, may_be_mmwr=not fixed, renames=False)
+
+    reading = in_files_calendar(read, existing, fixed, ())
+    first = reading.series[0]
+    if wanted and heading_key(wanted) != heading_key(first.target or ""):
+        raise WeekcastError(f"{table.source}: it has no target `{wanted}`, only `{first.target}`")
+    if first.region is None:
         raise WeekcastError(f"{table.source}: it names no region: give --region, such as --region IT")
-    return calendar, found
+    return reading
 
 
 def _languages(regions: set[str], settings: Settings) -> list[str]:

@@ -35,6 +35,7 @@ class Outcome(NamedTuple):
 def initialise(request: Request, feedback: Feedback = SILENT) -> Outcome:
     """Write the settings, read the pageviews, import the figures and backtest."""
     draft = draft_settings(request)
+    feedback.say("\n".join(draft.plan.lines()))
     plan = _plan(deployment_of(draft.settings), request, draft)
     write_whole(request.config, draft.text.encode())
     if draft.settings.inbox:

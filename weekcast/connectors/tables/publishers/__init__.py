@@ -1,5 +1,5 @@
-"""Tables as their publishers give them, told apart by content."""
+"""Publishers whose tables mean something that their cells do not show. Each is told apart by its content."""
 
-from weekcast.connectors.tables.publishers.detect import HEADINGS, official_publisher
+from weekcast.connectors.tables.publishers.detect import official_publisher
 
-__all__ = ["HEADINGS", "official_publisher"]
+__all__ = ["official_publisher"]

@@ -2,10 +2,11 @@
 
 import re
 
-from weekcast.connectors.tables.publishers.publisher import Publisher
-from weekcast.connectors.tables.regions import iso_regions
-from weekcast.connectors.tables.series import Figure, Key, long_series
-from weekcast.connectors.tables.week_column import Weeks
+import numpy as np
+
+from weekcast.connectors.tables.across import CELLS, Given
+from weekcast.connectors.tables.publishers.publisher import Publisher, has_headings
+from weekcast.connectors.tables.table import Table
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.weeks import Calendar
 
@@ -14,29 +15,26 @@ _NO_CASES = "-"
 """Every other flag (not reportable, unavailable, not published) leaves the value missing."""
 
 
-def _read(when: Weeks, column: str | None) -> dict[Key, list[Figure]]:
-    table = when.table
-    areas = table.texts(table.require("reporting area"))
-    codes = iso_regions({area.title() for area in areas}, country="US")
-    chosen = (
-        [table.require(column)]
-        if column
-        else [at for at, heading in enumerate(table.header) if _CURRENT_WEEK.fullmatch(heading)]
-    )
-    if not chosen:
+def _tidy(table: Table, given: Given) -> tuple[Table, Given]:
+    current = [at for at, heading in enumerate(table.header) if _CURRENT_WEEK.fullmatch(heading)]
+    if not (chosen := [table.require(heading) for heading in given.get("value", ())] or current):
         raise WeekcastError(f"{table.source}: no column holds the current week's cases: choose one with --column")
-    series: dict[Key, list[Figure]] = {}
+    targets, values, rows = [], [], len(table.rows)
     for at in chosen:
-        heading, values = table.header[at], table.numbers(at)
+        heading, cases = table.header[at], table.rows[:, at]
         if (flags := table.find(f"{heading} flag")) is not None:
-            values[[flag == _NO_CASES for flag in table.texts(flags)]] = 0
+            cases = np.where(table.coded(flags).array(_NO_CASES.__eq__, bool), "0", cases)
+        values.append(cases)
         # Older tables have columns for each disease; newer ones have rows, and name it under `Label`.
-        label, current = table.find("label"), _CURRENT_WEEK.fullmatch(heading)
-        diseases = [current[1] if current else heading] * len(areas) if label is None else table.texts(label)
-        targets = {disease: _target(disease) for disease in set(diseases)}
-        keys = [(targets[disease], codes[area.title()]) for disease, area in zip(diseases, areas, strict=True)]
-        series |= long_series(when, Calendar.MMWR, keys, values)
-    return series
+        if (label := table.find("label")) is not None:
+            targets.append(table.coded(label).array(_target, object))
+        else:
+            match = _CURRENT_WEEK.fullmatch(heading)
+            targets.append(np.full(rows, _target(match[1] if match else heading), object))
+    area = table.require("reporting area")
+    table = table.with_cells([area], str.title).only(np.tile(np.arange(rows), len(chosen)))
+    table = table.with_columns({"(disease)": np.concatenate(targets), CELLS: np.concatenate(values)})
+    return table, {"target": ["(disease)"], "region": [table.header[area]]} | given | {"value": [CELLS]}
 
 
 def _target(disease: str) -> str:
@@ -47,4 +45,4 @@ def _target(disease: str) -> str:
     return "-".join(word for word in re.findall(r"[a-z0-9]+|[<≥]", disease.lower()) if word != "disease")
 
 
-NNDSS = Publisher("CDC NNDSS", Calendar.MMWR, ("reporting area", "mmwr week"), _read)
+NNDSS = Publisher("CDC NNDSS", Calendar.MMWR, "US", has_headings("reporting area", "mmwr week"), _tidy)

@@ -1,11 +1,10 @@
-"""What a module must say about one publisher of official figures."""
+"""What is known about one publisher's tables."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from weekcast.connectors.tables.series import Figure, Key
+from weekcast.connectors.tables.across import Given
 from weekcast.connectors.tables.table import Table
-from weekcast.connectors.tables.week_column import Weeks
 from weekcast.schemas.weeks import Calendar
 
 
@@ -13,10 +12,14 @@ from weekcast.schemas.weeks import Calendar
 class Publisher:
     name: str
     calendar: Calendar
-    headings: tuple[str, ...]
-    """A table with all of these is this publisher's."""
-    read: Callable[[Weeks, str | None], dict[Key, list[Figure]]]
-    """The figures by target and region, from the usual column or the one that the user chose."""
+    country: str | None
+    """The country of its places, if its total is always that country's."""
+    made: Callable[[Table], bool]
+    tidy: Callable[[Table, Given], tuple[Table, Given]]
+    """The table as a plain one, and its columns' roles, of which the user's own come first."""
+    is_always_official: bool = True
+    """Whether its tables name their targets, and so need no flag."""
 
-    def made(self, table: Table) -> bool:
-        return all(table.find(heading) is not None for heading in self.headings)
+
+def has_headings(*headings: str) -> Callable[[Table], bool]:
+    return lambda table: all(table.find(heading) is not None for heading in headings)

@@ -2,46 +2,35 @@
 
 from unicodedata import normalize
 
-from weekcast.connectors.tables.publishers.publisher import Publisher
-from weekcast.connectors.tables.series import Figure, Key, long_series
-from weekcast.connectors.tables.table import heading_key
-from weekcast.connectors.tables.week_column import Weeks
+from weekcast.connectors.tables.across import Given
+from weekcast.connectors.tables.coded import zipped
+from weekcast.connectors.tables.places.index import numberings
+from weekcast.connectors.tables.publishers.publisher import Publisher, has_headings
+from weekcast.connectors.tables.table import Table
 from weekcast.schemas.weeks import Calendar
 
 _TARGETS = {"3": "ili", "6": "diarrhoea", "7": "chickenpox", "25": "ari"}
-_REGIONS = {
-    "FR": "FR",
-    "11": "FR-IDF",
-    "24": "FR-CVL",
-    "27": "FR-BFC",
-    "28": "FR-NOR",
-    "32": "FR-HDF",
-    "44": "FR-GES",
-    "52": "FR-PDL",
-    "53": "FR-BRE",
-    "75": "FR-NAQ",
-    "76": "FR-OCC",
-    "84": "FR-ARA",
-    "93": "FR-PAC",
-    "94": "FR-20R",
-}
-"""By INSEE code. The regions that were merged in 2016 have no ISO code, and keep their names."""
 
 
-def _read(when: Weeks, column: str | None) -> dict[Key, list[Figure]]:
-    table = when.table
-    indicators = [f"{number:g}" for number in table.numbers(table.require("indicator"))]
-    codes = table.texts(table.require("geo insee"))
-    names = table.texts(table.require("geo name", "geo insee"))
-    keys = [
-        (_TARGETS.get(indicator, f"sentinelles-{indicator}"), _REGIONS.get(_code(code), name))
-        for indicator, code, name in zip(indicators, codes, names, strict=True)
-    ]
-    return long_series(when, Calendar.ISO, keys, table.numbers(table.require(column or "inc100")))
+def _tidy(table: Table, given: Given) -> tuple[Table, Given]:
+    places = zipped(table.coded(table.require("geo insee")), table.coded(table.require("geo name", "geo insee")))
+    targets = table.coded(table.require("indicator")).map(_whole)
+    columns = {
+        "(disease)": targets.array(lambda number: _TARGETS.get(number, f"sentinelles-{number}"), object),
+        "(INSEE code or name)": places.array(lambda place: _region(*place), object),
+    }
+    roles = {"target": ["(disease)"], "region": ["(INSEE code or name)"], "value": ["inc100"]}
+    return table.with_columns(columns), roles | given
 
 
-def _code(text: str) -> str:
-    return heading_key(normalize("NFKC", text).partition(".")[0]).upper()
+def _region(code: str, name: str) -> str:
+    """The regions that were merged in 2016 have no ISO code, and keep their names."""
+    number = _whole(code)
+    return numberings("FR")[0].get(int(number), name) if number.isdecimal() else number.upper()
 
 
-SENTINELLES = Publisher("Sentinelles", Calendar.ISO, ("geo insee", "indicator", "inc100"), _read)
+def _whole(text: str) -> str:
+    return normalize("NFKC", text).lstrip("'").replace(",", ".").partition(".")[0]
+
+
+SENTINELLES = Publisher("Sentinelles", Calendar.ISO, "FR", has_headings("geo insee", "indicator", "inc100"), _tidy)
