@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from weekcast.schemas.errors import WeekcastError, validation_problem
-from weekcast.schemas.outputs import Driver
+from weekcast.schemas.outputs import Driver, Growth, Peak
 from weekcast.schemas.settings import Target
 from weekcast.schemas.settings.base import Section
 from weekcast.schemas.weeks import Calendar
@@ -103,6 +103,9 @@ class Estimate:
     """At `PROBABILITIES`, never crossing."""
     drivers: tuple[Driver, ...] = ()
     notes: tuple[str, ...] = ()
+    earlier_years_only: bool = False
+    growth: Growth | None = None
+    peak: Peak | None = None
 
 
 @runtime_checkable

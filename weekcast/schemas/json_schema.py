@@ -9,7 +9,7 @@ import msgspec
 from msgspec.inspect import Metadata, StructType, type_info
 
 from weekcast.schemas.events import Event
-from weekcast.schemas.outputs import PROBABILITIES, Alert, Driver, Nowcast, Rejected
+from weekcast.schemas.outputs import PROBABILITIES, Alert, Driver, Growth, Nowcast, Peak, Rejected
 
 RECORDS: dict[str, Any] = {"events": Event, "nowcasts": Nowcast, "alerts": Alert, "rejected": Rejected}
 """What each topic holds."""
@@ -25,7 +25,7 @@ def json_schema(topic: str) -> dict[str, Any]:
     """
     schema = msgspec.json.schema(RECORDS[topic])
     schema.pop("discriminator", None)  # It belongs to OpenAPI, and strict validators refuse it.
-    for kind in (*get_args(Event), Nowcast, Driver, Alert, Rejected):
+    for kind in (*get_args(Event), Nowcast, Driver, Growth, Peak, Alert, Rejected):
         if definition := schema["$defs"].get(kind.__name__):
             for field, text in _field_docstrings(kind).items():
                 definition["properties"][field]["description"] = text

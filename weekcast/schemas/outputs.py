@@ -24,6 +24,37 @@ class Driver(Struct, frozen=True):
     """How far it moved the estimate, in the target's unit."""
 
 
+class Growth(Struct, frozen=True):
+    """How the figure is changing around a week: from the week before it to the week after, per week."""
+
+    rate: float
+    """0.1 is a rise of 10% a week."""
+    low: float
+    """With `high`, the rate's 90% interval."""
+    high: float
+    rising: float
+    """The probability that the figure of the week after is above that of the week before."""
+    rt: float | None = None
+    """The reproduction number that the rate implies, where the target has `generation_days`."""
+    rt_low: float | None = None
+    rt_high: float | None = None
+
+
+class Peak(Struct, frozen=True):
+    """The highest week of the present season, which may be past or still to come."""
+
+    week: str
+    earliest: str
+    """With `latest`, the week's 90% interval."""
+    latest: str
+    height: float
+    low: float
+    """With `high`, the height's 90% interval."""
+    high: float
+    passed: float
+    """The probability that no week after the newest closed one is higher."""
+
+
 class Nowcast(Struct, frozen=True):
     """An estimate of one week's official figure."""
 
@@ -51,6 +82,12 @@ class Nowcast(Struct, frozen=True):
     """The figures behind earlier revisions were withdrawn, and nothing replaces them."""
     stratum: str | None = None
     """The part of the population, such as an age group. Null is all of it."""
+    earlier_years_only: bool = False
+    """No recent figure is behind it, only what is usual at this time of year. It raises no alert."""
+    growth: Growth | None = None
+    """At horizon 0, unless there are too few recent figures."""
+    peak: Peak | None = None
+    """At horizon 0, once there are figures of an earlier season."""
 
     @property
     def series(self) -> Series:

@@ -238,5 +238,8 @@ def _nowcast(history: History, intensity: Intensity, estimate: Estimate, closed:
         notes=list(estimate.notes),
         unit=target.unit,
         stratum=target.stratum,
+        earlier_years_only=estimate.earlier_years_only,
+        growth=estimate.growth,
+        peak=estimate.peak,
         levels=intensity.thresholds(estimate.week, as_of).probabilities(estimate.quantiles),
     )

@@ -71,4 +71,5 @@ class Retrospect:
 def as_estimate(calendar: Calendar, nowcast: Nowcast) -> Estimate:
     """A stored nowcast as its model gave it."""
     week, quantiles = calendar.parse(nowcast.week), tuple(nowcast.quantiles.values())
-    return Estimate(week, nowcast.horizon, nowcast.estimate, quantiles, tuple(nowcast.drivers), tuple(nowcast.notes))
+    more = (tuple(nowcast.drivers), tuple(nowcast.notes), nowcast.earlier_years_only, nowcast.growth, nowcast.peak)
+    return Estimate(week, nowcast.horizon, nowcast.estimate, quantiles, *more)

@@ -12,6 +12,9 @@ from weekcast.schemas.settings.base import Section
 from weekcast.schemas.weeks import Calendar
 
 Delay = Annotated[int, Meta(ge=0, le=52)]
+WeekNumber = Annotated[int, Meta(ge=1, le=52)]
+
+LEAST_SEASON_WEEKS = 12
 
 
 class Target(Section, frozen=True):
@@ -22,7 +25,7 @@ class Target(Section, frozen=True):
     unit: str | None = None
     delay: Delay | None = None
     """When week W ends, figures up to W minus this are known. Defaults to the top-level `delay`."""
-    season_start: Annotated[int, Meta(ge=1, le=52)] | None = None
+    season_start: WeekNumber | None = None
     """The week number at which a season starts. By default, the quietest time of year."""
     exclude: tuple[tuple[str, str], ...] = ()
     """First and last week of each period to leave out of training, scores and thresholds."""
@@ -43,8 +46,17 @@ class Target(Section, frozen=True):
     """Where medium, high and very high intensity begin. By default they are learned from past seasons."""
     stratum: Name | None = None
     """Makes this the table of one part of the population, such as an age group."""
+    season_weeks: tuple[WeekNumber, WeekNumber] | None = None
+    """The first and last week number of the season that thresholds are learned from. By default 40 to 20, or as many
+    weeks around the wave where that comes at another time of year."""
+    generation_days: Annotated[float, Meta(gt=0, le=365)] | None = None
+    """The mean time from one infection to those that it causes. With it, nowcasts give the reproduction number."""
+    related: tuple[str, ...] | None = None
+    """The other targets whose figures for the same region and stratum feed it. By default, all of up to eight."""
 
     def __post_init__(self) -> None:
+        if self.season_weeks and (self.season_weeks[1] - self.season_weeks[0]) % 52 + 1 < LEAST_SEASON_WEEKS:
+            raise ValueError(f"the `season_weeks` of target {self.name!r} must span {LEAST_SEASON_WEEKS} weeks or more")
         if self.levels and not (self.threshold or 0) <= self.levels[0] <= self.levels[1] <= self.levels[2]:
             raise ValueError(f"the `levels` of target {self.name!r} must rise, starting from its `threshold` or 0")
 
