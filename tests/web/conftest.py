@@ -42,6 +42,7 @@ def serving():
     def serve(folder, settings=None):
         settings = structs.replace(settings or Settings(), web=WebSettings(port=free_port()))
         with embedded(settings, folder, serve=True) as session:
+            session.pipeline.hold(False)
             yield Site(session)
 
     return serve

@@ -17,6 +17,8 @@ class Status(Struct):
     """It runs the models."""
     lag: dict[str, int] = {}
     """By partition, how many records wait."""
+    loading: bool = False
+    """It is loading files or an import, which the views show only once that is done."""
 
 
 class Source(Protocol):

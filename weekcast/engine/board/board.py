@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from weekcast.engine.alerting import Alerts, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
 from weekcast.engine.alerting.episodes import Watch
+from weekcast.engine.board.arrivals import Arrivals
 from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
@@ -21,6 +22,7 @@ from weekcast.engine.messages import Partial
 from weekcast.engine.state import Chunks, Layout
 from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.sources import OFFICIAL
 from weekcast.schemas.syndromes import Known
 
 
@@ -42,7 +44,8 @@ class Board:
         self._outlet = Outlet(settings.calendar, self.figures)
         self._known = known or Known()
         self.alerts = Alerts(settings, self.geography, self._new_watches)
-        self._parts = (self.counts, self.figures, self.closing, self.nowcasts, self._outlet, self.alerts)
+        self.arrivals = Arrivals()
+        self._parts = (self.arrivals, self.counts, self.figures, self.closing, self.nowcasts, self._outlet, self.alerts)
 
     def apply(self, partial: Partial) -> None:
         """Take in a partition's news. This is cheap: models run only in `update`."""
@@ -53,7 +56,9 @@ class Board:
             earliest[source] = min(week, earliest.get(source, week))
         for source, week in earliest.items():
             self.nowcasts.mark_source_stale(source, week)
-        for series, issued in self.figures.apply(partial).items():
+        revised = self.figures.apply(partial)
+        self.arrivals.note([*earliest, *[OFFICIAL] * bool(revised)], partial.progress.arrived)
+        for series, issued in revised.items():
             week = self.settings.calendar.week_of(issued - 1)
             self.nowcasts.mark_stale(series, week)
 

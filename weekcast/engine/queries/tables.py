@@ -1,6 +1,6 @@
 """What a board holds, as the tables that `export` writes and the API serves."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import inf
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES, Alert, Nowcast
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
+from weekcast.schemas.sources import OFFICIAL
 from weekcast.schemas.strata import normal_stratum, split_stratum
 from weekcast.schemas.times import format_time
 from weekcast.schemas.wording import first_few, series_name
@@ -70,8 +71,8 @@ class Selection:
 class Listing(NamedTuple):
     columns: tuple[str, ...]
     rows: Iterable[tuple[Any, ...]]
-    records: list[Nowcast] | list[Alert] | None = None
-    """The outputs that the rows are made from."""
+    records: Iterable[Nowcast] | Iterable[Alert] | None = None
+    """The outputs that the rows are made from. Both are made only as far as they are read."""
 
 
 def _listing(columns: tuple[str, ...], rows: Iterable[tuple[Any, ...]], has_strata: bool) -> Listing:
@@ -95,10 +96,13 @@ def estimate_listing(board: Board, estimates: Iterable[tuple[Series, Estimate]])
 
 def _of_nowcasts(board: Board, selection: Selection, stored: Callable[[Series], list[Nowcast]]) -> Listing:
     calendar = board.settings.calendar
-    found = [one for series in selection.series(board) for one in stored(series)]
-    found = [one for one in found if calendar.parse(one.week) in selection.weeks]
-    estimates = ((one.series, as_estimate(calendar, one)) for one in found)
-    return estimate_listing(board, estimates)._replace(records=found)
+
+    def found() -> Iterator[Nowcast]:
+        every = (one for series in selection.series(board) for one in stored(series))
+        return (one for one in every if calendar.parse(one.week) in selection.weeks)
+
+    estimates = ((one.series, as_estimate(calendar, one)) for one in found())
+    return estimate_listing(board, estimates)._replace(records=found())
 
 
 def _nowcasts(board: Board, selection: Selection) -> Listing:
@@ -127,6 +131,7 @@ def _alerts(board: Board, selection: Selection) -> Listing:
         if region in (None, alert.region)
         and selection.has_stratum(alert.stratum)
         and selection.kind in (None, alert.kind)
+        and (selection.target is None or is_of_target(alert, selection.target))
         and board.settings.calendar.parse(alert.week) in selection.weeks
     ]
     rows = (
@@ -147,6 +152,11 @@ def _alerts(board: Board, selection: Selection) -> Listing:
     )
     has_strata = board.figures.has_strata() or any(alert.stratum for alert in board.alerts.all())
     return _listing(_ALERT_COLUMNS, rows, has_strata)._replace(records=found)
+
+
+def is_of_target(alert: Alert, target: str) -> bool:
+    """Whether it is about that target's figures or estimates. An alert about a signal belongs to no target."""
+    return alert.evidence["source"] == OFFICIAL and target.casefold() in map(str.casefold, alert.signals)
 
 
 def _json(value: object) -> str:

@@ -23,7 +23,7 @@ from weekcast.streams.embedded.repeats import Repeats
 from weekcast.streams.nowcasting import Nowcasting
 from weekcast.streams.pipeline import Pipeline
 from weekcast.streams.roles import Role, Slice
-from weekcast.web.status import Status
+from weekcast.web.status import Status, records_read
 
 _CADENCE = Cadence(send_seconds=0.5, heartbeat_seconds=60.0, checkpoint_seconds=0.0)
 """A file is not read again after a crash as a topic is, so no partial may run ahead of its checkpoint."""
@@ -42,6 +42,7 @@ class EmbeddedPipeline(Pipeline):
         self._path, self._serve, self._held = path, serve, held
         self._queued = 0
         """The next offset of the partial counts to hand to the nowcasting agent."""
+        self._finishing = 0
         self._handing_on = asyncio.Lock()
         self._progressed = asyncio.Event()
 
@@ -62,15 +63,22 @@ class EmbeddedPipeline(Pipeline):
 
     async def finish(self) -> None:
         """Store all that was counted, and bring every output up to date."""
-        await self._store_counts()
-        while self._nowcasting.position < self._queued:
-            self._progressed.clear()
-            await self.guard(self._progressed.wait())
-        await self._each([self._nowcasting.finish])
+        self._finishing += 1
+        try:
+            await self._store_counts()
+            while self._nowcasting.position < self._queued:
+                self._progressed.clear()
+                await self.guard(self._progressed.wait())
+            await self._each([self._nowcasting.finish])
+        finally:
+            self._finishing -= 1
         self._raise_failure()
 
     def status(self) -> Status:
-        return Status(ready=not self._stopping.is_set(), partitions=[0], leads=True)
+        """The lag is what a load has counted and the views do not show yet."""
+        held, loading = self._nowcasting.held, self._nowcasting.held or self._finishing > 0
+        lag = {"0": max(self._counter.next_offset - records_read(self.board), 0)} if loading else {}
+        return Status(not (held or self._stopping.is_set()), [0], leads=True, lag=lag, loading=loading)
 
     async def commit(self, changes: Chunks, messages: Sequence[Message]) -> None:
         """The counter's store: the folder, which then passes the partial counts on as a topic would."""
@@ -83,8 +91,8 @@ class EmbeddedPipeline(Pipeline):
         stack.callback(folder.forget_layout_if_empty)
         chunks = folder.chunks(COUNTER)
         self.repeats = Repeats(chunks)
-        counter = Counter(self.settings, folder.secret, self._load_tools, chunks=chunks)
-        self._counting = Counting(counter, self, _CADENCE)
+        self._counter = Counter(self.settings, folder.secret, self._load_tools, chunks=chunks)
+        self._counting = Counting(self._counter, self, _CADENCE)
 
         chunks, board = folder.chunks(BOARD), load_board(self.settings)
         board.load(chunks)
