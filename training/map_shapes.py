@@ -5,7 +5,7 @@
     python -m training.map_shapes ne/share/cartopy/shapefiles/natural_earth/cultural
 
 A sheet is one ready-made map: the world, Europe, or one level of one country's subdivisions. Its shapes are projected
-with equal areas, simplified so that neighbours keep a common border, and stored as SVG paths on a grid of whole numbers.
+with equal areas, simplified so that neighbours keep a common border, and stored as SVG paths of whole numbers.
 """
 
 import gzip
