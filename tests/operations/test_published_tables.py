@@ -79,6 +79,20 @@ def test_a_feed_with_no_settings_of_its_own_follows_the_imports_and_needs_a_depl
     assert team.run("export", "official", "--state", team.folder / "state").stdout.count("flu,IT") == len(FIRST)
 
 
+def test_flags_and_settings_pick_rows_of_one_file_and_a_withdrawal_can_be_undone(team):
+    publisher = Publisher()
+    publisher.text = "week,kind,value\n2024-W01,ILI,3\n2024-W02,ILI,4\n2024-W01,ARI,30\n2024-W02,ARI,40\n"
+    rule = '[[imports]]\ncolumn = "another"\n'
+    with published(team, publisher, 'state = "state"\n' + rule + FEED + 'where.kind = "ILI"\n'):
+        team.run(*ONCE, "--target", "ari", "--where", "kind=ARI"), team.run(*ONCE)
+        assert "ari,IT,2024-W02" in team.run("export", "official").stdout
+        publisher.text = publisher.text.replace("ILI,4", "ILI,NA")
+        team.run(*ONCE)
+    assert list(team.held().values()) == [3]
+    team.run("import", "--undo")
+    assert list(team.held().values()) == [3, 4]
+
+
 @pytest.mark.kafka
 def test_a_table_is_followed_into_kafka_and_signals_are_undone_there(cluster, team):
     with serve(publisher := Publisher()) as address:

@@ -62,7 +62,7 @@ class PublishedTable:
         self._address = public_address(settings.url)
         self.name, self.interval_seconds = self._address.partition("://")[2], settings.interval_seconds
         # With other settings, the same file holds other figures.
-        self.identity = f"table {settings.url} {msgspec.json.encode(settings.options(), order='sorted').decode()}"
+        self.identity = f"table {settings.url} {msgspec.json.encode(settings.given(), order='sorted').decode()}"
         self._note = _PREFIX + hashlib.sha256(self.identity.encode()).hexdigest()[:32]
 
     async def fetch(self, outlet: Outlet) -> None:
@@ -105,9 +105,9 @@ class PublishedTable:
     def _plan(self, reply: Reply, before: _Taken) -> tuple[Deployment, ImportPlan]:
         """What importing this version would do, or `HttpError` if it is refused."""
         deployment, now = self._target.deployment, float(int(time.time()))
-        if self._settings.options():  # Otherwise the `[[imports]]` settings apply, by the name of the file.
-            deployment = with_settings(deployment, structs.replace(deployment.settings, imports=(self._settings,)))
-        options = ImportOptions(deployment.settings.calendar, target=self._settings.target, issued=now)
+        if self._settings.given():  # Otherwise the `[[imports]]` settings apply, by the name of the file.
+            deployment = with_settings(deployment, structs.replace(deployment.settings, imports=()))
+        options = ImportOptions(deployment.settings.calendar, issued=now, **self._settings.given())
         with self._as_file(reply) as path:
             if _MARKUP.match(reply.body):
                 raise WeekcastError("it is a web page or a news feed, and not a table: give the address of the file")

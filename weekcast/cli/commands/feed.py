@@ -14,11 +14,13 @@ import click
 
 from weekcast.cli.shared.deployment import kafka_was_named, with_kafka
 from weekcast.cli.shared.options import FILE, FOLDER, calendar_choice, with_settings
+from weekcast.cli.shared.table_options import with_table_options
 from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.operations.published_tables import TableTarget
     from weekcast.schemas.settings import Settings
+    from weekcast.schemas.settings.imports import TableOptions
 
 Flags = dict[str, Any]
 
@@ -100,6 +102,7 @@ def _follow(
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("weekcast").setLevel(logging.INFO)
+    logging.getLogger("mode").setLevel(logging.ERROR)  # Faust's timers warn whenever a model keeps a folder busy.
     # A look at a feed on the terminal must not move the cursor of the deployment that it feeds.
     folder = cursors / "stdout" if cursors and not sys.stdout.isatty() else None
     if cursors and to_kafka:
@@ -187,12 +190,8 @@ def _delphi(**flags: Any) -> list[Flags]:
 
 @_feed("table")
 @click.argument("url", required=False)
-@click.option("--target", metavar="NAME", help="The table holds official figures of this, or keep only this target.")
-@click.option("--source", metavar="NAME", help="The table holds signals from this source.")
-@click.option("--region", metavar="CODE", help="The region of a table that names none, or keep only this region.")
-@click.option("--column", metavar="HEADING", help="The column that holds the values.")
-@click.option("--days", type=click.Choice(["sum", "mean"]), help="Make weeks of daily rows.")
+@with_table_options(signals=True)
 @click.option("--force", is_flag=True, help="With --once: import a table that looks wrong.")
-def _table(**flags: Any) -> list[Flags]:
+def _table(url: str | None, table: "TableOptions") -> list[Flags]:
     """The table published at URL. Each new version is imported into the deployment, and can be undone."""
-    return [flags]
+    return [table.given() | {"url": url}]

@@ -4,10 +4,10 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta, structs
+from msgspec import Meta
 
 from weekcast.schemas.settings.base import Section
-from weekcast.schemas.settings.imports import ImportRule
+from weekcast.schemas.settings.imports import TableOptions
 
 Seconds = Annotated[float, Meta(gt=0)]
 WebAddress = Annotated[str, Meta(pattern="^https?://.")]
@@ -98,16 +98,11 @@ class DelphiFeed(Section, frozen=True):
     url: WebAddress = "https://delphi.cmu.edu/epidata/v5"
 
 
-class TableFeed(ImportRule, frozen=True, kw_only=True):
+class TableFeed(TableOptions, frozen=True, kw_only=True):
     """A `[[feeds.table]]` table: a file that its publisher keeps up to date, and the settings that import it."""
 
     url: WebAddress
     interval_seconds: Seconds = 21_600.0
-
-    def options(self) -> dict[str, object]:
-        """Those of its settings for the import that differ from their defaults."""
-        usual = structs.asdict(ImportRule())
-        return {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
 
 
 class FeedSettings(Section, frozen=True):

@@ -1,7 +1,9 @@
 """What a user can say about a table, by flag or in the settings."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
+
+from msgspec import structs
 
 from weekcast.schemas.settings.base import Section
 
@@ -55,6 +57,11 @@ class TableOptions(Section, frozen=True, kw_only=True):
             raise ValueError(f"`map` has no role `{min(unknown)}`, only {', '.join(ROLES)}")
         if self.country and not re.fullmatch("[A-Za-z]{2}", self.country):
             raise ValueError(f"`country` is a code of two letters, such as BR, and not `{self.country}`")
+
+    def given(self) -> dict[str, Any]:
+        """The options for reading a table that differ from their defaults."""
+        usual = structs.asdict(TableOptions())
+        return {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
 
 
 class ImportRule(TableOptions, frozen=True):
