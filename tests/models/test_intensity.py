@@ -1,3 +1,4 @@
+import csv
 from statistics import NormalDist, fmean, stdev
 
 import numpy as np
@@ -45,7 +46,33 @@ def test_the_targets_periods_are_honoured():
     assert thresholds(exclude=(("2017-W01", "2017-W12"),)).seasons == ("2015/16", "2017/18", "2018/19")
     assert thresholds(definition_changes=("2017-W30",)).seasons == ("2017/18", "2018/19")
     assert thresholds(definition_changes=("2018-W30",)) == Thresholds()
-    assert thresholds(season_start=1).seasons[-1] == "2019"
+    assert thresholds(season_start=1) == thresholds()
+
+
+def winters_only(figures, first=40, last=20):
+    return [row for row in figures if not last < ISO.year_and_number(row[0])[1] < first]
+
+
+def test_only_the_surveillance_weeks_count_in_either_hemisphere():
+    raised = [(week, issued, value + 2) for week, issued, value in rows()]
+    north = thresholds(raised)
+    assert north == thresholds(winters_only(raised)) == thresholds(raised, season_start=40)
+    assert north.epidemic < thresholds(raised, season_weeks=(30, 29)).epidemic
+    south = [(week - 26, issued - 26 * 7 * 86_400, value) for week, issued, value in raised]
+    assert thresholds(south).epidemic == pytest.approx(north.epidemic, rel=0.05)
+
+
+def test_the_seasons_weeks_can_be_set():
+    assert thresholds(season_weeks=(45, 12)) == thresholds(winters_only(rows(), 45, 12)) != thresholds()
+    with pytest.raises(ValueError, match="12 weeks or more"):
+        Target("ili", season_weeks=(50, 3))
+
+
+def test_us_ili_has_the_threshold_of_r_mem(shared_data):
+    mmwr = Calendar("mmwr")
+    with open(shared_data / "series/search-us/official.csv") as file:
+        table = [(mmwr.parse(row["week"]), 0.0, float(row["value"])) for row in csv.DictReader(file)]
+    assert Intensity(mmwr, Target("ili"), Figures.of(table)).thresholds(mmwr.parse("2015-W44")).epidemic == 2.125
 
 
 def test_given_values_win():

@@ -1,7 +1,8 @@
 """Epidemic thresholds and intensity levels by the Moving Epidemic Method (Vega et al. 2013 and 2015).
 
 It has the defaults of R's `mem`, except that a gap inside a season is filled by a straight line, and that no level
-lies below the one before it.
+lies below the one before it. Like `mem`, it takes a season's surveillance weeks and not the whole year: the summer's
+weeks would add to each season's total, which shortens its epidemic and so raises the threshold.
 """
 
 from collections import defaultdict
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +18,16 @@ from weekcast.models.contract import Figures, Floats
 from weekcast.models.periods import Periods, season_of, season_start
 from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.settings import Target
+from weekcast.schemas.settings.targets import LEAST_SEASON_WEEKS
 from weekcast.schemas.weeks import Calendar
 
 BASELINE = "baseline"
 
 _LEAST_SEASONS, _MOST_SEASONS = 2, 10
-_LEAST_WEEKS, _LEAST_COVERAGE = 12, 0.6
+_LEAST_COVERAGE = 0.6
+_NORTHERN_QUIET_WEEK, _NEAR_WEEKS = 30, 6
+_FIRST_AFTER_QUIET, _LAST_AFTER_QUIET = 10, 42
+"""Surveillance runs from week 40 to week 20 where week 30 or so is the quietest. Elsewhere it is shifted to match."""
 _POOLED_VALUES = 30
 _LEAST_GAIN = 0.028
 """The epidemic lasts as long as one more week adds this share of the season's total."""
@@ -68,13 +74,24 @@ def probability_above(quantiles: Sequence[float], value: float) -> float:
     return 0.0 if value >= quantiles[-1] else 1 - float(np.interp(value, quantiles, PROBABILITIES, left=0))
 
 
+class _Season(NamedTuple):
+    """The week number at which a season's year starts, and its first and last surveillance week, counted from there."""
+
+    start: int
+    first: int
+    last: int
+
+    def holds(self, number: int) -> bool:
+        return self.first <= (min(number, 52) - self.start) % 52 <= self.last
+
+
 class Intensity:
     """The thresholds of one series, for any week and as of any time."""
 
     def __init__(self, calendar: Calendar, target: Target, figures: Figures) -> None:
         self._calendar, self._target, self.figures = calendar, target, figures
         self._periods = Periods(calendar, target)
-        self._starts: dict[tuple[int, int], int] = {}
+        self._seasons: dict[tuple[int, int], _Season] = {}
         self._thresholds: dict[tuple[int, int, int], Thresholds] = {}
 
     def thresholds(self, week: int, as_of: float = np.inf) -> Thresholds:
@@ -82,19 +99,31 @@ class Intensity:
         calendar = self._calendar
         # Figures are only added as time goes on, so their number tells whether anything is new.
         known = self.figures.week[: np.searchsorted(self.figures.issued, as_of, side="right")]
-        before = calendar.first_week(calendar.year_and_number(week)[0]) - _LEAST_WEEKS
-        if (learned := (before, int(np.count_nonzero(known < before)))) not in self._starts:
-            self._starts[learned] = season_start(calendar, self._target, self._usable(before, as_of))
-        start = self._starts[learned]
+        before = calendar.first_week(calendar.year_and_number(week)[0]) - LEAST_SEASON_WEEKS
+        if (learned := (before, int(np.count_nonzero(known < before)))) not in self._seasons:
+            self._seasons[learned] = self._season(self._usable(before, as_of))
+        season = self._seasons[learned]
+        start = season.start
         first = calendar.season_begun(week, start)
         definition = self._periods.definition(week)
         if (key := (first, int(np.count_nonzero(known < first)), definition)) not in self._thresholds:
             seasons: dict[str, dict[int, float]] = defaultdict(dict)
             for past, value in self._usable(first, as_of).items():
-                if self._periods.definition(past) == definition:
+                if self._periods.definition(past) == definition and season.holds(calendar.year_and_number(past)[1]):
                     seasons[season_of(calendar, start, past)][past] = value
             self._thresholds[key] = self._with_given(moving_epidemic(self._whole(seasons)))
         return self._thresholds[key]
+
+    def _season(self, figures: dict[int, float]) -> _Season:
+        if weeks := self._target.season_weeks:
+            return _Season(weeks[0], 0, (weeks[1] - weeks[0]) % 52)
+        quiet = season_start(self._calendar, Target(self._target.name), figures)
+        origin = _NORTHERN_QUIET_WEEK if abs(quiet - _NORTHERN_QUIET_WEEK) <= _NEAR_WEEKS else quiet
+        start = self._target.season_start or quiet
+        if abs(_weeks_between(start, origin)) > _FIRST_AFTER_QUIET + _NEAR_WEEKS:  # It would cut each wave in two.
+            start = quiet
+        lead = _weeks_between(start, origin)
+        return _Season(start, lead + _FIRST_AFTER_QUIET, lead + _LAST_AFTER_QUIET)
 
     def _usable(self, before: int, as_of: float) -> dict[int, float]:
         known = sorted(self.figures.known(as_of).items())
@@ -102,7 +131,7 @@ class Intensity:
 
     def _whole(self, seasons: dict[str, dict[int, float]]) -> dict[str, tuple[float, ...]]:
         """The newest seasons whose wave was seen: those with most of their weeks, and no exclusion in the middle."""
-        least = max(_LEAST_WEEKS, _LEAST_COVERAGE * max(map(len, seasons.values()), default=0))
+        least = max(LEAST_SEASON_WEEKS, _LEAST_COVERAGE * max(map(len, seasons.values()), default=0))
         whole = {}
         for name, figures in seasons.items():
             weeks, peak = range(min(figures), max(figures) + 1), max(figures, key=figures.__getitem__)
@@ -118,6 +147,11 @@ class Intensity:
         if given.levels is not None:
             epidemic, levels = epidemic and min(epidemic, given.levels[0]), given.levels
         return Thresholds(epidemic, levels, () if given.threshold and given.levels else learned.seasons)
+
+
+def _weeks_between(first: int, second: int) -> int:
+    """From one week number to another, the short way round the year."""
+    return (second - first + 26) % 52 - 26
 
 
 def moving_epidemic(seasons: dict[str, tuple[float, ...]]) -> Thresholds:
