@@ -85,7 +85,8 @@ def _ending(last: int) -> int:
 
 
 def _probability(nowcast: Nowcast) -> float:
-    return round(1 - nowcast.levels.get(BASELINE, 1.0), 3)
+    """An estimate that rests on earlier years alone says nothing of this one, and raises nothing."""
+    return 0.0 if nowcast.earlier_years_only else round(1 - nowcast.levels.get(BASELINE, 1.0), 3)
 
 
 def _was_misled(figures: Figures, as_of: float, threshold: float) -> bool:
