@@ -5,6 +5,7 @@ import pytest
 from tests.events import official
 from weekcast.operations.init import Request, initialise
 from weekcast.operations.moments import end_of
+from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.weeks import Calendar
 
 MMWR_EVENT = json.dumps(official("2024-W01", 3) | {"calendar": "mmwr"})
@@ -34,7 +35,9 @@ def test_import_takes_the_files_calendar_and_later_commands_keep_it(team):
 
 
 def test_init_writes_the_files_calendar_into_the_settings(team):
-    outcome = initialise(Request(team.save(MMWR_TABLE), "flu", region="US", offline=True, config=team.config))
+    outcome = initialise(
+        Request(team.save(MMWR_TABLE), "flu", TableOptions(region="US"), offline=True, config=team.config)
+    )
     assert outcome.deployment.settings.calendar is Calendar.MMWR and "delay = 2\n" in team.config.read_text()
 
 
