@@ -7,7 +7,7 @@ threads: readers keep their own, and `load` the same changes into it.
 from collections import Counter
 from collections.abc import Callable
 
-from weekcast.engine.alerting import Alerts, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
+from weekcast.engine.alerting import Alerts, FirstReportWatch, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
 from weekcast.engine.alerting.episodes import Watch
 from weekcast.engine.board.arrivals import Arrivals
 from weekcast.engine.board.collapses import Collapses
@@ -103,4 +103,5 @@ class Board:
             OutbreakWatch(settings, self.geography, counts, collapses, self.inputs.panels, self.figures),
             ThresholdWatch(settings, self.figures, self.nowcasts),
             SyndromeWatch(settings, self.geography, counts, collapses, self._known),
+            FirstReportWatch(settings, counts),
         ]

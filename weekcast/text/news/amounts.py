@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from weekcast.text.news.roles import Role
-from weekcast.text.news.sentences import Sentence, Token
+from weekcast.text.news.sentences import Sentence
+from weekcast.text.news.tokens import Token
 
 CASE_ROLES, DEATH_ROLES = (Role.CASES, Role.CASE), (Role.DEATHS, Role.DEATH)
 _NOUNS = (*CASE_ROLES, *DEATH_ROLES)
 _NOT_PEOPLE = (Role.THING, Role.ANIMAL, Role.MONTH)
+_LAST_DAY = 31
 _REACH_WORDS, _CLOSE_WORDS = 5, 2
 """How many words without a role may stand between a number and what it counts."""
 
@@ -23,7 +25,7 @@ class Amount(NamedTuple):
 
 def amounts_in(sentence: Sentence) -> Iterator[Amount]:
     tokens, free = sentence.tokens, 0  # Tokens before `free` belong to an earlier number.
-    for at, token in enumerate(tokens):
+    for at, token in enumerate(tokens if sentence.has(*_NOUNS, Role.COUNTED_CASES) else ()):
         if at < free:
             continue
         if token.role == Role.NUMBERS and token.number.is_integer():
@@ -49,8 +51,7 @@ def _counted(tokens: list[Token], at: int, free: int) -> int | None:
     number, following = tokens[at], tokens[at + 1 : at + 2]
     if following and following[0].role in _NOT_PEOPLE and following[0].first == number.stop:
         return None
-    before = tokens[at - 1] if at else number
-    if (before.role, before.stop, before.clause) == (Role.MONTH, number.first, number.clause) and number.number <= 31:
+    if at and tokens[at - 1].role == Role.MONTH and tokens[at - 1].adjoins(number) and number.number <= _LAST_DAY:
         return None
     ahead, behind = _ahead(tokens, at), _behind(tokens, at, free)
     if ahead is not None and tokens[ahead].role in _NOT_PEOPLE:

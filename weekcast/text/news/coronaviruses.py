@@ -14,15 +14,17 @@ _EARLIER = {
     "sars": datetime(2002, 11, 1, tzinfo=UTC).timestamp(),
     "respiratory infection": float("-inf"),
 }
+"""The one that was in the news from each time on."""
 
 
-def coronavirus_of(time: float) -> str:
-    """The one that was in the news at a time before covid-19."""
-    return next(name for name, began in _EARLIER.items() if time >= began)
-
-
-def dated(mentions: Sequence[Mention], time: float) -> list[Mention]:
-    """The mentions of a text, as they were meant at its time."""
+def dated(text: str, mentions: Sequence[Mention], time: float) -> list[Mention]:
+    """The mentions of a text, as they were meant at its time. One that says "covid" has a wrong date, and stays."""
     if time >= COVID_BEGAN:
         return list(mentions)
-    return [structs.replace(one, concept=coronavirus_of(time)) if one.concept == COVID else one for one in mentions]
+    earlier = next(name for name, began in _EARLIER.items() if time >= began)
+    return [
+        structs.replace(one, concept=earlier)
+        if one.concept == COVID and "covid" not in text[one.start : one.end].lower()
+        else one
+        for one in mentions
+    ]

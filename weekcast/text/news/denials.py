@@ -1,7 +1,8 @@
 """Which diseases a sentence says are not there."""
 
 from weekcast.text.news.roles import Role
-from weekcast.text.news.sentences import Sentence, Token
+from weekcast.text.news.sentences import Sentence
+from weekcast.text.news.tokens import Token
 
 _NEAR_WORDS = 3
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from weekcast.text.medical.terms import notifiable_diseases
 from weekcast.text.news.denials import denied
 from weekcast.text.news.roles import Role
-from weekcast.text.news.sentences import Sentence, Token
+from weekcast.text.news.sentences import Sentence
+from weekcast.text.news.tokens import Token
 from weekcast.text.reading import UNEXPLAINED
 
 LEAD_SENTENCES = 3

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from weekcast.text.news.roles import Role
 from weekcast.text.news.sentences import Sentence
-from weekcast.text.places.prose import leading_region, places_named
+from weekcast.text.places.prose import MAX_CHARACTERS, leading_region, places_named
 from weekcast.text.reading import Mention
 
 _HALF_WEIGHT_CHARS = 150
@@ -15,6 +15,8 @@ _ELSEWHERE_CHARS, _INSTITUTION_CHARS, _AUTHORITY_CHARS, _AREA_CHARS = 25, 40, 45
 _ELSEWHERE, _PEOPLE, _AUTHORITY, _OF_EVENT = 0.1, 0.5, 2.5, 1.5
 """Factors of a name's weight."""
 _LEAST_WEIGHT, _CLEAR_LEAD = 0.06, 1.15
+_OF_PLACES = frozenset({Role.COUNTRIES, Role.PEOPLES, Role.DATELINE, Role.DISEASE, Role.AREA})
+_AWAY = (Role.ELSEWHERE, Role.INSTITUTION, Role.ON_GUARD, Role.DATELINE)
 _TERRITORIES = {
     "FR": {"GF", "GP", "MQ", "RE", "YT", "NC", "PF", "MF", "BL"},
     "NL": {"AW", "CW", "SX", "BQ"},
@@ -47,7 +49,9 @@ def places_in(text: str, sentences: Sequence[Sentence], mentions: Sequence[Menti
 
 def _names(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> list[tuple[int, str, float]]:
     """The offset, region and weight of each, in order."""
-    tokens = [token for sentence in sentences for token in sentence.tokens]
+    tokens = [
+        token for one in sentences if one.start < MAX_CHARACTERS for token in one.tokens if token.role in _OF_PLACES
+    ]
     listed = [token for token in tokens if token.role in (Role.COUNTRIES, Role.PEOPLES)]
     hidden = [token for token in tokens if token.role in (Role.COUNTRIES, Role.DATELINE, Role.DISEASE)]
     areas = [token.start for token in tokens if token.role == Role.AREA]
@@ -59,7 +63,7 @@ def _names(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention]
 
 def _context(sentence: Sentence, start: int, text: str) -> float:
     weight = 1 / (1 + start / _HALF_WEIGHT_CHARS)
-    for token in sentence.tokens:
+    for token in sentence.tokens if sentence.has(*_AWAY) else ():
         after = start - token.end
         if (
             (token.role == Role.ELSEWHERE and 0 <= after <= _ELSEWHERE_CHARS)

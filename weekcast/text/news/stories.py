@@ -11,10 +11,13 @@ from weekcast.text.news.happening import is_entertainment, is_first, is_happenin
 from weekcast.text.news.place import Places, places_in
 from weekcast.text.news.roles import Role
 from weekcast.text.news.sentences import Sentence, sentences_of
+from weekcast.text.news.tokens import tokens_of
 from weekcast.text.reading import NO_FINDING, UNEXPLAINED, Finding, Mention, Story
 from weekcast.text.tagger import Tagger
 
 _ARTICLES_AT_ONCE = 200
+_READ_CHARS, _OPENING_CHARS = 20_000, 3_000
+"""How much of an article is read for its story, with and without a medical mention."""
 
 
 def read_articles(
@@ -22,12 +25,13 @@ def read_articles(
 ) -> tuple[dict[int, Finding], list[Story]]:
     """The findings of the articles that have any, by index, and the story of each."""
     tagged = tagger.tag_news(texts, langs)
-    mentions = [dated(tagged.get(i, NO_FINDING).mentions, time) for i, time in enumerate(times)]
+    mentions = [dated(texts[i], tagged.get(i, NO_FINDING).mentions, time) for i, time in enumerate(times)]
+    heads = [text[: _READ_CHARS if its else _OPENING_CHARS] for text, its in zip(texts, mentions, strict=True)]
     findings, stories = {}, []
     for start in range(0, len(texts), _ARTICLES_AT_ONCE):
         part = slice(start, start + _ARTICLES_AT_ONCE)
-        for i, sentences in enumerate(sentences_of(tagger.lexicon, texts[part], langs[part], mentions[part]), start):
-            story, kept = _read(texts[i], sentences, mentions[i], to_datetime(times[i]).year)
+        for i, tokens in enumerate(tokens_of(tagger.lexicon, heads[part], langs[part], mentions[part]), start):
+            story, kept = _read(heads[i], sentences_of(heads[i], tokens), mentions[i], to_datetime(times[i]).year)
             stories.append(story)
             if kept:
                 findings[i] = Finding(kept)
@@ -39,7 +43,8 @@ def _read(text: str, sentences: list[Sentence], mentions: list[Mention], year: i
     places = places_in(text, sentences, mentions)
     amounts = [amount for sentence in sentences for amount in amounts_in(sentence)]
     if is_entertainment(sentences, amounts):
-        return Story(place=places.main), [one for one in mentions if one.type != "disease" or text[one.start].islower()]
+        kept = [one for one in mentions if one.type != "disease" or text[one.start : one.end].islower()]
+        return Story(place=places.main), kept
     disease = main_disease(sentences, {mention.start for mention in mentions if mention.negated}, year)
     current = [amount for amount in amounts if _is_of_outbreak(amount.sentence, disease, places, year)]
     local = totals([amount for amount in current if not amount.sentence.has(Role.WORLDWIDE)])

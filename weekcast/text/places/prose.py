@@ -12,7 +12,7 @@ _CAPITALISED = r"[^\W\d_a-zß-ÿа-я][\w'’-]*(?:\.\w\b)*"
 _JOINER = r"(?:(?:of|the|and|de|del|do|da|dos|du|la|es|am|upon) |d['’])"
 _PROPER_NAME = re.compile(rf"(?<![\w@/]){_CAPITALISED}(?: {_JOINER}{{0,2}}{_CAPITALISED})*")
 _POSSESSIVE = re.compile(r"['’]s\b")
-_MAX_CHARACTERS = 3_000
+MAX_CHARACTERS = 3_000
 """A report says where it is about near its start."""
 _HALF_WEIGHT_CHARACTERS = 150
 _MIN_SIZE, _MIN_SIZE_AMONG_WORDS, _DOUBT = 4.5, 6.2, 3.0
@@ -51,7 +51,7 @@ def places_named(
 
     Where the words around a name show that it `is_place`, a small one is taken too.
     """
-    names = list(_names(text[:_MAX_CHARACTERS], hidden))
+    names = list(_names(text[:MAX_CHARACTERS], hidden))
     named_outright = {
         region
         for _, meaning, _ in names

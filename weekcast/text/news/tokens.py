@@ -1,0 +1,152 @@
+"""The words and numbers of an article that have a role."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from weekcast.text.medical.lexicon import Lexicon
+from weekcast.text.medical.matching import HEALTH_CONTEXT, Spans, match
+from weekcast.text.medical.phrases import language_numbers
+from weekcast.text.medical.terms import notifiable_diseases
+from weekcast.text.medical.words import BREAK, split
+from weekcast.text.news.roles import Role, role_index
+from weekcast.text.reading import Mention
+
+_NUMBER = re.compile(
+    r"(?=\d)(?<![A-Za-z\d/.,])(?<![A-Za-z]-)"  # Not the end of "H5N1" or "COVID-19".
+    r"(?:(\d{1,3}(?:[ ,.\u00a0\u202f\u2009]\d{3}){1,3}|\d\d?(?:,\d\d){1,2},\d{3})|(\d{1,9}(?:[.,]\d\d?)?))"
+    r"(st|nd|rd|th|[ºª°]|e(?= ))?"
+    r"(?![A-Za-z\d/]|[.,:]\d|(?:\s?[-–]\s?\d{1,3})?\s?[%％])"  # Not a date, a time or a percentage.
+)
+"""Its groups are a number with its thousands marked, any other, and an ordinal's ending."""
+_ASIDE = re.compile(r"\((?:(?<=\d \()[^()]{0,150}|[\d.]{1,9}%?)\)")
+"""As in "28 (8 confirmed, 20 suspected) cases" and "nine (9) cases"."""
+_IN = re.compile(r"\b(?:in|en|em|nel|в) $", re.IGNORECASE)
+_FIRST_YEAR, _LAST_YEAR = 1300, 2099
+_HEADLINE_TOKENS = 4
+_PRECEDENCE = {Role.MAYBE_DISEASE: 0, Role.DISEASE: 1}
+_VAGUE = frozenset({"infection", "other disease", "inflammation", "injury", "chronic disease"})
+_NUMERIC = frozenset({Role.NUMBERS, Role.ORDINALS})
+_OF_DISEASE = frozenset({Role.CASES, Role.CASE, Role.DEATHS, Role.DEATH, Role.OUTBREAK, Role.CONFIRMED, Role.SUSPECTED})
+_COUNTED = (_OF_DISEASE - {Role.OUTBREAK}) | {Role.PEOPLE, Role.COUNTED_CASES, Role.NEW}
+
+_Found = tuple[int, int, Role, str]
+"""A start, an end, a role and its value."""
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    """Offsets in the text."""
+    first: int
+    stop: int
+    """The numbers of its first word, and of the word after its last."""
+    clause: int
+    """Tokens with no punctuation between them have the same."""
+    role: Role
+    value: str = ""
+    number: float = 0
+
+    def adjoins(self, following: "Token") -> bool:
+        return self.stop == following.first and self.clause == following.clause
+
+
+def tokens_of(
+    lexicon: Lexicon, texts: Sequence[str], langs: Sequence[str], mentions: Sequence[Sequence[Mention]]
+) -> Iterator[list[Token]]:
+    """The tokens of each text, given its medical mentions. A word in a disease's name has no role of its own."""
+    texts = [_ASIDE.sub(lambda aside: " " * len(aside[0]), text) for text in texts]
+    (index, meanings), words = role_index(), split(texts)
+    roles, terms = (match(one, words, language_numbers(langs)) for one in (index, lexicon.index))
+    unsure = terms.where((terms.needs == HEALTH_CONTEXT) & (terms.concepts >= 0))
+    for i, text in enumerate(texts):
+        origin, own = words.origins[i], slice(words.bounds[i], words.bounds[i + 1])
+        found = [(start, end, *meanings[concept]) for start, end, concept in _of(roles, i, origin)]
+        for start, end, concept in _of(unsure, i, origin):
+            if (name := lexicon.concepts[concept][0]) in notifiable_diseases():
+                found.append((start, end, Role.MAYBE_DISEASE, name))
+        for one in mentions[i]:
+            if one.type == "disease" and one.concept not in _VAGUE and one.end <= len(text):
+                found.append((one.start, one.end, Role.DISEASE, one.concept))
+        found += map(_number, _NUMBER.finditer(text))
+        starts, clauses = (words.starts[own] - origin).tolist(), (words.marks[own] & BREAK != 0).cumsum().tolist()
+        yield _with_diseases(_with_years(text, _with_whole_numbers(text, _tokens(found, starts, clauses))))
+
+
+def _of(spans: Spans, text: int, origin: int) -> Iterator[tuple[int, int, int]]:
+    """The start, end and concept of each span in one text."""
+    own = slice(*spans.texts.searchsorted((text, text + 1)))
+    columns = (spans.starts[own] - origin, spans.ends[own] - origin, spans.concepts[own])
+    return zip(*(column.tolist() for column in columns), strict=True)
+
+
+def _number(found: re.Match[str]) -> _Found:
+    digits = re.sub(r"\D", "", found[1]) if found[1] else found[2].replace(",", ".")
+    return found.start(), found.end(), Role.ORDINALS if found[3] else Role.NUMBERS, digits
+
+
+def _tokens(found: list[_Found], starts: list[int], clauses: list[int]) -> Iterator[Token]:
+    """Of two that overlap, the first or the longer."""
+    taken = 0
+    for start, end, role, value in sorted(found, key=lambda one: (one[0], -one[1], _PRECEDENCE.get(one[2], 2))):
+        if start >= taken and (stop := bisect_right(starts, end - 1)):
+            taken, first = end, max(bisect_right(starts, start) - 1, 0)
+            yield Token(
+                start, end, first, stop, clauses[stop - 1], role, value, float(value) if role in _NUMERIC else 0
+            )
+
+
+def _with_whole_numbers(text: str, tokens: Iterator[Token]) -> list[Token]:
+    """Join "sixty-six" and "1.2 million"."""
+    joined: list[Token] = []
+    for token in tokens:
+        goes_on = token.number and joined and joined[-1].role == token.role and joined[-1].adjoins(token)
+        if goes_on and not text[token.start].isdigit() and (number := _joined(joined[-1].number, token.number)):
+            joined[-1] = joined[-1]._replace(end=token.end, stop=token.stop, number=number)
+        else:
+            joined.append(token)
+    return joined
+
+
+def _joined(first: float, second: float) -> float | None:
+    if second >= 10 and second > first and str(int(second)).rstrip("0") == "1":
+        return round(first * second, 0)
+    return first + second if first % 10 == 0 and second < first else None
+
+
+def _with_years(text: str, tokens: list[Token]) -> list[Token]:
+    """A number like 2014 is a year, unless it counts the word after it and nothing before it makes it a date."""
+    for i, token in enumerate(tokens):
+        if _FIRST_YEAR <= token.number <= _LAST_YEAR and text[token.start : token.end].isdigit():
+            before, after = tokens[i - 1], tokens[min(i + 1, len(tokens) - 1)]
+            is_dated = before.role in (Role.MONTH, Role.SINCE) and before.adjoins(token)
+            is_dated = is_dated or bool(_IN.search(text, max(token.start - len(" nel "), 0), token.start))
+            if is_dated or not (after.role in _COUNTED and token.adjoins(after)):
+                tokens[i] = token._replace(role=Role.YEAR)
+    return tokens
+
+
+def _with_diseases(tokens: list[Token]) -> list[Token]:
+    """Settle the names with other meanings.
+
+    One is a disease if the text also has a sure name for it, or if a word such as "cases" stands beside it or in the
+    headline that it opens.
+    """
+    if Role.MAYBE_DISEASE not in {token.role for token in tokens}:
+        return tokens
+    sure = {token.value for token in tokens if token.role == Role.DISEASE}
+    if any(token.role in _OF_DISEASE for token in tokens[:_HEADLINE_TOKENS]):
+        sure |= {token.value for token in tokens[:1] if token.role == Role.MAYBE_DISEASE and token.first == 0}
+    for one, other in pairwise(tokens):
+        if other.first - one.stop <= 1 and one.clause == other.clause:
+            sure |= {
+                a.value
+                for a, b in ((one, other), (other, one))
+                if a.role == Role.MAYBE_DISEASE and b.role in _OF_DISEASE
+            }
+    return [
+        token._replace(role=Role.DISEASE) if token.role == Role.MAYBE_DISEASE and token.value in sure else token
+        for token in tokens
+    ]
