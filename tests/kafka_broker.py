@@ -8,15 +8,19 @@ import orjson
 import pytest
 
 from tools.kafka import Broker, missing_tools
-from tools.processes import DEADLINE_SECONDS, Process
+from tools.processes import DEADLINE_SECONDS, Process, wait_for
 from weekcast.schemas.codec import encode
 from weekcast.schemas.settings import parse_settings
 
 
 @pytest.fixture(scope="session")
-def broker(tmp_path_factory):
+def java():
     if missing := missing_tools():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"Kafka needs {' and '.join(missing)}")
+
+
+@pytest.fixture(scope="session")
+def broker(java, tmp_path_factory):
     with Broker(tmp_path_factory.mktemp("kafka"), secure=True) as running:
         yield running
 
@@ -64,7 +68,7 @@ class Cluster:
         from weekcast.connectors.kafka.topics import ensure_topics
 
         partitions = ensure_topics(self.settings, ["events"])["events"]
-        address = self.settings.kafka.brokers
+        address = self.settings.kafka.brokers.split(",")
         with closing(KafkaProducer(bootstrap_servers=address, max_request_size=1 << 24, **options)) as producer:
             records = [event if isinstance(event, bytes) else encode(event) for event in events]
             sent = [
@@ -72,6 +76,17 @@ class Cluster:
                 for i, record in enumerate(records)
             ]
             return [one.get(DEADLINE_SECONDS) for one in sent]
+
+    def wait_until_replicated(self):
+        """Until every broker has caught up, so that another may be lost."""
+        from kafka import KafkaAdminClient
+
+        def lagging(admin):
+            partitions = [partition for topic in admin.describe_topics() for partition in topic["partitions"]]
+            return [one for one in partitions if len(one["isr_nodes"]) < len(one["replica_nodes"])]
+
+        with closing(KafkaAdminClient(bootstrap_servers=self.settings.kafka.brokers.split(","))) as admin:
+            wait_for(lambda: not lagging(admin))
 
     def outputs(self, name):
         from weekcast.client import tail

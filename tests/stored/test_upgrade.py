@@ -3,6 +3,7 @@
 Nothing here depends on the numbers that the model gives, and a table may gain columns.
 """
 
+import asyncio
 import csv
 import json
 import tarfile
@@ -10,11 +11,13 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from aiokafka import AIOKafkaProducer
 
 from tests.servers.receivers import Webhook
 from tests.stored import simulated
 from tests.stored.simulated import FLU, MEASLES, RUNNING
 from tests.stored.topic_dump import load_topics
+from weekcast.streams.kafka.migration import migrate
 
 _NEW_POSTS = simulated.running_posts("new")
 
@@ -154,12 +157,27 @@ def test_a_folder_opens_whole_and_goes_on(stored, webhook):
     check_nowcasts(nowcasts, stored.outputs("nowcasts"))
 
 
+def die_in_the_migration(settings, monkeypatch):
+    """All is written, and the transaction is left open, as by `kill -9` just before its end."""
+    commit = AIOKafkaProducer.commit_transaction
+
+    async def commit_unless_partials(producer):
+        if any(place.topic.endswith("partials") for place in producer._txn_manager._txn_partitions):
+            raise asyncio.CancelledError
+        await commit(producer)
+
+    with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
+        patch.setattr(AIOKafkaProducer, "commit_transaction", commit_unless_partials)
+        asyncio.run(migrate(settings, settings.kafka.partitions, {}))
+
+
 @pytest.mark.kafka
 @samples("kafka")
-def test_a_kafka_deployment_opens_whole_and_goes_on(cluster, stored, webhook):
+def test_a_kafka_deployment_opens_whole_and_goes_on(cluster, stored, webhook, monkeypatch):
     cluster.configure(top=stored.text("weekcast.toml"))
     kafka = cluster.settings.kafka
     load_topics(kafka.brokers, kafka.prefix, (stored.folder / "kafka.msgpack").read_bytes())
+    die_in_the_migration(cluster.settings, monkeypatch)
     check_opens_whole(stored)
     nowcasts, alerts, rejected = map(stored.outputs, ("nowcasts", "alerts", "rejected"))
 

@@ -1,6 +1,6 @@
 """What a partition's counter tells the board.
 
-Every part is a snapshot or an upsert, and the board keeps the one with the highest offset. So a partial may be sent
+Every part is a snapshot or an upsert, and the board keeps the one with the highest stamp. So a partial may be sent
 twice, or by a worker that is behind, and do no harm.
 """
 
@@ -16,6 +16,8 @@ UNPLACED = ""
 
 VOCABULARY = 1
 """The edition of the built-in terms. Counts of posts and news from before and after a new one are not comparable."""
+
+_OFFSET_BITS = 48
 
 Bucket = tuple[str, int]
 """A source and a week: the unit in which counts are sent and ids are forgotten."""
@@ -45,6 +47,8 @@ class Tally(Struct, omit_defaults=True):
     """Its ids are forgotten, so it will not change again."""
     vocabulary: int = 0
     """The `VOCABULARY` with which its first text was read. 0 is that of weekcast 0.1.0."""
+    daily: dict[str, list[float]] = {}
+    """For each page that came in days, hours or hits, its views on each of the seven days."""
 
 
 class IllnessReport(Struct, array_like=True, gc=False):
@@ -115,6 +119,15 @@ class Progress(Struct):
     """The last week that a final tick closed."""
     rejected: dict[str, int] = {}
     """Records rejected so far, by kind of reason."""
+    epoch: int = 0
+    """How often the counts have been moved between partitions. Offsets of different epochs cannot be compared."""
+    forwarded: float = 0.0
+    """When it last forwarded something to another partition."""
+
+    @property
+    def stamp(self) -> int:
+        """Orders partials: by epoch, then offset."""
+        return self.epoch << _OFFSET_BITS | self.offset
 
 
 class Partial(Struct):
@@ -129,6 +142,10 @@ class Partial(Struct):
     """By week."""
     articles: dict[int, dict[int, Article | None]] = {}
     """As `reports`."""
+    repeated_reports: dict[int, dict[int, IllnessReport | None]] = {}
+    """Of posts that came again. The board takes only those that it lacks, as it does after partials were lost."""
+    whole: bool = False
+    """It holds every tally and figure of the partition."""
 
     def encode(self) -> bytes:
         return msgspec.msgpack.encode(self)

@@ -10,7 +10,7 @@ import msgspec
 
 from weekcast.schemas.errors import WeekcastError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Chunks = Mapping[str, bytes | None]
 """Chunks by name. None says that a chunk was deleted."""
@@ -87,6 +87,11 @@ class Layout(msgspec.Struct, frozen=True):
         chunk = chunks.get(cls.CHUNK)
         return msgspec.json.decode(chunk, type=cls) if chunk else None
 
+    @property
+    def has_ids_by_author(self) -> bool:
+        """Format 1 keeps a post's id in the partition of its author. Such state has to be moved: see `rehome`."""
+        return self.version == 1 and self.partitions > 1
+
     def chunk(self) -> dict[str, bytes | None]:
         return {self.CHUNK: msgspec.json.encode(self)}
 
@@ -96,7 +101,7 @@ class Layout(msgspec.Struct, frozen=True):
             raise WeekcastError(f"the stored state {problem}")
 
     def _differences(self, stored: "Layout") -> Iterator[str]:
-        if stored.version != self.version:
+        if stored.version > self.version:
             yield f"has format {stored.version}, and this weekcast reads format {self.version}: upgrade weekcast"
         if stored.calendar != self.calendar:
             yield (

@@ -64,7 +64,7 @@ class Counting:
     async def flush(self) -> None:
         async with self._lock:
             if self._unstored:
-                await self._send(store=True)
+                await self._send(store=True, thrifty=False)
 
     async def _send_if_due(self) -> None:
         cadence, now = self._cadence, time.monotonic()
@@ -77,8 +77,10 @@ class Counting:
             wait = _IDLE_CHECKPOINT_SECONDS if idle else cadence.checkpoint_seconds
             await self._send(store=now - self._stored_at >= wait)
 
-    async def _send(self, store: bool) -> None:
-        partial = self._counter.partial(self._caught_up_at)
+    async def _send(self, store: bool, thrifty: bool = True) -> None:
+        if any(message.topic == EVENTS for message in self._messages):
+            self._counter.note_forwarded(time.time())
+        partial = self._counter.partial(self._caught_up_at, thrifty)
         pieces = numbered_pieces(partial.partition, partial.encode())
         messages = self._messages + [Message(PARTIALS, piece) for piece in pieces]
         changes = self._counter.changes() | self._notes | {POSITION: b"%d" % self.position} if store else {}

@@ -3,10 +3,15 @@
 import random
 import signal
 import time
+from contextlib import closing
 
+import msgspec
 import pytest
 
+from tests.kafka_broker import Cluster
+from tests.stored.topic_dump import dump_topics
 from tests.streams.seasons import assert_converges, flat, season
+from tools.kafka import three_brokers
 
 pytestmark = pytest.mark.kafka
 
@@ -98,3 +103,44 @@ def test_a_broker_restart(cluster, broker, undisturbed):
     cluster.produce(c)
     assert_converges(cluster, undisturbed())
     shared_by(stays)
+
+
+def test_a_copy_of_the_events_topic_under_a_new_prefix(cluster, undisturbed, monkeypatch):
+    monkeypatch.setenv("WEEKCAST_HASH_KEY", "the same for both")
+    worker, (a, b), kafka = cluster.worker(), parts(2), cluster.settings.kafka
+    cluster.produce(a)
+    worker.wait_until(lambda: worker.get("/nowcasts"))
+    worker.stop()
+    partitions = msgspec.msgpack.decode(dump_topics(kafka.brokers, kafka.prefix))["events"]["partitions"]
+    copied = [record[3] for records in partitions for record in records]
+    assert len(copied) > len(a)
+    cluster.configure(prefix=f"{kafka.prefix}-copy")
+    cluster.worker()
+    cluster.produce([*copied, *b])
+    assert_converges(cluster, undisturbed())
+    assert cluster.outputs("rejected") == []
+
+
+@pytest.mark.usefixtures("java")
+def test_three_replicated_brokers_with_killed_and_frozen_workers_and_killed_brokers(tmp_path, undisturbed):
+    with (
+        three_brokers(tmp_path) as brokers,
+        closing(Cluster(",".join(broker.address for broker in brokers), tmp_path)) as cluster,
+    ):
+        killed, frozen, (a, b, c, d) = cluster.worker(), cluster.worker(), parts(4)
+        cluster.produce(a)
+        shared_by(killed, frozen)
+        cluster.produce(b)
+        brokers[0].kill()
+        killed.kill()
+        other = cluster.worker()
+        brokers[0].start()
+        shared_by(frozen, other)
+        cluster.produce(c)
+        frozen.process.send_signal(signal.SIGSTOP)
+        shared_by(other)
+        cluster.wait_until_replicated()
+        cluster.produce(d)
+        brokers[1].kill()
+        frozen.process.send_signal(signal.SIGCONT)
+        assert_converges(cluster, undisturbed())

@@ -11,7 +11,7 @@ from kafka import KafkaProducer
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, explained, sync_options
 from weekcast.connectors.kafka.topics import ensure_topics
 from weekcast.connectors.storage.store import EVENTS
-from weekcast.engine.counting.intake import Batch, Intake
+from weekcast.engine.counting.intake import Batch, decode_records
 from weekcast.engine.counting.routing import event_key, home_partitions
 from weekcast.engine.event_weeks import event_weeks, final_tick
 from weekcast.schemas.codec import encode
@@ -58,12 +58,13 @@ class Sender:
     def send_batch(self, batch: Batch) -> tuple[int, list[Rejected]]:
         """Return how many records were usable, and the others."""
         calendar = self._settings.calendar
-        found = Intake(calendar, 0, 1, {}).sort(batch, 0)
-        events = [arrived[0] for arrived in found.events]
+        found = decode_records(batch, calendar)
+        events = found.events
         self._weeks += event_weeks(events, calendar)
         # A signal's `time` is for the deployment to turn into a week, in its own calendar.
         originals = dict(zip(batch.positions, batch.records, strict=True))
-        self._produce(events, [originals[at] if type(e) is Signal else encode(e) for e, at, _ in found.events])
+        placed = zip(events, found.positions, strict=True)
+        self._produce(events, [originals[at] if type(event) is Signal else encode(event) for event, at in placed])
         rejected = [Rejected(reason, batch.source, line) for line, reason in found.problems]
         return batch.usable(events, rejected), rejected
 

@@ -8,8 +8,9 @@ isolation would see them even if it aborted: they are stored in it, and sent onc
 import asyncio
 import secrets
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from itertools import zip_longest
 
 import msgspec
 from aiokafka import AIOKafkaProducer, TopicPartition
@@ -35,6 +36,8 @@ from weekcast.schemas.settings.kafka import KafkaSettings
 _OUTBOX = "outbox"
 _COMMIT_SECONDS = 120
 _CLOSE_SECONDS = 2
+_BATCH_BYTES = 800_000
+_RECORD_OVERHEAD_BYTES = 30
 _NO_PARTITION = 0xFFFF
 _LOG_APPEND_TIME = 1
 
@@ -46,8 +49,8 @@ class ClaimLost(Exception):
 class KafkaStore:
     """One partition of a state topic. Call `claim` first, and `close` in any case."""
 
-    def __init__(self, kafka: KafkaSettings, topic: str, partition: int) -> None:
-        self._kafka, self._topic, self._partition = kafka, topic, partition
+    def __init__(self, kafka: KafkaSettings, topic: str, partition: int, commit_seconds: int = _COMMIT_SECONDS) -> None:
+        self._kafka, self._topic, self._partition, self._commit_seconds = kafka, topic, partition, commit_seconds
         self._log = StateLog()
         self._clock = ClockCheck(self._broker_time)
         options = client_options(kafka) | {"max_request_size": MESSAGE_BYTES, "max_batch_size": 1 << 20}
@@ -56,7 +59,7 @@ class KafkaStore:
             **options,
             compression_type="lz4",
             transactional_id=kafka.topic(f"{topic}-{partition}"),
-            transaction_timeout_ms=_COMMIT_SECONDS * 1000,
+            transaction_timeout_ms=commit_seconds * 1000,
         )
 
     async def claim(self) -> dict[str, bytes]:
@@ -99,8 +102,19 @@ class KafkaStore:
 
     async def _forward(self, forwards: list[Message]) -> None:
         """The receiver takes a later record as proof of the earlier ones, so none may overtake one that fails."""
+        by_partition = defaultdict(list)
         for message in forwards:
-            await self._send(self._plain, [message])
+            by_partition[message.partition].append(message)
+        for turn in zip_longest(*map(_in_batches, by_partition.values())):
+            await asyncio.gather(*(self._send_batch(batch) for batch in turn if batch))
+
+    async def _send_batch(self, messages: list[Message]) -> None:
+        """The broker takes all of a batch or none."""
+        batch = self._plain.create_batch()
+        for message in messages:
+            appended = batch.append(key=None, value=message.value, timestamp=None)
+            assert appended
+        await (await self._plain.send_batch(batch, self._kafka.topic(EVENTS), partition=messages[0].partition))
 
     async def _send_partial(self, pieces: list[Message]) -> None:
         if len(pieces) <= 1:
@@ -117,29 +131,64 @@ class KafkaStore:
     async def _save(self, changes: Chunks) -> int:
         """Return the offset after the last record."""
         await self._fenced.begin_transaction()
-        topic = self._kafka.topic(self._topic)
-        sent = [
-            await self._fenced.send(topic, value, key, self._partition) for key, value in self._log.records(changes)
-        ]
-        stored = await asyncio.gather(*sent)
+        end = await self._write(self._fenced, changes)
         await self._fenced.commit_transaction()
-        return stored[-1].offset + 1
+        return end
+
+    async def _write(self, producer: AIOKafkaProducer, changes: Chunks) -> int:
+        topic = self._kafka.topic(self._topic)
+        sent = [await producer.send(topic, value, key, self._partition) for key, value in self._log.records(changes)]
+        return (await asyncio.gather(*sent))[-1].offset + 1
 
     async def _send(self, producer: AIOKafkaProducer, messages: Iterable[Message]) -> None:
         topic = self._kafka.topic
         await asyncio.gather(*[await producer.send(topic(m.topic), m.value, m.key, m.partition) for m in messages])
 
 
+async def commit_together(stores: Sequence[KafkaStore], changes: Sequence[Chunks], messages: Sequence[Message]) -> None:
+    """Store the changes of several claimed states and send the messages, all or none."""
+    first = stores[0]
+    async with _or_claim_lost(first._commit_seconds):
+        await first._fenced.begin_transaction()
+        for store, own in zip(stores, changes, strict=True):
+            await store._write(first._fenced, own)
+        await first._send(first._fenced, messages)
+        await first._fenced.commit_transaction()
+
+
 async def shared_secret(kafka: KafkaSettings) -> bytes:
-    """The deployment's key for hashing: the first record of its topic, whichever worker wrote that."""
-    if secret := key_from_environment():
-        return secret
+    """The deployment's key for hashing."""
+    return key_from_environment() or await _agreed(kafka, None, secrets.token_bytes(32))
+
+
+async def shared_mark(kafka: KafkaSettings) -> str:
+    """What tells this deployment's forwards from any other's, even one with the same prefix and hashing key."""
+    return (await _agreed(kafka, b"mark", secrets.token_hex(6).encode())).decode()
+
+
+async def _agreed(kafka: KafkaSettings, name: bytes | None, proposal: bytes) -> bytes:
+    """The first record of that name on the topic of the key, whichever worker wrote it."""
     place = TopicPartition(kafka.topic(KEY), 0)
     async with consuming(kafka, place) as consumer:
-        if not (await consumer.end_offsets([place]))[place]:
-            async with AIOKafkaProducer(**client_options(kafka), acks="all") as producer:
-                await producer.send_and_wait(place.topic, secrets.token_bytes(32), partition=0)
-        return (await consumer.getone()).value
+        end = (await consumer.end_offsets([place]))[place]
+        while True:
+            if await consumer.position(place) == end:
+                async with AIOKafkaProducer(**client_options(kafka), acks="all") as producer:
+                    await producer.send_and_wait(place.topic, proposal, name, partition=0)
+            if (record := await consumer.getone()).key == name:
+                return record.value
+
+
+def _in_batches(messages: list[Message]) -> Iterator[list[Message]]:
+    batch: list[Message] = []
+    size = 0
+    for message in messages:
+        size += (own := len(message.value) + _RECORD_OVERHEAD_BYTES)
+        if batch and size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], own
+        batch.append(message)
+    yield batch
 
 
 @asynccontextmanager

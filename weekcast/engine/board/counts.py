@@ -17,7 +17,7 @@ from weekcast.schemas.weeks import Calendar
 ILL = ":ill"
 
 _Parts = dict[int, tuple[int, Tally]]
-"""By partition: the offset that a tally is from, and the tally."""
+"""By partition: the stamp of the partial that a tally is from, and the tally."""
 ByRegion = dict[str, dict[str, float]]
 
 
@@ -36,12 +36,15 @@ class Counts:
 
     def apply(self, partial: Partial) -> set[Bucket]:
         """Take in a partition's news, and return what changed."""
-        partition, offset, changed = partial.partition, partial.progress.offset, set()
-        for week, reports in partial.reports.items():
-            held = self._parts.get((POST, week), {}).get(partition)
-            if not (held and held[1].forgotten):
-                self.profiles.add(week, offset, reports)
-                changed.add((POST, week))
+        partition, offset, changed = partial.partition, partial.progress.stamp, set()
+        if partial.whole:
+            changed = self._drop_all_but(partial)
+        for stamp, by_week in ((offset, partial.reports), (0, partial.repeated_reports)):
+            for week, reports in by_week.items():
+                held = self._parts.get((POST, week), {}).get(partition)
+                if not (held and held[1].forgotten):
+                    self.profiles.add(week, stamp, reports)
+                    changed.add((POST, week))
         for week, articles in partial.articles.items():
             held = self._parts.get((NEWS, week), {}).get(partition)
             if not (held and held[1].forgotten):
@@ -108,14 +111,24 @@ class Counts:
         details = ((POST, self.profiles.load(chunks)), (NEWS, self.articles.load(chunks)))
         self._refresh({*self._parts.load(chunks), *((source, week) for source, weeks in details for week in weeks)})
 
+    def _drop_all_but(self, partial: Partial) -> set[Bucket]:
+        """Drop the partition's older tallies that a whole partial lacks."""
+        partition, stamp = partial.partition, partial.progress.stamp
+        older = {bucket for bucket, parts in self._parts.items() if partition in parts and parts[partition][0] <= stamp}
+        gone = older - {(tally.source, tally.week) for tally in partial.tallies}
+        for source, week in gone:
+            del self._parts[source, week][partition]
+            self._parts.touch((source, week))
+        return gone
+
     def _refresh(self, buckets: set[Bucket]) -> None:
         for source, week in buckets:
             self._sums.pop((source, week), None)
-            if tallies := self.tallies(source, week):
+            if (tallies := self.tallies(source, week)) or week in self.activity.get(source, ()):
                 activity = self.activity.setdefault(source, {})
                 by_region = [counts for tally in tallies for counts in tally.counts.values()]
                 size = sum(counts[ALL] if kind_of(source).counts_texts else len(counts) for counts in by_region)
-                activity[week] = (size, max(tally.newest for tally in tallies))
+                activity[week] = (size, max((tally.newest for tally in tallies), default=-inf))
                 if activity[week][1] == -inf:  # All that the week had was imported, and has been taken back.
                     del activity[week]
                 versions = self.versions.setdefault(source, {})

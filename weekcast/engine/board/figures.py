@@ -65,8 +65,10 @@ class FigureBook:
 
     def apply(self, partial: Partial) -> dict[Series, float]:
         """Take in a partition's news. For each series that changed, return the earliest time of issue concerned."""
-        offset, keys = partial.progress.offset, []
-        for week, figures in partial.figures.items():
+        offset, keys = partial.progress.stamp, []
+        held = [week for partition, week in self._parts if partition == partial.partition] if partial.whole else []
+        emptied: dict[int, list[IssuedFigure]] = {week: [] for week in held}
+        for week, figures in (emptied | partial.figures).items():
             key = (partial.partition, week)
             if key not in self._parts or self._parts[key][0] <= offset:
                 self._parts.put(key, (offset, figures))

@@ -15,7 +15,7 @@ from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import HOUR_SECONDS, WEEK_SECONDS
 
 _IN_FLIGHT_SECONDS = 2.0
-"""How much later than its neighbours an event may reach another partition, forwarding included."""
+"""How much later than its neighbours an event or a forward may reach a partition."""
 _LIVE_SECONDS = 3 * WEEK_SECONDS
 
 
@@ -26,6 +26,7 @@ class WeekClosing:
         self.progress: Shelf[int, Progress] = Shelf("progress", int, Progress)
         self._state: Shelf[str, float | int | None] = Shelf("timeline", str, float | int | None)
         self._waiting: deque[tuple[float, int | None]] = deque()
+        self._awaiting_forwards: deque[tuple[float, int | None]] = deque()
 
     @property
     def clock(self) -> float | None:
@@ -41,7 +42,7 @@ class WeekClosing:
     @property
     def settled(self) -> bool:
         """No closing is waiting for a partition."""
-        return not self._waiting
+        return not (self._waiting or self._awaiting_forwards)
 
     @property
     def is_current(self) -> bool:
@@ -55,10 +56,10 @@ class WeekClosing:
 
     def apply(self, partial: Partial) -> None:
         held, progress = self.progress.get(partial.partition), partial.progress
-        if held is None or held.offset < progress.offset:
+        if held is None or held.stamp < progress.stamp:
             self.progress.put(partial.partition, progress)
-        elif held.offset == progress.offset and held.through < progress.through:
-            held.through = progress.through
+        elif held.stamp == progress.stamp and held.through < progress.through:
+            held.through, held.forwarded = progress.through, max(held.forwarded, progress.forwarded)
             self.progress.touch(partial.partition)
 
     def advance(self) -> None:
@@ -66,11 +67,16 @@ class WeekClosing:
         partitions = self.progress.values()
         arrived = max((progress.arrived for progress in partitions), default=0.0)
         through = min(progress.through for progress in partitions) if len(partitions) == self._partitions else -1.0
-        if closed != (self._waiting[-1][1] if self._waiting else self.closed):
+        queued = self._waiting or self._awaiting_forwards
+        if closed != (queued[-1][1] if queued else self.closed):
             self._waiting.append((arrived + (_IN_FLIGHT_SECONDS if self._partitions > 1 else 0.0), closed))
         effective = self.closed
         while self._waiting and self._waiting[0][0] <= through:
-            effective = self._waiting.popleft()[1]
+            # What was forwarded from a backlog lies at the end of the topic, far behind the events themselves.
+            forwarded = max(progress.forwarded for progress in partitions) + _IN_FLIGHT_SECONDS
+            self._awaiting_forwards.append((forwarded, self._waiting.popleft()[1]))
+        while self._awaiting_forwards and self._awaiting_forwards[0][0] <= through:
+            effective = self._awaiting_forwards.popleft()[1]
         self._set("closed", None if closed is None or effective is None else min(closed, effective))
         self._set("clock", clock)
         if clock is not None and clock > arrived - _LIVE_SECONDS:

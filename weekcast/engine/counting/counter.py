@@ -9,31 +9,31 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any
+from itertools import compress, groupby
 
 import numpy as np
-from msgspec import structs
 
-from weekcast.engine.counting.intake import Arrived, Batch, Intake, Sorted
-from weekcast.engine.counting.officials import OfficialFigures
-from weekcast.engine.counting.seen_ids import Contribution, SeenIds
-from weekcast.engine.counting.series_counts import SeriesCounts
-from weekcast.engine.counting.text_counts import TextCounts, TextTools
+from weekcast.engine.counting.contributions import Contributions, merged
+from weekcast.engine.counting.counter_state import CounterState
+from weekcast.engine.counting.forwarding import Forwarded, Forwarding
+from weekcast.engine.counting.intake import Batch, Decoded, decode_records
+from weekcast.engine.counting.routing import IdHasher, event_key, home_partitions, id_homes
+from weekcast.engine.counting.text_counts import Outcome, TextTools
+from weekcast.engine.counting.text_reading import TextReading
 from weekcast.engine.event_weeks import event_week
-from weekcast.engine.messages import Partial, Progress
-from weekcast.engine.state import Chunks, Layout, Shelf
-from weekcast.schemas import limits
-from weekcast.schemas.errors import BadValue
-from weekcast.schemas.events import Delete, News, Official, Pageview, Post, Signal, Tick, Undo
+from weekcast.engine.messages import Partial
+from weekcast.engine.state import Chunks, Layout
+from weekcast.schemas.errors import BadValue, WeekcastError
+from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick, Undo
 from weekcast.schemas.outputs import Rejected
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.sources import NEWS, PAGEVIEW, POST
-from weekcast.schemas.times import WEEK_SECONDS
+from weekcast.schemas.sources import PAGEVIEW
 
 _PARTICULARS = re.compile(r""":.*|'.*?'|".*?"|\b\d[\w.,-]*""", re.DOTALL)
 _KINDS_OF_REASON = 50
-_IDS_PER_PARTITION = 2_000_000_000
-"""The table of ids numbers its rows in 32 bits."""
+
+_Arrived = tuple[Event, int, float]
+"""An event, the position of its record, and when it first arrived."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Fed:
 
 
 class Counter:
-    """One partition's counts. `secret` keys the hashes of ids, authors and texts: every partition has the same."""
+    """Every partition has the same `secret`, which keys the hashes of ids, authors and texts, and the same `mark`."""
 
     def __init__(
         self,
@@ -60,166 +60,159 @@ class Counter:
         partition: int = 0,
         partitions: int = 1,
         chunks: Chunks | None = None,
+        mark: str = "local",
     ) -> None:
         chunks, key = chunks or {}, blake2b(secret, digest_size=32).digest()
         derived = blake2b(b"ids", key=key, digest_size=16).digest()
-        self._layout = Layout(settings.calendar.value, partitions, derived[8:].hex())
-        self._layout.check(chunks)
-        self._settings, self._partition = settings, partition
-        self._intake = Intake(settings.calendar, partition, partitions, chunks)
-        self._seen = SeenIds(int.from_bytes(derived[:8]), chunks)
-        self._texts = TextCounts(settings.calendar, key, self._seen, load_tools, chunks)
-        self._series = SeriesCounts(settings.calendar, chunks)
-        self._officials = OfficialFigures(settings, chunks)
-        self._named_regions: Shelf[str, bool] = Shelf("regions", str, bool)
-        self._named_regions.load(chunks)
-        self._stored: Shelf[int, Progress] = Shelf("progress", int, Progress)
-        self._stored.load(chunks)
-        self._progress = self._stored.setdefault(partition, Progress())
+        layout = Layout(settings.calendar.value, partitions, derived[8:].hex())
+        self._state = CounterState(settings, layout, partition, chunks)
+        if (stored := Layout.stored(chunks)) and stored.has_ids_by_author:
+            raise WeekcastError("a worker of weekcast 0.1.0 has stored counts here: stop it, and start this one again")
+        self._calendar, self._partition, self._partitions = settings.calendar, partition, partitions
+        self._ids = IdHasher(int.from_bytes(derived[:8]))
+        self._reading = TextReading(settings.calendar, key, self._ids, load_tools)
+        self._forwarding = Forwarding(settings.calendar, partition, partitions, mark, chunks)
 
     @property
     def next_offset(self) -> int:
         """Where to go on reading. For files it only counts the records read."""
-        return self._progress.offset
+        return self._state.progress.offset
 
     def feed(self, batch: Batch) -> Fed:
-        progress = self._progress
-        first = 0 if batch.is_file else progress.offset
-        fresh = sum(position >= first for position in batch.positions)
-        found, weeks = self._intake.sort(batch, first), collections.Counter[int]()
-        if fresh:
+        progress, outcome = self._state.progress, Outcome()
+        batch = batch if batch.is_file else batch.starting_at(progress.offset)
+        if fresh := len(batch.records):
             progress.offset = progress.offset + fresh if batch.is_file else batch.positions[-1] + 1
-            progress.arrived = max(progress.arrived, *batch.arrivals)
-            self._count(found, weeks)
-        rejected = [self._reject(batch, position, reason) for position, reason in sorted(found.problems)]
-        return Fed(max(fresh - len(dict(found.problems)), bool(weeks)), rejected, found.forwards, weeks)
+            progress.arrived = max(progress.arrived, max(batch.arrivals))
+            self._count(decode_records(batch, self._calendar), outcome)
+        rejected = [self._reject(batch, position, reason) for position, reason in sorted(outcome.problems)]
+        usable = max(fresh - len(dict(outcome.problems)), bool(outcome.weeks))
+        return Fed(usable, rejected, self._forwarding.records(), outcome.weeks)
 
-    def partial(self, caught_up_at: float | None = None) -> Partial:
-        """What changed since the last partial. `caught_up_at` is a time at which nothing was left to read."""
-        progress, settings = self._progress, self._settings
-        progress.through = max(progress.through, progress.arrived, caught_up_at or 0.0)
-        unused_since = progress.through - settings.retention_weeks * WEEK_SECONDS
-        max_ids = min(settings.max_ids // self._layout.partitions, _IDS_PER_PARTITION)
-        for bucket in self._seen.forget(unused_since, max_ids):
-            self._texts.mark_forgotten(bucket)
-        tallies, reports = self._texts.unsent()
-        snapshot = structs.replace(progress, rejected=dict(progress.rejected))
-        tallies += self._series.unsent()
-        return Partial(
-            self._partition, snapshot, tallies, reports, self._officials.unsent(), self._texts.unsent_articles()
-        )
+    def note_forwarded(self, now: float) -> None:
+        """Forwards are about to be delivered. The board waits for them before it closes a week."""
+        self._state.progress.forwarded = now
+
+    def resend_all(self) -> None:
+        """See `CounterState.resend_all`."""
+        self._state.resend_all()
+
+    def partial(self, caught_up_at: float | None = None, thrifty: bool = False) -> Partial:
+        """See `CounterState.partial`."""
+        return self._state.partial(caught_up_at, thrifty)
 
     def changes(self) -> dict[str, bytes | None]:
         """The chunks of state that changed since the last call."""
-        self._stored.touch(self._partition)
-        parts = (
-            self._intake,
-            self._seen,
-            self._texts,
-            self._series,
-            self._officials,
-            self._named_regions,
-            self._stored,
-        )
-        return self._layout.chunk() | {name: chunk for part in parts for name, chunk in part.changes().items()}
+        return self._state.changes() | self._forwarding.changes()
 
-    def _count(self, found: Sorted, weeks: collections.Counter[int]) -> None:
-        """Events are counted a type at a time, but none is moved past an undo: its import may be made again."""
-        by_type: dict[type, list[Arrived]] = collections.defaultdict(list)
-        for arrived in found.events:
-            if type(event := arrived[0]) is not Undo:
-                by_type[type(event)].append(arrived)
+    def _count(self, found: Decoded, outcome: Outcome) -> None:
+        outcome.problems += found.problems
+        parts = self._open_envelopes(found, outcome)
+        events, positions, now = found.events, found.positions, self._state.progress.arrived
+        is_post = [type(event) is Post and not event.repost for event in events]
+        own = []
+        if posts := list(compress(events, is_post)):
+            own.append(self._reading.posts(posts, list(compress(positions, is_post))))
+        rest = np.flatnonzero(np.logical_not(is_post)).tolist()
+        if deletes := [i for i in rest if type(events[i]) is Delete]:
+            own.append(self._reading.deletes([events[i] for i in deletes], [positions[i] for i in deletes], now))
+        if own:
+            parts.append(self._forwarding.send_away(merged(own)))
+        if parts:
+            self._state.texts.add(merged(parts), now, outcome)
+        others = [(events[i], positions[i], found.arrivals[i]) for i in rest if type(events[i]) not in (Post, Delete)]
+        if others:
+            self._count_whole(self._at_home(sorted(others, key=lambda arrived: arrived[1]), outcome), outcome)
+
+    def _open_envelopes(self, found: Decoded, outcome: Outcome) -> list[Contributions]:
+        """Return the contributions that were forwarded here, and add the events that were to `found`."""
+        parts = []
+        for record, position in found.envelopes:
+            try:
+                received = self._forwarding.receive(record, position)
+            except BadValue as error:
+                outcome.problems.append((position, str(error)))
                 continue
-            if by_type:
-                self._count_by_type(by_type, found, weeks)
-                by_type.clear()
-            if event.source == NEWS:
-                self._texts.undo_article(event)
+            if isinstance(received, Contributions):
+                parts.append(received)
             else:
-                self._series.undo(event)
-        self._count_by_type(by_type, found, weeks)
+                found.events += (event for event, _ in received)
+                found.positions += [position] * len(received)
+                found.arrivals += (arrival for _, arrival in received)
+        return parts
 
-    def _count_by_type(
-        self, by_type: dict[type, list[Arrived]], found: Sorted, weeks: collections.Counter[int]
-    ) -> None:
-        now = self._progress.arrived
-        posts: list[Any] = by_type.pop(Post, [])
-        for source, group, add in (
-            (POST, [arrived for arrived in posts if not arrived[0].repost], self._texts.add_posts),
-            (NEWS, by_type.pop(News, []), self._texts.add_news),
-        ):
-            items, item_weeks = self._admit_texts(source, group, found.problems)
-            if items:
-                add(items, item_weeks, now)
-                weeks.update(item_weeks)
-        deletes: list[Any] = by_type.pop(Delete, [])
-        if deletes:
-            self._texts.delete([arrived[0] for arrived in deletes], now)
-        for group in by_type.values():
-            for event, position, arrival in group:
-                week = event_week(event, self._settings.calendar)
+    def _at_home(self, events: list[_Arrived], outcome: Outcome) -> list[_Arrived]:
+        """Forward the events that have another home. A hit with an id goes to its id's, and if new to its page's."""
+        here, keys = self._partition, [self._ids.key_of(event) for event, _, _ in events]
+        by_id = by_key = [here] * len(events)
+        if self._partitions > 1:
+            by_id = id_homes(np.array([key or 0 for key in keys], np.uint64), self._partitions).tolist()
+            by_key = home_partitions([event_key(event).encode() for event, _, _ in events], self._partitions)
+        kept, previous, place = [], -1, 0
+        for arrived, key, id_home, key_home in zip(events, keys, by_id, by_key, strict=True):
+            event, position, arrival = arrived
+            previous, place = position, place + 1 if position == previous else 0
+            home = key_home if key is None else id_home
+            if key is not None and home == here and type(event) is Pageview:
+                if not self._is_new_hit(event, key, position, arrival, outcome):
+                    continue
+                event.id, home = None, key_home
+            if home == here or type(event) is Tick:
+                kept.append(arrived)
+            else:
+                self._forwarding.send_event(home, key is not None, Forwarded((position, place), arrival, event))
+        return kept
+
+    def _is_new_hit(self, hit: Pageview, key: int, position: int, arrival: float, outcome: Outcome) -> bool:
+        week = event_week(hit, self._calendar)
+        try:
+            is_new = self._state.seen.claim_one(key, (PAGEVIEW + hit.project, week), arrival)
+        except BadValue as error:
+            outcome.problems.append((position, str(error)))
+            return False
+        outcome.weeks[week] += not is_new
+        return is_new
+
+    def _count_whole(self, events: list[_Arrived], outcome: Outcome) -> None:
+        """Articles are read together, but none is moved past an undo: its import may be made again."""
+        state = self._state
+        for _, run in groupby(events, key=lambda arrived: type(arrived[0]) is Undo):
+            news, positions = [], []
+            for event, position, arrival in run:
+                if type(event) is News:
+                    news.append(event)
+                    positions.append(position)
+                    continue
                 try:
-                    self._count_one(event, week, arrival)
-                    weeks[week] += 1
+                    self._count_one(event, arrival, outcome.weeks)
                 except BadValue as error:
-                    found.problems.append((position, str(error)))
+                    outcome.problems.append((position, str(error)))
+            if news:
+                state.texts.add(self._reading.news(news, positions), state.progress.arrived, outcome)
 
-    def _count_one(self, event: object, week: int, arrival: float) -> None:
-        progress = self._progress
+    def _count_one(self, event: Event, arrival: float, weeks: collections.Counter[int]) -> None:
+        state, progress = self._state, self._state.progress
+        if isinstance(event, Undo):
+            if (key := self._ids.key_of(event)) is None:
+                state.series.undo(event)
+            else:
+                state.texts.undo_article(key, event.imported)
+            return
+        week = event_week(event, self._calendar)
         if isinstance(event, Pageview):
-            if event.period or event.id is None or self._is_new_hit(event.project, event.id, week, arrival):
-                self._series.add_pageview(event, week, arrival)
+            state.series.add_pageview(event, week, arrival)
         elif isinstance(event, Signal):
-            self._check_region(event.region)
-            self._series.add_signal(event, week, arrival)
+            state.series.add_signal(event, week, arrival)
         elif isinstance(event, Official):
-            self._officials.add(event, arrival)
+            state.officials.add(event, arrival)
         elif isinstance(event, Tick):
             progress.tick = event.time if progress.tick is None else max(progress.tick, event.time)
             if event.final:
                 progress.final_week = week if progress.final_week is None else max(progress.final_week, week)
-
-    def _admit_texts(
-        self, source: str, group: list[Any], problems: list[tuple[int, str]]
-    ) -> tuple[list[Any], list[int]]:
-        """The posts or articles that can be counted, and their weeks."""
-        items = [arrived[0] for arrived in group]
-        times = np.array([item.time for item in items])
-        weeks = ((times + self._settings.calendar.shift_seconds) // WEEK_SECONDS).astype(int).tolist()
-        known_regions = {item.region for item in items} - {None} <= self._named_regions.keys()
-        if known_regions and not any(self._seen.is_forgotten(source, week) for week in set(weeks)):
-            return items, weeks
-        admitted = []
-        for i, (item, position, _) in enumerate(group):
-            try:
-                self._check_remembered(source, weeks[i])
-                self._check_region(item.region)
-                admitted.append(i)
-            except BadValue as error:
-                problems.append((position, str(error)))
-        return [items[i] for i in admitted], [weeks[i] for i in admitted]
-
-    def _is_new_hit(self, project: str, hit_id: str, week: int, arrival: float) -> bool:
-        seen, source = self._seen, PAGEVIEW + project
-        self._check_remembered(source, week)
-        codes = np.array([seen.code(Contribution(source, week))], np.int32)
-        return bool(seen.claim(seen.keys(source, [hit_id]), codes, arrival)[1])
-
-    def _check_remembered(self, source: str, week: int) -> None:
-        if self._seen.is_forgotten(source, week):
-            label = self._settings.calendar.label(week)
-            raise BadValue(
-                f"past the retention: the ids of {label} are forgotten, so this cannot be told from a duplicate"
-            )
-
-    def _check_region(self, region: str | None) -> None:
-        if region is not None and region not in self._named_regions:
-            if len(self._named_regions) >= limits.REGIONS:
-                raise BadValue(f"over the limit of {limits.REGIONS:,} regions")
-            self._named_regions.put(region, True)
+        weeks[week] += 1
 
     def _reject(self, batch: Batch, position: int, reason: str) -> Rejected:
-        counts, kind = self._progress.rejected, _kind_of(reason)
+        counts, kind = self._state.progress.rejected, _kind_of(reason)
         kind = kind if kind in counts or len(counts) < _KINDS_OF_REASON else "other"
         counts[kind] = counts.get(kind, 0) + 1
         if batch.is_file:

@@ -39,14 +39,18 @@ class IdTable:
         row = find_row(np.uint64(key), self._keys, self._slots)
         return -1 if row < 0 else int(self._codes[row])
 
-    def recode(self, new_codes: NDArray[np.int32]) -> None:
-        """Replace each code `c` by `new_codes[c]`, and forget the ids for which that is -1."""
+    def live_rows(self) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
+        """Each key once, with its latest code."""
         self._make_room(self.rows)
         live = np.zeros(self.rows, bool)
         live[self._slots[self._slots >= 0]] = True
-        codes = new_codes[self._codes[: self.rows]]
-        live &= codes >= 0
-        self._keys, self._codes = self._keys[: self.rows][live], codes[live]
+        return self._keys[: self.rows][live], self._codes[: self.rows][live]
+
+    def recode(self, new_codes: NDArray[np.int32]) -> None:
+        """Replace each code `c` by `new_codes[c]`, and forget the ids for which that is -1."""
+        self._keys, self._codes = self.live_rows()
+        codes = new_codes[self._codes]
+        self._keys, self._codes = self._keys[codes >= 0], codes[codes >= 0]
         self.rows, self._saved_rows, self._slots = len(self._keys), 0, np.empty(0, np.int32)
 
     def changes(self) -> dict[str, bytes | None]:

@@ -1,14 +1,17 @@
-"""From one partition's raw records to the events it should count."""
+"""From raw records to events."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
+from itertools import chain, repeat
+from typing import Any
 
-from weekcast.engine.counting.routing import Forwarded, event_key, home_partitions, is_envelope, pack, unpack
-from weekcast.engine.state import Chunks, Shelf
+import numpy as np
+
+from weekcast.engine.counting.forwarding import ENVELOPE_START
 from weekcast.schemas.codec import PartlyUsable, decode, decode_plain_posts
 from weekcast.schemas.errors import BadValue
-from weekcast.schemas.events import Delete, Event, Tick
+from weekcast.schemas.events import Event
 from weekcast.schemas.outputs import Rejected
 from weekcast.schemas.weeks import Calendar
 
@@ -31,96 +34,54 @@ class Batch:
         """Records that arrive together, numbered like the lines of a file."""
         return cls(records, range(first, first + len(records)), [arrival] * len(records), source, is_file=True)
 
+    def starting_at(self, position: int) -> "Batch":
+        if not (first := bisect_left(self.positions, position)):
+            return self
+        return Batch(self.records[first:], self.positions[first:], self.arrivals[first:], self.source, self.is_file)
+
     def usable(self, events: Sized, rejected: Sized) -> int:
         """How much of it was of use: its events or, if it had none, the records that were rightly passed over."""
         return len(events) or len(self.records) - len(rejected)
 
 
-Arrived = tuple[Event, int, float]
-"""An event, the position of its record, and when it first arrived."""
-
-
 @dataclass
-class Sorted:
-    """What a batch held."""
+class Decoded:
+    """What a batch held. The first three lists run in parallel."""
 
-    events: list[Arrived] = field(default_factory=list)
+    events: list[Any] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+    arrivals: list[float] = field(default_factory=list)
     problems: list[tuple[int, str]] = field(default_factory=list)
     """Positions and reasons."""
-    forwards: list[tuple[int, bytes]] = field(default_factory=list)
-    """Records to send to other partitions, in this order."""
+    envelopes: list[tuple[bytes, int]] = field(default_factory=list)
+    """Records that a counter forwarded, and their positions."""
 
 
-class Intake:
-    """Decodes records, forwards what belongs elsewhere, and takes in what was forwarded here once."""
-
-    def __init__(self, calendar: Calendar, partition: int, partitions: int, chunks: Chunks) -> None:
-        self._calendar, self._partition, self._partitions = calendar, partition, partitions
-        self._received: Shelf[int, tuple[int, int]] = Shelf("received", int, tuple[int, int])
-        self._received.load(chunks)
-
-    def sort(self, batch: Batch, next_offset: int) -> Sorted:
-        """Records before `next_offset` have been counted already, and are skipped."""
-        result, calendar = Sorted(), self._calendar
-        events, forwarded_here = result.events, []
-        is_new = bool(batch.records) and batch.positions[0] >= next_offset
-        if plain := is_new and decode_plain_posts(batch.records, min(batch.arrivals)):
-            events += zip(plain, batch.positions, batch.arrivals, strict=True)
-        one_by_one = () if plain else zip(batch.records, batch.positions, batch.arrivals, strict=True)
-        for record, position, arrival in one_by_one:
-            if position < next_offset:
-                continue
-            try:
-                if self._partitions > 1 and is_envelope(record):
-                    forwarded_here += self._receive(record, position)
-                else:
-                    for event in decode(record, calendar, arrival):
-                        events.append((event, position, arrival))
-            except BadValue as error:
-                result.problems.append((position, str(error)))
-                if isinstance(error, PartlyUsable):
-                    events += [(event, position, arrival) for event in error.events]
-        if self._partitions > 1 and events:
-            self._forward(result)
-        if forwarded_here:
-            result.events = sorted(result.events + forwarded_here, key=lambda arrived: arrived[1])
-        return result
-
-    def changes(self) -> dict[str, bytes | None]:
-        return self._received.changes()
-
-    def _receive(self, record: bytes, position: int) -> list[Arrived]:
-        origin, events = unpack(record, self._calendar)
-        seen = self._received.get(origin, (-1, -1))
-        fresh = [one for one in events if one.position > seen]
-        if fresh:
-            self._received.put(origin, fresh[-1].position)
-        return [(one.event, position, one.arrival) for one in fresh]
-
-    def _forward(self, result: Sorted) -> None:
-        here = self._partition
-        homes = home_partitions([event_key(arrived[0]).encode() for arrived in result.events], self._partitions)
-        if set(homes) == {here} and Delete not in {type(arrived[0]) for arrived in result.events}:
-            return
-        kept, leaving = [], defaultdict(list)
-        previous, place = -1, 0
-        for arrived, home in zip(result.events, homes, strict=True):
-            event, position, arrival = arrived
-            previous, place = position, place + 1 if position == previous else 0
-            if type(event) is Delete and not event.author:
-                kept.append(arrived)
-                for other in set(range(self._partitions)) - {here}:
-                    leaving[other].append(Forwarded((position, place), arrival, event))
-            elif home == here or type(event) is Tick:
-                kept.append(arrived)
-            else:
-                leaving[home].append(Forwarded((position, place), arrival, event))
-        result.events = kept
-        result.forwards = [(home, record) for home, events in leaving.items() for record in pack(here, events)]
+def decode_records(batch: Batch, calendar: Calendar) -> Decoded:
+    found, rows = Decoded(), list(zip(batch.records, batch.positions, batch.arrivals, strict=True))
+    if any(map(bytes.startswith, batch.records, repeat(ENVELOPE_START))):
+        found.envelopes = [(record, position) for record, position, _ in rows if record.startswith(ENVELOPE_START)]
+        rows = [row for row in rows if not row[0].startswith(ENVELOPE_START)]
+    if not rows:
+        return found
+    records, positions, arrivals = zip(*rows, strict=True)
+    if plain := decode_plain_posts(records, min(arrivals)):
+        found.events, found.positions, found.arrivals = plain, list(positions), list(arrivals)
+        return found
+    by_record: list[list[Event]] = []
+    for record, position, arrival in rows:
+        try:
+            by_record.append(decode(record, calendar, arrival))
+        except BadValue as error:
+            found.problems.append((position, str(error)))
+            by_record.append(error.events if isinstance(error, PartlyUsable) else [])
+    sizes = list(map(len, by_record))
+    found.events = list(chain.from_iterable(by_record))
+    found.positions, found.arrivals = np.repeat(positions, sizes).tolist(), np.repeat(arrivals, sizes).tolist()
+    return found
 
 
 def decode_batch(batch: Batch, calendar: Calendar) -> tuple[list[Event], list[Rejected]]:
     """The events of a batch from a file, and its bad records, for commands that count nothing."""
-    found = Intake(calendar, 0, 1, {}).sort(batch, 0)
-    rejected = [Rejected(reason, batch.source, line) for line, reason in found.problems]
-    return [event for event, _, _ in found.events], rejected
+    found = decode_records(batch, calendar)
+    return found.events, [Rejected(reason, batch.source, line) for line, reason in found.problems]

@@ -1,5 +1,7 @@
 """Official figures in one partition, with every issue of each."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from weekcast.engine.messages import IssuedFigure
@@ -54,6 +56,19 @@ class OfficialFigures:
             _add_undated(issues, figure.value, arrival, usual_issue)
         self._weeks.touch(week)
         self._unsent.add(week)
+
+    def move_to(self, home_of: Callable[[str], "OfficialFigures"]) -> None:
+        """Give each series to the partition of its Kafka key."""
+        homes = {series: home_of(f"{series.target}/{series.region}") for series in self._series}
+        for week, by_series in self._weeks.items():
+            for series, issues in by_series.items():
+                home = homes[series]
+                home._series.add(series)
+                home._weeks.setdefault(week, {}).setdefault(series, {}).update(issues)
+                home._weeks.touch(week)
+
+    def resend_all(self) -> None:
+        self._unsent.update(self._weeks)
 
     def unsent(self) -> dict[int, list[IssuedFigure]]:
         """All figures of the weeks that changed since the last call."""

@@ -1,31 +1,59 @@
-"""Which partition counts an event, and how events that land elsewhere get there exactly once."""
+"""Which partition is the home of what.
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+Whatever has an id lives where the keyed hash of that id says, so its repeats, edits and deletes meet there however
+their producers keyed them. Values of a page, signal or series live where Kafka's partitioner puts `event_key`.
+"""
 
-import msgspec
+from collections.abc import Sequence
+from itertools import repeat
+
 import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
-from weekcast.schemas.codec import to_events
-from weekcast.schemas.errors import BadValue
-from weekcast.schemas.events import Delete, Event, Official, Pageview, Post, Signal, Tick, Undo
-from weekcast.schemas.sources import NEWS, own_name
-from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick, Undo
+from weekcast.schemas.sources import NEWS, PAGEVIEW, own_name
 
-_ENVELOPE_START = b'{"type":"forwarded",'
-_ENVELOPE_BYTES = 500_000
+
+class IdHasher:
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def keys(self, source: str, ids: Sequence[str]) -> NDArray[np.uint64]:
+        hashes = map(xxh3_64_intdigest, map(str.encode, ids), repeat(self._seed_of(source)))
+        return np.fromiter(hashes, np.uint64, len(ids))
+
+    def key_of(self, event: Event) -> int | None:
+        """Of an article, its undo, or a single hit. None for other events that are forwarded whole."""
+        if type(event) is Pageview and event.id is not None and not event.period:
+            source, id = PAGEVIEW + event.project, event.id
+        elif type(event) is News:
+            source, id = NEWS, event.id
+        elif type(event) is Undo and event.source == NEWS:
+            source, id = NEWS, event.name
+        else:
+            return None
+        return xxh3_64_intdigest(id.encode(), self._seed_of(source))
+
+    def _seed_of(self, source: str) -> int:
+        return xxh3_64_intdigest(source.encode(), self._seed)
+
+
+def id_homes(keys: NDArray[np.uint64], partitions: int) -> NDArray[np.int64]:
+    """It takes the high bits, because a partition's table of ids spreads its keys by the low ones."""
+    return (keys >> np.uint64(32)).astype(np.int64) % partitions
 
 
 def event_key(event: Event) -> str:
-    """The Kafka key that brings an event together with its repeats, edits and deletes.
+    """The Kafka key that keeps the events about one thing in order.
 
     >>> event_key(Post("1", 0, "hello", author="ann")), event_key(Pageview(0, "it.wikipedia", "Febbre"))
     ('ann', 'it.wikipedia/Febbre')
     """
-    if isinstance(event, Post | Delete):
-        return event.author or event.id
     if isinstance(event, Pageview):
         return f"{event.project}/{event.page}"
+    if isinstance(event, Post | Delete):
+        return event.author or event.id
     if isinstance(event, Signal):
         return f"{event.source}/{event.name}"
     if isinstance(event, Undo):
@@ -41,44 +69,3 @@ def home_partitions(keys: Sequence[bytes], partitions: int) -> list[int]:
 
     hashes = murmur2(np.frombuffer(b"".join(keys), np.uint8), np.array(list(map(len, keys)), np.int64))
     return (hashes % partitions).tolist()
-
-
-class Forwarded(NamedTuple):
-    """An event on its way to its partition. Those from one origin travel in order, so a repeat is known by position."""
-
-    position: tuple[int, int]
-    """The offset of its record at the origin, and its place among that record's events."""
-    arrival: float
-    event: Any
-
-
-class _ForwardedBatch(msgspec.Struct, tag_field="type", tag="forwarded"):
-    origin: int
-    events: list[Forwarded]
-
-
-def pack(origin: int, events: Sequence[Forwarded]) -> Iterator[bytes]:
-    """As few records as will hold the events."""
-    envelope = msgspec.json.encode(_ForwardedBatch(origin, list(events)))
-    if len(envelope) <= _ENVELOPE_BYTES or len(events) == 1:
-        yield envelope
-    else:
-        yield from pack(origin, events[: len(events) // 2])
-        yield from pack(origin, events[len(events) // 2 :])
-
-
-def is_envelope(record: bytes) -> bool:
-    return record.startswith(_ENVELOPE_START)
-
-
-def unpack(record: bytes, calendar: Calendar) -> tuple[int, list[Forwarded]]:
-    """The origin and the events of a record made by `pack`."""
-    try:
-        envelope = msgspec.json.decode(record, type=_ForwardedBatch)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise BadValue(f"bad forwarded record: {error}") from None
-    return envelope.origin, [
-        Forwarded(position, arrival, event)
-        for position, arrival, fields in envelope.events
-        for event in to_events(fields, calendar, arrival)
-    ]

@@ -1,16 +1,17 @@
 """The memory of ids: what each post, article or hit added, so that a repeat is ignored and a delete undone."""
 
-from collections.abc import Sequence
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
 from weekcast.engine.counting.id_table import IdTable
 from weekcast.engine.messages import UNPLACED, Bucket
 from weekcast.engine.state import Chunks, Shelf
+from weekcast.schemas.errors import BadValue
+from weekcast.schemas.weeks import Calendar
 
 DELETED = "deleted"
 """The source of deletes that came before their post."""
@@ -39,8 +40,8 @@ class _Use(Struct, array_like=True):
 class SeenIds:
     """Entries by keyed hash of id, for the buckets still remembered."""
 
-    def __init__(self, seed: int, chunks: Chunks) -> None:
-        self._seed = seed
+    def __init__(self, calendar: Calendar, chunks: Chunks) -> None:
+        self._calendar = calendar
         self._table = IdTable(chunks)
         self._uses: Shelf[Bucket, _Use] = Shelf("buckets", Bucket, _Use)
         self._pages: Shelf[int, list[Contribution]] = Shelf("entries", int, list[Contribution])
@@ -48,10 +49,6 @@ class SeenIds:
         self._pages.load(chunks)
         self.entries = [entry for number in sorted(self._pages) for entry in self._pages[number]]
         self._codes = {entry: code for code, entry in enumerate(self.entries)}
-
-    def keys(self, source: str, ids: Sequence[str]) -> NDArray[np.uint64]:
-        seed = xxh3_64_intdigest(source.encode(), self._seed)
-        return np.array([xxh3_64_intdigest(one.encode(), seed) for one in ids], np.uint64)
 
     def code(self, entry: Contribution) -> int:
         """The entry's index in `entries`, which holds until `forget`."""
@@ -73,27 +70,55 @@ class SeenIds:
             self._note_use(entry, count, arrival)
         return earlier, added
 
-    def entry(self, key: int) -> Contribution:
-        """The entry of a key that has been claimed."""
-        return self.entries[self._table.put(np.array([key], np.uint64), np.zeros(1, np.int32))[0]]
+    def claim_one(self, key: int, bucket: Bucket, arrival: float) -> bool:
+        """Remember an id that adds nothing here, and say whether it was new."""
+        self.check_remembered(bucket)
+        entry = Contribution(*bucket)
+        if is_new := self._table.put(np.array([key], np.uint64), np.array([self.code(entry)], np.int32))[0] < 0:
+            self._note_use(entry, 1, arrival)
+        return bool(is_new)
 
-    def find(self, source: str, id: str) -> tuple[int, Contribution | None]:
-        """An id's key, and its entry if it has one."""
-        key = int(self.keys(source, [id])[0])
+    def find(self, key: int) -> Contribution | None:
         code = self._table.get(key)
-        return key, None if code < 0 else self.entries[code]
+        return None if code < 0 else self.entries[code]
 
-    def replace(self, key: int, entry: Contribution, arrival: float = 0.0) -> None:
-        self._table.put(np.array([key], np.uint64), np.array([self.code(entry)], np.int32), overwrite=True)
-        self._note_use(entry, 1, arrival)
+    def replace(self, entries: dict[int, Contribution], arrival: float) -> None:
+        """Give claimed keys other entries. A delete does not prolong its week's retention."""
+        if entries:
+            codes = np.array(list(map(self.code, entries.values())), np.int32)
+            self._table.put(np.fromiter(entries, np.uint64, len(entries)), codes, overwrite=True)
+            for entry, ids in Counter(entries.values()).items():
+                self._note_use(entry, ids, arrival if entry.signals else 0.0)
+
+    def rows(self) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
+        """Every key, and the index of its entry."""
+        return self._table.live_rows()
 
     def open(self, bucket: Bucket, arrival: float) -> None:
         """Start the bucket's retention, though it may get only ids that are known already."""
         self._uses.put(bucket, self._uses.get(bucket) or _Use(last_arrival=arrival))
 
-    def is_forgotten(self, source: str, week: int) -> bool:
-        use = self._uses.get((source, week))
+    def is_forgotten(self, bucket: Bucket) -> bool:
+        use = self._uses.get(bucket)
         return use is not None and use.forgotten
+
+    def check_remembered(self, bucket: Bucket) -> None:
+        if self.is_forgotten(bucket):
+            label = self._calendar.label(bucket[1])
+            raise BadValue(
+                f"past the retention: the ids of {label} are forgotten, so this cannot be told from a duplicate"
+            )
+
+    def forgotten(self) -> list[Bucket]:
+        return list(filter(self.is_forgotten, self._uses))
+
+    def adopt_retention(self, other: "SeenIds", forgotten: set[Bucket]) -> None:
+        """Keep each of the other's buckets as long as it would have, except those that are `forgotten`."""
+        for bucket, use in other._uses.items():
+            if bucket in forgotten:
+                self._uses.put(bucket, _Use(forgotten=True))
+            else:
+                self._note_use(Contribution(*bucket), 0, use.last_arrival)
 
     def forget(self, unused_since: float, max_ids: int) -> list[Bucket]:
         """Forget buckets with no new id since then, and the least recently used ones until at most `max_ids` remain."""

@@ -1,31 +1,26 @@
-"""Weekly counts of posts and news in one partition."""
+"""Weekly counts of the posts and news whose ids one partition remembers."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from hashlib import blake2b
-from typing import TYPE_CHECKING, Any
-from zlib import crc32
+import collections
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
-from weekcast.engine.counting.articles import articles_to_keep
+from weekcast.engine.counting.contributions import Contributions, Effect
+from weekcast.engine.counting.region_limit import RegionLimit
 from weekcast.engine.counting.seen_ids import DELETED, Contribution, SeenIds
-from weekcast.engine.messages import VOCABULARY, Article, Bucket, IllnessReport, Tally, own_region
+from weekcast.engine.messages import VOCABULARY, Bucket, Partial, Progress, Tally
 from weekcast.engine.state import Chunks, Shelf
-from weekcast.schemas.events import Delete, News, Post, Undo
-from weekcast.schemas.regions import ALL
+from weekcast.schemas import limits
+from weekcast.schemas.errors import BadValue
 from weekcast.schemas.sources import NEWS, POST
-from weekcast.schemas.weeks import Calendar
-from weekcast.text.reading import NO_FINDING, CueFinder, Finding, Labeller, Reading
+from weekcast.text.reading import CueFinder, Labeller
 
 if TYPE_CHECKING:
     from weekcast.text.reader import Reader
-
-_WORDS = re.compile(r"https?://\S+|@[\w.@-]+|(\w+)")
-_SHORT_TEXT_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -38,167 +33,163 @@ class TextTools:
     cue_finder: CueFinder | None = None
 
 
+@dataclass
+class Outcome:
+    """What became of the events of a batch."""
+
+    problems: list[tuple[int, str]] = field(default_factory=list)
+    """Positions and reasons."""
+    weeks: collections.Counter[int] = field(default_factory=collections.Counter)
+    """How many events each week got."""
+
+
 class TextCounts:
     """Counts each post and article once, in the week of its time, and follows edits and deletes."""
 
-    def __init__(
-        self, calendar: Calendar, secret: bytes, seen: SeenIds, load_tools: Callable[[], TextTools], chunks: Chunks
-    ) -> None:
-        self._calendar = calendar
-        self._secret = secret
-        self._seen = seen
-        self._load_tools = load_tools
-        self._tallies: Shelf[Bucket, Tally] = Shelf("texts", Bucket, Tally)
-        self._tallies.load(chunks)
+    def __init__(self, seen: SeenIds, regions: RegionLimit, chunks: Chunks) -> None:
+        self._seen, self._regions = seen, regions
+        self.tallies: Shelf[Bucket, Tally] = Shelf("texts", Bucket, Tally)
+        self.tallies.load(chunks)
         self._unsent: set[Bucket] = set()
-        self._reports: dict[int, dict[int, IllnessReport | None]] = {}
-        self._articles: dict[int, dict[int, Article | None]] = {}
+        self._news = Partial(0, Progress())
+        """Holds the reports and articles that have yet to be sent."""
 
-    @cached_property
-    def _tools(self) -> TextTools:
-        return self._load_tools()
+    def add(self, batch: Contributions, arrival: float, outcome: Outcome) -> None:
+        """Count the rows that may be counted, in order."""
+        if any(effect.only_if_known for effect in batch.effects):
+            batch = self._without_stray_edits(batch)
+        if len(batch.rows) > 1 and self._may_pass_region_limit(batch.effects):
+            for row in range(len(batch.rows)):
+                self.add(batch.where(slice(row, row + 1)), arrival, outcome)
+            return
+        if reasons := self._reasons_to_refuse(batch.effects):
+            chosen = batch.rows["effect"]
+            refused = np.isin(chosen, list(reasons))
+            positions = batch.positions[refused].tolist()
+            outcome.problems += zip(positions, map(reasons.__getitem__, chosen[refused].tolist()), strict=True)
+            batch = batch.where(~refused)
+        if len(batch.rows):
+            self._note_times(batch, arrival, outcome.weeks)
+            self.claim(batch, arrival)
 
-    def add_posts(self, posts: Sequence[Post], weeks: list[int], arrival: float) -> None:
-        if any(post.only_if_known for post in posts):
-            posts, weeks = self._without_stray_edits(posts, weeks)
-            if not posts:
-                return
-        tools, texts = self._tools, [post.text for post in posts]
-        reading = tools.reader.read_posts(posts)
-        labels = tools.post_labeller(texts, reading.langs) if tools.post_labeller else ()
-        cues = tools.cue_finder(texts, reading) if tools.cue_finder else {}
-        reports = {
-            i: self._report(
-                posts[i], weeks[i], reading.regions[i], reading.findings.get(i, NO_FINDING), cues.get(i, {})
-            )
-            for i in cues.keys() | {i for i, finding in reading.findings.items() if finding.ill}
-        }
-        edits = {i: post.edited for i, post in enumerate(posts) if post.edited is not None}
-        self._add(POST, posts, weeks, reading, labels, edits, reports, arrival)
+    def claim(self, batch: Contributions, arrival: float) -> None:
+        """Count the rows whose ids are new, and let edits and deletes replace what the others added."""
+        seen, effects, keys, chosen = self._seen, batch.effects, batch.rows["key"].copy(), batch.rows["effect"]
+        codes = np.array([seen.code(effect.contribution) for effect in effects], np.int32)[chosen]
+        earlier, added = seen.claim(keys, codes, arrival)
+        for entry, count in added:
+            self._count(entry, count)
+        is_detailed = np.array([effect.report is not None or effect.article is not None for effect in effects])
+        may_replace = np.array([e.contribution.edited > -np.inf or e.contribution.source == NEWS for e in effects])
+        notable = is_detailed[chosen] | may_replace[chosen] & (earlier >= 0)
+        replaced: dict[int, Contribution] = {}
+        for key, number, code in zip(*(column[notable].tolist() for column in (keys, chosen, earlier)), strict=True):
+            if code < 0:
+                self._pass_on(key, effects[number])
+            elif entry_now := self._supersede(key, replaced.get(key, seen.entries[code]), effects[number]):
+                replaced[key] = entry_now
+        seen.replace(replaced, arrival)
 
-    def add_news(self, articles: Sequence[News], weeks: list[int], arrival: float) -> None:
-        from weekcast.text.reader import article_text
-
-        tools, texts = self._tools, list(map(article_text, articles))
-        reading = tools.reader.read_news(articles)
-        labels = tools.news_labeller(texts, reading.langs) if tools.news_labeller else ()
-        firsts = {article.id: i for i, article in reversed([*enumerate(articles)])}
-        imports = {i: article.imported for i, article in enumerate(articles) if article.imported is not None}
-        for i, article in articles_to_keep(articles, texts, reading, labels).items():
-            key, entry = self._seen.find(NEWS, articles[i].id)
-            if firsts[articles[i].id] == i and not (entry and entry.signals):
-                self._articles.setdefault(weeks[i], {})[key] = article
-        self._add(NEWS, articles, weeks, reading, labels, imports, {}, arrival)
-
-    def undo_article(self, undo: Undo) -> None:
+    def undo_article(self, key: int, imported: float) -> None:
         """Take back an article if it was this import that brought it. It counts again if it comes again."""
-        key, entry = self._seen.find(NEWS, undo.name)
-        if entry and entry.edited == undo.imported:
-            self._seen.replace(key, Contribution(NEWS, entry.week))
+        entry = self._seen.find(key)
+        if entry and entry.edited == imported:
+            self._seen.replace({key: Contribution(NEWS, entry.week)}, 0.0)
             self._count(entry, -1)
-            self._articles.setdefault(entry.week, {})[key] = None
+            self._news.articles.setdefault(entry.week, {})[key] = None
             if not (tally := self._tally(entry[:2])).counts:
                 tally.newest = -np.inf
 
-    def delete(self, deletes: Sequence[Delete], arrival: float) -> None:
-        """Undo each post. The id stays marked, so that the post is not counted if it comes, or comes again, later."""
-        keys = self._seen.keys(POST, [delete.id for delete in deletes])
-        mark = self._seen.code(Contribution(DELETED, self._calendar.week_of(arrival), edited=np.inf))
-        earlier, _ = self._seen.claim(keys, np.full(len(keys), mark, np.int32), arrival)
-        for key in keys[earlier >= 0].tolist():
-            self._supersede(key, Contribution(POST, self._seen.entry(key).week, edited=np.inf), None, 0.0)
+    def withdraw_report(self, key: int, week: int) -> None:
+        self._news.reports.setdefault(week, {})[key] = None
 
     def mark_forgotten(self, bucket: Bucket) -> None:
-        if bucket in self._tallies:
+        if bucket in self.tallies:
             self._tally(bucket).forgotten = True
 
-    def unsent(self) -> tuple[list[Tally], dict[int, dict[int, IllnessReport | None]]]:
-        """Copies of the tallies that changed since the last call, and the reports made or withdrawn since."""
-        tallies = [self._tallies[bucket] for bucket in self._unsent]
-        copies = [structs.replace(t, counts={r: dict(c) for r, c in t.counts.items()}) for t in tallies]
-        reports, self._reports, self._unsent = self._reports, {}, set()
-        return copies, reports
+    def resend_all(self) -> None:
+        self._unsent.update(self.tallies)
 
-    def unsent_articles(self) -> dict[int, dict[int, Article | None]]:
-        """The articles about health that were counted or undone since the last call."""
-        articles, self._articles = self._articles, {}
-        return articles
+    def unsent(self) -> Partial:
+        """Copies of the tallies that changed since the last call, and the reports and articles that came or went."""
+        news, tallies = self._news, [self.tallies[bucket] for bucket in self._unsent]
+        news.tallies = [structs.replace(t, counts={r: dict(c) for r, c in t.counts.items()}) for t in tallies]
+        self._news, self._unsent = Partial(0, Progress()), set()
+        return news
 
     def changes(self) -> dict[str, bytes | None]:
-        return self._tallies.changes()
+        return self.tallies.changes()
 
-    def _add(
-        self,
-        source: str,
-        items: Sequence[Any],
-        weeks: list[int],
-        reading: Reading,
-        labels: Sequence[tuple[str, ...]],
-        edits: dict[int, float],
-        reports: dict[int, IllnessReport],
-        arrival: float,
-    ) -> None:
-        seen, places = self._seen, list(zip(weeks, reading.regions, strict=True))
-        plain = {
-            place: seen.code(Contribution(source, place[0], own_region(place[1]), (ALL,))) for place in set(places)
-        }
-        codes = [plain[place] for place in places]
-        for i in {*reading.findings, *edits, *reports, *(i for i, found in enumerate(labels) if found)}:
-            signals = {
-                mention.concept for mention in reading.findings.get(i, NO_FINDING).mentions if not mention.negated
-            }
-            signals.update(labels[i] if labels else (), (ALL,))
-            entry = Contribution(
-                *seen.entries[codes[i]][:3], tuple(sorted(signals)), edits.get(i, -np.inf), i in reports
-            )
-            codes[i] = seen.code(entry)
-
-        self._note_times(source, np.array(weeks), np.array([item.time for item in items]), arrival)
-        keys = seen.keys(source, [item.id for item in items])
-        earlier, added = seen.claim(keys, np.array(codes, np.int32), arrival)
-        for entry, count in added:
-            self._count(entry, count)
-        for i, report in reports.items():
-            if earlier[i] < 0:
-                self._reports.setdefault(weeks[i], {})[int(keys[i])] = report
-        if source == NEWS:
-            for i in np.flatnonzero(earlier >= 0).tolist():
-                if not seen.entry(int(keys[i])).signals:  # Its import was undone.
-                    seen.replace(int(keys[i]), seen.entries[codes[i]], arrival)
-                    self._count(seen.entries[codes[i]], 1)
-            return
-        for i in edits:
-            if earlier[i] >= 0:
-                self._supersede(int(keys[i]), seen.entries[codes[i]], reports.get(i), arrival)
-
-    def _without_stray_edits(self, posts: Sequence[Post], weeks: list[int]) -> tuple[list[Post], list[int]]:
+    def _without_stray_edits(self, batch: Contributions) -> Contributions:
         """Edits of posts from before a feed began would make a few posts a week look like the usual volume."""
-        beside = {post.id for post in posts if not post.only_if_known}
-        kept = [i for i, post in enumerate(posts) if post.id in beside or self._seen.find(POST, post.id)[1]]
-        return [posts[i] for i in kept], [weeks[i] for i in kept]
+        keys, doubtful = batch.rows["key"], _where(batch, (effect.only_if_known for effect in batch.effects))
+        beside, kept = set(keys[~doubtful].tolist()), ~doubtful
+        kept[doubtful] = [key in beside or self._seen.find(key) is not None for key in keys[doubtful].tolist()]
+        return batch.where(kept)
 
-    def _supersede(self, key: int, entry: Contribution, report: IllnessReport | None, arrival: float) -> None:
-        old = self._seen.entry(key)
-        if entry.edited <= old.edited:
-            return
-        self._seen.replace(key, entry, arrival)
+    def _may_pass_region_limit(self, effects: list[Effect]) -> bool:
+        """If so, whether a row is counted depends on each one before it."""
+        buckets = {effect.contribution[:2] for effect in effects}
+        if all(len(self._regions_of(bucket)) + len(effects) <= limits.REGIONS for bucket in buckets):
+            return False
+        return any(self._regions.is_made_up(effect.contribution.region) for effect in effects)
+
+    def _reasons_to_refuse(self, effects: list[Effect]) -> dict[int, str]:
+        reasons = {}
+        buckets = {effect.contribution[:2] for effect in effects}
+        if any(self._seen.is_forgotten(one) or len(self._regions_of(one)) >= limits.REGIONS for one in buckets):
+            for number, entry in enumerate(effect.contribution for effect in effects):
+                try:
+                    self._seen.check_remembered(entry[:2])
+                    self._regions.check(entry.region, self._regions_of(entry[:2]))
+                except BadValue as error:
+                    reasons[number] = str(error)
+        return reasons
+
+    def _regions_of(self, bucket: Bucket) -> dict[str, dict[str, float]]:
+        return self.tallies[bucket].counts if bucket in self.tallies else {}
+
+    def _note_times(self, batch: Contributions, arrival: float, weeks: collections.Counter[int]) -> None:
+        numbers: dict[Bucket, int] = {}
+        by_effect = np.array([numbers.setdefault(effect.contribution[:2], len(numbers)) for effect in batch.effects])
+        by_row, latest = by_effect[batch.rows["effect"]], np.full(len(numbers), -np.inf)
+        np.maximum.at(latest, by_row, batch.rows["time"])
+        sizes = np.bincount(by_row, minlength=len(numbers))
+        for bucket, size, newest in zip(numbers, sizes.tolist(), latest.tolist(), strict=True):
+            if size and bucket[0] != DELETED:
+                weeks[bucket[1]] += size
+                if bucket not in self.tallies:
+                    self._seen.open(bucket, arrival)
+                    self.tallies[bucket] = Tally(*bucket, -np.inf, vocabulary=VOCABULARY)
+                if newest > self.tallies[bucket].newest:
+                    self._tally(bucket).newest = newest
+
+    def _supersede(self, key: int, old: Contribution, effect: Effect) -> Contribution | None:
+        """The id's new entry, if the effect replaces the old one."""
+        entry = effect.contribution
+        if entry == old and effect.report:
+            self._news.repeated_reports.setdefault(entry.week, {})[key] = effect.report
+        # An article is replaced only once its import has been undone.
+        if old.signals if entry.source == NEWS else entry.edited <= old.edited:
+            return None
+        if entry.source == DELETED:  # The id stays marked, so that the post is not counted if it comes again.
+            entry = Contribution(POST, old.week, edited=np.inf)
         self._count(old, -1)
         self._count(entry, 1)
-        if old.reported:
-            self._reports.setdefault(old.week, {})[key] = None
-        if report:
-            self._reports.setdefault(entry.week, {})[key] = report
+        if old.reported and (not entry.reported or old.week != entry.week):
+            self.withdraw_report(key, old.week)
+        self._pass_on(key, effect)
+        return entry
 
-    def _note_times(self, source: str, weeks: np.ndarray, times: np.ndarray, arrival: float) -> None:
-        order = np.argsort(times)
-        for week, newest in dict(zip(weeks[order].tolist(), times[order].tolist(), strict=True)).items():
-            if (source, week) not in self._tallies:
-                self._seen.open((source, week), arrival)
-            tally = self._tallies.setdefault((source, week), Tally(source, week, -np.inf, vocabulary=VOCABULARY))
-            if newest > tally.newest:
-                self._tally((source, week)).newest = newest
+    def _pass_on(self, key: int, effect: Effect) -> None:
+        if effect.report:
+            self._news.reports.setdefault(effect.contribution.week, {})[key] = effect.report
+        if effect.article:
+            self._news.articles.setdefault(effect.contribution.week, {})[key] = effect.article
 
     def _count(self, entry: Contribution, times: int) -> None:
+        if not entry.signals:
+            return
         regions = self._tally(entry[:2]).counts
         counts = regions.setdefault(entry.region, {})
         for signal in entry.signals:
@@ -209,18 +200,10 @@ class TextCounts:
             del regions[entry.region]
 
     def _tally(self, bucket: Bucket) -> Tally:
-        self._tallies.touch(bucket)
+        self.tallies.touch(bucket)
         self._unsent.add(bucket)
-        return self._tallies[bucket]
+        return self.tallies[bucket]
 
-    def _report(
-        self, post: Post, week: int, region: str | None, finding: Finding, cues: dict[str, float]
-    ) -> IllnessReport:
-        words = list(filter(None, _WORDS.findall(post.text.casefold())))
-        # With the week in it, an author's hash cannot be followed from one week to the next.
-        author = self._hash(f"{week} author {post.author}" if post.author else f"{week} post {post.id}")
-        short, rank = len(words) <= _SHORT_TEXT_WORDS, crc32(post.id.encode()) >> 8
-        return IllnessReport(own_region(region), author, self._hash(" ".join(words)), short, rank, finding.ill, cues)
 
-    def _hash(self, text: str) -> int:
-        return int.from_bytes(blake2b(text.encode(), key=self._secret, digest_size=8).digest())
+def _where(batch: Contributions, by_effect: Iterable[bool]) -> NDArray[np.bool_]:
+    return np.fromiter(by_effect, bool, len(batch.effects))[batch.rows["effect"]]

@@ -16,7 +16,7 @@ from weekcast.connectors.engines import load_board
 from weekcast.connectors.kafka.connection import client_options
 from weekcast.connectors.kafka.sink import event_sink
 from weekcast.connectors.kafka.state_log import reading_state
-from weekcast.connectors.kafka.store import KafkaStore, shared_secret
+from weekcast.connectors.kafka.store import KafkaStore, shared_mark, shared_secret
 from weekcast.connectors.kafka.topics import BOARD, COUNTS, MARKS, ensure_topics, repartitioned
 from weekcast.connectors.storage.store import EVENTS, PARTIALS, Deliver
 from weekcast.engine.counting.counter import Counter
@@ -28,6 +28,7 @@ from weekcast.streams.app import App
 from weekcast.streams.counting import Cadence, Counting
 from weekcast.streams.kafka.batch_consumer import BatchConsumer
 from weekcast.streams.kafka.membership import assignor_named, disagreement, protocol_name, refusal
+from weekcast.streams.kafka.migration import migrate
 from weekcast.streams.kafka.rejections import RejectingOnce
 from weekcast.streams.kafka.seat import Seat
 from weekcast.streams.nowcasting import Nowcasting
@@ -95,9 +96,11 @@ class Worker(Pipeline):
 
     async def _open(self, stack: AsyncExitStack) -> None:
         kafka, self._stack = self._kafka, stack
-        self._secret = await shared_secret(kafka)
+        self._secret, self._mark = await shared_secret(kafka), await shared_mark(kafka)
         self._board_reader = await stack.enter_async_context(reading_state(kafka, BOARD))
-        self._show(await self._board_reader.state())
+        board = await self._board_reader.state()
+        self._show(board)
+        await migrate(self.settings, self._partitions, board)
 
         options = _faust_options(kafka) | {"PartitionAssignor": assignor_named(self._protocol)}
         app = App(kafka.prefix, self.settings.web, loop=asyncio.get_running_loop(), **options)
@@ -166,7 +169,8 @@ class Worker(Pipeline):
         self._seats[tp] = (seat, self.attach(keeper))
 
     def _new_counting(self, partition: int, store: KafkaStore, chunks: Chunks, position: int) -> Counting:
-        counter = Counter(self.settings, self._secret, self._load_tools, partition, self._partitions, chunks)
+        settings, partitions = self.settings, self._partitions
+        counter = Counter(settings, self._secret, self._load_tools, partition, partitions, chunks, self._mark)
         return Counting(counter, RejectingOnce(store, self._marks, partition), self._cadence, position)
 
     def _new_nowcasting(self, store: KafkaStore, chunks: Chunks, position: int) -> Nowcasting:

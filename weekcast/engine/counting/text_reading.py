@@ -1,0 +1,108 @@
+"""From posts, deletes and articles to their contributions. It keeps no state, so any partition can do it."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from weekcast.engine.counting.articles import articles_to_keep
+from weekcast.engine.counting.contributions import Contributions, Effect, contributions
+from weekcast.engine.counting.routing import IdHasher
+from weekcast.engine.counting.seen_ids import DELETED, Contribution
+from weekcast.engine.counting.text_counts import TextTools
+from weekcast.engine.messages import IllnessReport, own_region
+from weekcast.schemas.events import Delete, News, Post
+from weekcast.schemas.regions import ALL
+from weekcast.schemas.sources import NEWS, POST
+from weekcast.schemas.times import WEEK_SECONDS
+from weekcast.schemas.weeks import Calendar
+from weekcast.text.reading import NO_FINDING, Finding, Reading
+
+_WORDS = re.compile(r"https?://\S+|@[\w.@-]+|(\w+)")
+_SHORT_TEXT_WORDS = 6
+
+
+class TextReading:
+    def __init__(self, calendar: Calendar, secret: bytes, ids: IdHasher, load_tools: Callable[[], TextTools]) -> None:
+        self._calendar, self._secret, self._ids, self._load_tools = calendar, secret, ids, load_tools
+
+    @cached_property
+    def _tools(self) -> TextTools:
+        return self._load_tools()
+
+    def posts(self, posts: Sequence[Post], positions: Sequence[int]) -> Contributions:
+        tools, texts = self._tools, [post.text for post in posts]
+        reading = tools.reader.read_posts(posts)
+        labels = tools.post_labeller(texts, reading.langs) if tools.post_labeller else ()
+        cues = tools.cue_finder(texts, reading) if tools.cue_finder else {}
+        edits = [i for i, post in enumerate(posts) if post.edited is not None or post.only_if_known]
+
+        def effect(i: int, week: int, region: str, signals: tuple[str, ...]) -> Effect:
+            post, finding = posts[i], reading.findings.get(i, NO_FINDING)
+            reported = bool(finding.ill) or i in cues
+            report = self._report(post, week, reading.regions[i], finding, cues.get(i, {})) if reported else None
+            edited = -np.inf if post.edited is None else post.edited
+            return Effect(Contribution(POST, week, region, signals, edited, reported), report, post.only_if_known)
+
+        return self._contributions(POST, posts, positions, reading, labels, {*cues, *edits}, effect)
+
+    def news(self, news: Sequence[News], positions: Sequence[int]) -> Contributions:
+        from weekcast.text.reader import article_text
+
+        tools, texts = self._tools, list(map(article_text, news))
+        reading = tools.reader.read_news(news)
+        labels = tools.news_labeller(texts, reading.langs) if tools.news_labeller else ()
+        articles = articles_to_keep(news, texts, reading, labels)
+
+        def effect(i: int, week: int, region: str, signals: tuple[str, ...]) -> Effect:
+            imported = -np.inf if (given := news[i].imported) is None else given
+            return Effect(Contribution(NEWS, week, region, signals, imported), article=articles.get(i))
+
+        return self._contributions(NEWS, news, positions, reading, labels, set(range(len(news))), effect)
+
+    def deletes(self, deletes: Sequence[Delete], positions: Sequence[int], arrival: float) -> Contributions:
+        mark = Effect(Contribution(DELETED, self._calendar.week_of(arrival), edited=np.inf))
+        return contributions([mark], self._ids.keys(POST, [delete.id for delete in deletes]), arrival, 0, positions)
+
+    def _contributions(
+        self,
+        source: str,
+        items: Sequence[Any],
+        positions: Sequence[int],
+        reading: Reading,
+        labels: Sequence[tuple[str, ...]],
+        unusual: set[int],
+        effect: Callable[[int, int, str, tuple[str, ...]], Effect],
+    ) -> Contributions:
+        """Items with a finding, and `unusual` ones, each get an `effect` of their own. The others share theirs."""
+        times = np.array([item.time for item in items], float)
+        weeks = ((times + self._calendar.shift_seconds) // WEEK_SECONDS).astype(int).tolist()
+        kinds = list(zip(weeks, reading.regions, labels or [()] * len(items), strict=True))
+        numbers = {kind: number for number, kind in enumerate(dict.fromkeys(kinds))}
+        effects = [
+            Effect(Contribution(source, week, own_region(region), tuple(sorted({ALL, *signals}))))
+            for week, region, signals in numbers
+        ]
+        chosen = list(map(numbers.__getitem__, kinds))
+        for i in unusual.union(reading.findings):
+            _, week, region, signals, *_ = effects[chosen[i]].contribution
+            named = {mention.concept for mention in reading.findings.get(i, NO_FINDING).mentions if not mention.negated}
+            chosen[i] = len(effects)
+            effects.append(effect(i, week, region, tuple(sorted(named.union(signals)))))
+        return contributions(effects, self._ids.keys(source, [item.id for item in items]), times, chosen, positions)
+
+    def _report(
+        self, post: Post, week: int, region: str | None, finding: Finding, cues: dict[str, float]
+    ) -> IllnessReport:
+        words = list(filter(None, _WORDS.findall(post.text.casefold())))
+        # With the week in it, an author's hash cannot be followed from one week to the next.
+        author = self._hash(f"{week} author {post.author}" if post.author else f"{week} post {post.id}")
+        short, rank = len(words) <= _SHORT_TEXT_WORDS, crc32(post.id.encode()) >> 8
+        return IllnessReport(own_region(region), author, self._hash(" ".join(words)), short, rank, finding.ill, cues)
+
+    def _hash(self, text: str) -> int:
+        return int.from_bytes(blake2b(text.encode(), key=self._secret, digest_size=8).digest())

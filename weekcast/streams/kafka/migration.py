@@ -1,0 +1,80 @@
+"""Bring a deployment of format 1 up to date, before any worker of this version reads it.
+
+All partitions' new states and partial counts are written in one transaction. If it is cut short, nothing changes.
+"""
+
+import asyncio
+import logging
+import random
+import time
+from contextlib import AsyncExitStack
+
+from weekcast.connectors.kafka.state_log import reading_state
+from weekcast.connectors.kafka.store import ClaimLost, KafkaStore, commit_together
+from weekcast.connectors.kafka.topics import COUNTS, group_protocol
+from weekcast.connectors.storage.framing import numbered_pieces
+from weekcast.connectors.storage.store import PARTIALS, POSITION, Message
+from weekcast.engine.counting.forwarding import UNMARKED
+from weekcast.engine.counting.rehoming import rehome
+from weekcast.engine.state import FORMAT_VERSION, Chunks, Layout
+from weekcast.schemas.settings import Settings
+from weekcast.streams.kafka.membership import refusal
+
+_OLD_PROTOCOLS = ("faust", "")
+"""That of 0.1.0, and that of a group in the middle of a rebalance."""
+_COMMIT_SECONDS = 840
+"""Brokers allow 15 minutes by default."""
+_POLL_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+async def migrate(settings: Settings, partitions: int, board: Chunks) -> None:
+    """Only a worker that has been through this stores the board, so a board in today's format says that it is done."""
+    kafka, layout = settings.kafka, Layout.stored(board)
+    while not (layout and layout.version == FORMAT_VERSION) and await _is_of_format_1(settings, partitions):
+        if await asyncio.to_thread(group_protocol, kafka) in _OLD_PROTOCOLS:
+            _log.warning("waiting for the workers of weekcast 0.1.0 to stop, so as to upgrade the stored state")
+            while await asyncio.to_thread(group_protocol, kafka) in _OLD_PROTOCOLS:
+                await asyncio.sleep(_POLL_SECONDS)
+        started = time.monotonic()
+        try:
+            return await _move(settings, partitions)
+        except ClaimLost as error:
+            if refused := refusal(kafka, error):
+                raise refused from None
+            _log.warning("upgrading the stored state was interrupted, perhaps by another worker at it: %s", error)
+            # Long enough for that one to finish, since trying again would interrupt it in turn.
+            await asyncio.sleep((time.monotonic() - started + _POLL_SECONDS) * random.uniform(2, 4))
+
+
+def migrated(settings: Settings, stored: list[dict[str, bytes]]) -> tuple[list[Chunks], list[Message]]:
+    """Each partition's changes, and the partial counts to send with them. It goes on reading where it was."""
+    changes: list[Chunks] = []
+    messages = []
+    for chunks, state in zip(stored, rehome(settings, stored, len(stored), same_topic=True), strict=True):
+        pieces = numbered_pieces(state.partition, state.partial().encode())
+        messages += [Message(PARTIALS, piece) for piece in pieces]
+        gone = dict.fromkeys(name for name in chunks if name != POSITION and not name.startswith("received/"))
+        changes.append(gone | state.changes() | {UNMARKED: b""})
+    return changes, messages
+
+
+async def _is_of_format_1(settings: Settings, partitions: int) -> bool:
+    for partition in range(partitions):
+        async with reading_state(settings.kafka, COUNTS, partition) as reader:
+            if layout := Layout.stored(await reader.state()):
+                return layout.has_ids_by_author
+    return False
+
+
+async def _move(settings: Settings, partitions: int) -> None:
+    async with AsyncExitStack() as stack:
+        stores, stored = [], []
+        for partition in range(partitions):
+            stores.append(store := KafkaStore(settings.kafka, COUNTS, partition, _COMMIT_SECONDS))
+            stack.push_async_callback(store.close)
+            stored.append(await store.claim())
+        if any(layout and layout.has_ids_by_author for layout in map(Layout.stored, stored)):
+            _log.info("upgrading the stored state: every id moves to the partition that its hash names")
+            await commit_together(stores, *await asyncio.to_thread(migrated, settings, stored))
