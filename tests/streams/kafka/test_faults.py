@@ -115,7 +115,7 @@ def test_a_copy_of_the_events_topic_under_a_new_prefix(cluster, undisturbed, mon
     copied = [record[3] for records in partitions for record in records]
     assert len(copied) > len(a)
     cluster.configure(prefix=f"{kafka.prefix}-copy")
-    cluster.worker()
+    cluster.worker().ready()
     cluster.produce([*copied, *b])
     assert_converges(cluster, undisturbed())
     assert cluster.outputs("rejected") == []

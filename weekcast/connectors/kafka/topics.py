@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from kafka import KafkaAdminClient
-from kafka.errors import TopicAlreadyExistsError, for_code
+from kafka.errors import CoordinatorNotAvailableError, TopicAlreadyExistsError, for_code
 
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, explained, sync_options
 from weekcast.connectors.storage.store import ALERTS, EVENTS, NOWCASTS, PARTIALS, REJECTED
@@ -47,9 +47,16 @@ def ensure_topics(settings: Settings, names: Sequence[str] = ALL_TOPICS) -> dict
 
 def group_protocol(kafka: KafkaSettings) -> str | None:
     """The name of the protocol that the running workers speak, or None if there are none."""
+    deadline = time.monotonic() + _APPEAR_SECONDS
     with _admin(kafka) as admin:
-        group = admin.describe_groups([kafka.prefix])[kafka.prefix]
-    return group["protocol_data"] if group["members"] else None
+        while True:
+            try:
+                group = admin.describe_groups([kafka.prefix])[kafka.prefix]
+                return group["protocol_data"] if group["members"] else None
+            except CoordinatorNotAvailableError:  # Brokers that have just started have yet to choose one.
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
 
 
 def repartitioned(kafka: KafkaSettings, counted_on: int) -> WeekcastError:
