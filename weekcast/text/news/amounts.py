@@ -78,7 +78,10 @@ def _ahead(tokens: list[Token], at: int) -> int | None:
             last.role in (Role.CONFIRMED, Role.SUSPECTED, Role.LINK) and found is None and plain_words <= _CLOSE_WORDS
         )
         parted = token.clause != last.clause or token.role == Role.LINK
-        if plain_words > _REACH_WORDS or token.role in (Role.NUMBERS, Role.A, Role.NONE) or (parted and not in_list):
+        parted = parted or (token.role == Role.OF_THEM and position > at + 1)
+        # "Not a case" goes on to its noun.
+        begins_anew = token.role in (Role.NUMBERS, Role.NONE) or (token.role == Role.A and tokens[at].role != Role.NONE)
+        if plain_words > _REACH_WORDS or begins_anew or (parted and not in_list):
             break
         if token.role in DEATH_ROLES:
             has_its_own = tokens[position + 1 :] and tokens[position + 1].role == Role.NUMBERS
@@ -96,7 +99,7 @@ def _behind(tokens: list[Token], at: int, free: int) -> int | None:
         token, after = tokens[position], tokens[position + 1]
         plain_words += after.first - token.stop
         parted = token.clause < after.clause - (after.stop - after.first - 1) * (after.role == Role.NUMBERS)
-        if plain_words > _REACH_WORDS or parted or token.role in (Role.LINK, Role.NUMBERS, Role.NONE):
+        if plain_words > _REACH_WORDS or parted or token.role in (Role.LINK, Role.OF_THEM, Role.NUMBERS, Role.NONE):
             return None
         if token.role in _NOUNS:
             return position

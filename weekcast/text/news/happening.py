@@ -18,9 +18,11 @@ _OTHER_SUBJECTS = (Role.ANNIVERSARY, Role.RESEARCH)
 def is_entertainment(sentences: Sequence[Sentence], amounts: Sequence[Amount]) -> bool:
     """Whether its disease is a band's name, or in a film. An outbreak can also stop a concert."""
     lead = sentences[:LEAD_SENTENCES]
-    if not any(one.has(Role.BAND) for one in lead):
+    names_band = any(token.value == "anthrax" for one in lead for token in one.diseases())
+    if not any(one.has(Role.BAND) or (names_band and one.has(Role.MUSIC)) for one in lead):
         return False
-    is_medical = any(one.has(Role.OUTBREAK, Role.CONFIRMED) and one.has(*CASE_ROLES) for one in lead)
+    is_medical = any(one.has(Role.OUTBREAK, Role.CONFIRMED, Role.AUTHORITY) and one.has(*CASE_ROLES) for one in lead)
+    is_medical = is_medical or any(one.has(Role.AUTHORITY) and one.has(Role.DISEASE) for one in lead)
     return not (is_medical or any(amount.stated and not amount.of_deaths for amount in amounts))
 
 
@@ -29,7 +31,9 @@ def is_happening(disease: str, sentences: Sequence[Sentence], amounts: Sequence[
     if any(one.has(Role.DRILL) for one in sentences[:2]) or _is_denied(disease, sentences[:LEAD_SENTENCES], amounts):
         return False
     headline = sentences[0]
-    if not _is_announcement(headline):
+    if not any(
+        _is_announcement(one) and not (one.is_past(year) or headline.has(Role.ANNIVERSARY)) for one in sentences[1:2]
+    ) and not _is_announcement(headline):
         # "Cholera kills 12" is news whoever the next sentence quotes.
         opening = sentences[: 1 if _counts(headline, amounts) else 2]
         if any(one.has(*_OTHER_SUBJECTS) and not _is_announcement(one) for one in opening) or _is_history(

@@ -12,9 +12,11 @@ from weekcast.text.reading import Mention
 _HALF_WEIGHT_CHARS = 150
 _ELSEWHERE_CHARS, _INSTITUTION_CHARS, _AUTHORITY_CHARS, _AREA_CHARS = 25, 40, 45, 20
 """How near a word must be to say something about a name."""
-_ELSEWHERE, _PEOPLE, _AUTHORITY, _OF_EVENT = 0.1, 0.5, 2.5, 1.5
+_ELSEWHERE, _PEOPLE, _ORIGIN, _AUTHORITY, _OF_EVENT = 0.1, 0.5, 0.6, 2.5, 1.5
 """Factors of a name's weight."""
 _LEAST_WEIGHT, _CLEAR_LEAD = 0.06, 1.15
+_SOUTH_SUDAN_FOUNDED = 2011
+_IN = (" in ", " In ", " en ", " em ", " à ")
 _OF_PLACES = frozenset({Role.COUNTRIES, Role.PEOPLES, Role.DATELINE, Role.DISEASE, Role.AREA})
 _AWAY = (Role.ELSEWHERE, Role.INSTITUTION, Role.ON_GUARD, Role.DATELINE)
 _TERRITORIES = {
@@ -31,14 +33,16 @@ class Places(NamedTuple):
     """The countries named in each sentence, by its start."""
 
 
-def places_in(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention]) -> Places:
+def places_in(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention], year: int) -> Places:
     """Early names weigh most, and those beside a health ministry. A journey, a border or a laboratory weighs little."""
     starts = [sentence.start for sentence in sentences]
     weights, by_sentence = [], dict[int, set[str]]()
     for start, region, weight in _names(text, sentences, mentions):
+        region = "SD" if region.startswith("SS") and year < _SOUTH_SUDAN_FOUNDED else region
         sentence = sentences[bisect_right(starts, start) - 1]
         weights.append((region, weight * _context(sentence, start, text)))
-        if not sentence.has(Role.DATELINE):
+        # A dateline, or where a patient has been, does not make the sentence one about another country.
+        if not (sentence.has(Role.DATELINE) or (sentence.has(Role.ELSEWHERE) and sentence.has(Role.SOMEONE))):
             by_sentence.setdefault(sentence.start, set()).add(region[:2])
     if sum(weight for _, weight in weights) < _LEAST_WEIGHT:
         return Places(None, by_sentence)
@@ -55,7 +59,11 @@ def _names(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention]
     listed = [token for token in tokens if token.role in (Role.COUNTRIES, Role.PEOPLES)]
     hidden = [token for token in tokens if token.role in (Role.COUNTRIES, Role.DATELINE, Role.DISEASE)]
     areas = [token.start for token in tokens if token.role == Role.AREA]
-    named = places_named(text, [*mentions, *hidden], lambda at: any(abs(at - area) <= _AREA_CHARS for area in areas))
+
+    def is_place(at: int) -> bool:
+        return text.endswith(_IN, 0, at) or any(abs(at - area) <= _AREA_CHARS for area in areas)
+
+    named = places_named(text, [*mentions, *hidden], is_place)
     found = {token.start: (token.value, _PEOPLE if token.role == Role.PEOPLES else 1.0) for token in listed}
     found |= {start: (region, 1.0) for start, region in named}
     return sorted((start, *place) for start, place in found.items())
@@ -73,6 +81,8 @@ def _context(sentence: Sentence, start: int, text: str) -> float:
             or (token.role == Role.DATELINE and start < token.start and text[token.start - 1] == "(")
         ):
             return weight * _ELSEWHERE
+    if any(token.role == Role.ORIGIN and token.end + 1 == start for token in sentence.tokens):
+        weight *= _ORIGIN
     if any(token.role == Role.AUTHORITY and abs(start - token.end) <= _AUTHORITY_CHARS for token in sentence.tokens):
         weight *= _AUTHORITY
     return weight * (_OF_EVENT if sentence.has(Role.DISEASE, Role.CASES, Role.CASE, Role.DEATHS) else 1)

@@ -36,6 +36,7 @@ class Role(StrEnum):
     FIRST = auto()
     NONE = auto()
     LINK = auto()
+    OF_THEM = auto()
     THING = auto()
     """What a number may count, other than people."""
     ANIMAL = auto()
@@ -56,6 +57,7 @@ class Role(StrEnum):
     ANNIVERSARY = auto()
     BAND = auto()
     """Also films and books."""
+    MUSIC = auto()
     RESEARCH = auto()
     RISK = auto()
     ON_GUARD = auto()
@@ -64,6 +66,7 @@ class Role(StrEnum):
     SINCE = auto()
     WORLDWIDE = auto()
     ELSEWHERE = auto()
+    ORIGIN = auto()
     INSTITUTION = auto()
     AREA = auto()
     AUTHORITY = auto()

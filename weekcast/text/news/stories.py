@@ -40,7 +40,7 @@ def read_articles(
 
 def _read(text: str, sentences: list[Sentence], mentions: list[Mention], year: int) -> tuple[Story, list[Mention]]:
     """The story, and the mentions as it shows them to be meant."""
-    places = places_in(text, sentences, mentions)
+    places = places_in(text, sentences, mentions, year)
     amounts = [amount for sentence in sentences for amount in amounts_in(sentence)]
     if is_entertainment(sentences, amounts):
         kept = [one for one in mentions if one.type != "disease" or text[one.start : one.end].islower()]

@@ -139,7 +139,7 @@ def _with_diseases(tokens: list[Token]) -> list[Token]:
     sure = {token.value for token in tokens if token.role == Role.DISEASE}
     if any(token.role in _OF_DISEASE for token in tokens[:_HEADLINE_TOKENS]):
         sure |= {token.value for token in tokens[:1] if token.role == Role.MAYBE_DISEASE and token.first == 0}
-    for one, other in pairwise(tokens):
+    for one, other in [*pairwise(tokens), *zip(tokens, tokens[2:], strict=False)]:
         if other.first - one.stop <= 1 and one.clause == other.clause:
             sure |= {
                 a.value
