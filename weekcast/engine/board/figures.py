@@ -1,6 +1,7 @@
 """The official figures of the whole deployment."""
 
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
 from weekcast.engine.messages import IssuedFigure, Partial
 from weekcast.engine.state import Chunks, Shelf
@@ -17,6 +18,13 @@ _CORRECTION_AFTER_SECONDS = 12 * WEEK_SECONDS
 _MOST_STRAYS, _STRAY_WEEKS = 2, 520
 
 
+class Reach(NamedTuple):
+    """How far a series' figures go."""
+
+    week: int
+    issued: float
+
+
 class FigureBook:
     """Every issue of every figure, by series."""
 
@@ -28,6 +36,7 @@ class FigureBook:
         self._indexed: dict[_Key, set[IssuedFigure]] = {}
         self._by_series: dict[Series, set[tuple[int, IssuedFigure]]] = defaultdict(set)
         self._cache: dict[Series, tuple[Figures, Figures]] = {}
+        self._reaches: dict[Series, Reach] = {}
         self.times: Counter[float] = Counter()
         """By time, how many figures prove that it has passed. Week closing counts them as events."""
 
@@ -51,6 +60,21 @@ class FigureBook:
         weeks = sorted({week for week, _ in self._by_series.get(series, ())})
         counts = range(min(_MOST_STRAYS, len(weeks) // 2), 0, -1)
         return next((weeks[:count] for count in counts if weeks[count] - weeks[count - 1] > _STRAY_WEEKS), [])
+
+    def reach(self, series: Series) -> Reach:
+        """The newest week and the newest time of issue of a series that has figures."""
+        if series not in self._reaches:
+            rows = self._by_series[series]
+            self._reaches[series] = Reach(max(week for week, _ in rows), max(figure.issued for _, figure in rows))
+        return self._reaches[series]
+
+    def latest(self, weeks: range) -> dict[Series, dict[int, float]]:
+        """Every series' newest figures of a few weeks, without going through its history."""
+        found: dict[Series, dict[int, float]] = defaultdict(dict)
+        for (_, week), figures in self._indexed.items():
+            for figure in sorted(figures, key=lambda figure: figure.issued) if week in weeks else ():
+                found[figure.series][week] = figure.value
+        return found
 
     def as_issued(self, series: Series) -> Figures:
         """What was known when."""
@@ -93,6 +117,11 @@ class FigureBook:
                 self.times[time] += 1 if figure in figures else -1
                 changed[series] = min(figure.issued, changed.get(series, figure.issued))
                 self._cache.pop(series, None)
+                # A new figure can only extend a reach. After a withdrawal it is found again when it is asked for.
+                reach = self._reaches.pop(series, None)
+                if figure in figures and (reach or len(self._by_series[series]) == 1):
+                    newest, issued = reach or (week, figure.issued)
+                    self._reaches[series] = Reach(max(newest, week), max(issued, figure.issued))
             self._indexed[key] = figures
         return changed
 

@@ -29,7 +29,7 @@ from weekcast.schemas.outputs import Rejected
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import PAGEVIEW
 
-_PARTICULARS = re.compile(r""":.*|'.*?'|".*?"|\b\d[\w.,-]*""", re.DOTALL)
+_PARTICULARS = re.compile(r"""'.*?'|".*?"|\b\d[\w.,-]*""", re.DOTALL)
 _KINDS_OF_REASON = 50
 
 _Arrived = tuple[Event, int, float]
@@ -221,8 +221,11 @@ class Counter:
 
 
 def _kind_of(reason: str) -> str:
-    """
+    """The reason without its values. What is wrong with a field stays, since that is what its producer must change.
+
+    >>> _kind_of("bad post: Expected `str`, got `null` - at `text`")
+    'bad post: Expected `str`, got `null` - at `text`'
     >>> _kind_of("broken JSON: unexpected character at character 2"), _kind_of("2021 has no week 53")
     ('broken JSON', '… has no week …')
     """
-    return _PARTICULARS.sub(lambda match: "" if match[0][0] == ":" else "…", reason)
+    return _PARTICULARS.sub("…", reason if reason.startswith("bad ") else reason.partition(":")[0])
