@@ -1,6 +1,6 @@
 """Tables as `official` and `signal` events."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from math import isnan
 
@@ -30,9 +30,9 @@ def table_events(table: Table, options: ImportOptions) -> list[Event]:
         if not options.target and not _names(table, options, "target"):
             options = structs.replace(options, target=options.rule.target)
         official = official_in(table, options.calendar, options, may_be_mmwr=options.may_be_mmwr)
-        plan = official.plan
+        plan, label = official.plan, cache(options.calendar.label)
         for series in official.series:
-            events += _official_events(series, table.source, options)
+            events += _official_events(series, table.source, options, label)
     else:
         signals = signals_in(table, options.calendar, options)
         plan = signals.plan
@@ -65,14 +65,16 @@ def _names(table: Table, options: ImportOptions, role: str) -> bool:
     return any(heading_kind(heading) == role and table.is_text(at) for at, heading in enumerate(table.header))
 
 
-def _official_events(series: OfficialSeries, source: str, options: ImportOptions) -> Iterator[Official]:
+def _official_events(
+    series: OfficialSeries, source: str, options: ImportOptions, label: Callable[[int], str]
+) -> Iterator[Official]:
     target, region, calendar = series.target, series.region, options.calendar
     if target is None or region is None:
         flag = "--target, such as --target flu" if target is None else "--region, such as --region IT"
         raise WeekcastError(f"{source}: the table does not say what its figures are of: give {flag}")
     had_figure = {week for week, _, value in series.withdrawn if not isnan(value)}
     withdrawn = [figure for figure in series.withdrawn if options.withdraws or figure.week in had_figure]
-    label, tie = cache(calendar.label), calendar if series.tied else None
+    tie = calendar if series.tied else None
     for week, issued, value in series.figures + withdrawn:
         if issued is None and (issued := options.issued) is not None and issued < calendar.start(week):
             raise WeekcastError(f"{source}: --issued {format_time(issued)[:10]} is before {label(week)} began")

@@ -10,7 +10,7 @@ from weekcast.engine.event_weeks import PERIOD_SECONDS
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Tick
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.times import format_time
+from weekcast.schemas.times import WEEK_SECONDS, format_time
 
 
 def in_order(events: Iterable[Event], settings: Settings) -> list[Event]:
@@ -41,19 +41,18 @@ def with_withdrawals(events: list[Event]) -> list[Event]:
 
 
 def _known_at(settings: Settings) -> Callable[[Event], float]:
-    calendar = settings.calendar
+    calendar, week_of = settings.calendar, cache(settings.calendar.parse)
 
-    def due(target: str, region: str, stratum: str | None, week: str) -> float:
-        return settings_of(target, region, stratum or "").issue_time(calendar, calendar.parse(week))
-
-    settings_of = cache(settings.target)
+    @cache
+    def due_of_week_0(target: str, region: str, stratum: str | None) -> float:
+        return settings.target(target, region, stratum or "").issue_time(calendar, 0)
 
     def known_at(event: Event) -> float:
         match event:
             case Signal():
-                return calendar.end(calendar.parse(event.week) if event.week else calendar.week_of(event.time or 0))
+                return calendar.end(week_of(event.week) if event.week else calendar.week_of(event.time or 0))
             case Official(issued=None):
-                return due(event.target, event.region, event.stratum, event.week)
+                return due_of_week_0(event.target, event.region, event.stratum) + WEEK_SECONDS * week_of(event.week)
             case Official(issued=float(time)) | News(time=time):
                 return nextafter(time, inf)  # What is dated midnight was not known by the end of the day before.
             case Pageview():

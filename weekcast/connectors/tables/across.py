@@ -9,7 +9,7 @@ import numpy as np
 
 from weekcast.connectors.tables.regions import Clues, UnclearPlaces, iso_codes
 from weekcast.connectors.tables.table import Table
-from weekcast.connectors.tables.vocabulary import heading_kind, is_age_group, is_total
+from weekcast.connectors.tables.vocabulary import heading_kind, is_age_group, is_label, is_total
 from weekcast.connectors.tables.when.columns import timed_columns
 from weekcast.connectors.tables.when.labels import Form, form_of, is_spelled, week_number, years
 from weekcast.connectors.tables.when.seasons import wraps
@@ -64,7 +64,7 @@ def time_down(table: Table, given: Given, increments: bool, is_official: bool) -
 def labels_down(table: Table, given: Given, columns: Sequence[int], clues: Clues) -> tuple[Table, Given]:
     """With a row for each region or age group, if that is what these columns of numbers are headed by."""
     headings = [table.header[at] for at in columns]
-    parts = [heading for heading in headings if not is_total(heading)]
+    parts = [heading for heading in headings if not is_total(heading) and not is_label(heading, "unknown")]
     if len(headings) < 2 or not parts or len(set(headings)) < len(headings):
         return table, given
     if all(map(is_age_group, parts)):

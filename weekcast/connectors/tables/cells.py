@@ -4,7 +4,7 @@ import re
 from unicodedata import normalize
 
 MISSING = frozenset({
-    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "x", "-", "–", "—", "--", ".", "..", "...",
+    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "x", "-", "–", "—", "--", ".", "..", "...",
     "…", ":", "*", "**", "[c]", "[x]", "[z]", "nd", "n.d.", "n/d", "s/d", "k.a.", "suppressed",
 })  # fmt: skip
 """How tables say that there is no value, in lower case."""

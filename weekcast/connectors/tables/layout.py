@@ -149,8 +149,9 @@ def _head(rows: list[list[str]], keys: set[str]) -> tuple[list[list[str]], list[
     if below and 2 * widths[at] <= usual == widths[at + 1] and not below[0][0].strip():
         # A pivot table names its two axes in one row, and the columns in the next.
         return rows[:at], [low.strip() or high for high, low in zip_longest(header, below[0], fillvalue="")], at + 2
-    if len(header) + 1 == usual and all(len(cells) == usual for cells in rows[at + 1 :]) and _has_row_names(rows[at:]):
-        return rows[:at], ["", *header], at + 1
+    for top in (at, at - 1):
+        if top >= 0 and len(rows[top]) + 1 == usual and _has_row_names(rows[top + 1 :], usual):
+            return rows[:top], ["", *rows[top]], top + 1
     return rows[:at], header, at + 1
 
 
@@ -171,10 +172,10 @@ def _header_row(rows: list[list[str]], widths: list[int], usual: int, keys: set[
     return scores.index(max(scores)) if max(scores)[0] else full[0]
 
 
-def _has_row_names(rows: list[list[str]]) -> bool:
+def _has_row_names(rows: list[list[str]], width: int) -> bool:
     """R writes no heading over the names of the rows, which are then numbers or week numbers."""
-    names = [cells[0] for cells in rows[1:]]
-    return len(names) > 2 and all(map(str.isdecimal, names)) and max(map(len, names)) <= 2 and len(set(names)) > 2
+    names = {cells[0] for cells in rows}
+    return len(names) > 2 and all(len(cells) == width and re.fullmatch(r"\d\d?", cells[0]) for cells in rows)
 
 
 def _check_complete(source: str, last: Row, width: int) -> None:

@@ -1,5 +1,8 @@
 """Tables of official figures: a publisher's own, or any table of weeks and values."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +25,6 @@ from weekcast.connectors.tables.totals import Issues
 from weekcast.connectors.tables.values import UNDATED, Values, read_values, sorted_runs, weekly
 from weekcast.connectors.tables.when.weeks import OtherCalendar, complete
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.regions import normal_region
 from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.strata import stratum_order
 from weekcast.schemas.weeks import Calendar
@@ -75,9 +77,7 @@ def official_in(
         raise OtherCalendar(table.source, Calendar.MMWR)
     values = with_issues(_values(chosen, calendar, options), calendar, options)
     if options.cases:
-        country = options.country or (options.region if len(options.region or "") == 2 else None)
-        is_part = bool(options.region) and not country
-        holds, issues = "cases counted", totals.counted(values, calendar, country and normal_region(country), is_part)
+        holds, issues = "cases counted", totals.counted(values, calendar, options)
     elif options.increments:
         holds, issues = "increments added up", totals.added_up(values, calendar)
     else:
@@ -130,8 +130,21 @@ def _series(issues: Issues, tied: bool) -> list[OfficialSeries]:
     ]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching a million new tuples for cycles, again and again, takes longer than making them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _figures(issues: Issues) -> dict[Key, list[Figure]]:
     issued = np.where(issues.issued == UNDATED, None, issues.issued).tolist()  # type: ignore[call-overload]
-    figures = list(map(Figure._make, zip(issues.weeks.tolist(), issued, issues.amounts.tolist(), strict=True)))
+    with _collector_paused():
+        figures = list(map(Figure, issues.weeks.tolist(), issued, issues.amounts.tolist()))
     bounds = [*np.flatnonzero(np.diff(issues.keys.codes, prepend=-1)).tolist(), len(figures)]
     return {issues.keys.values[issues.keys.codes[start]]: figures[start:end] for start, end in pairwise(bounds)}

@@ -119,7 +119,10 @@ def _in_scope(meanings: Meanings, scope: str) -> dict[str, str]:
         found = {name: code for name, code in found.items() if not is_label(name, "compass")}
     if 2 * len(found) < len(meanings):
         found = {name: code for name, code in found.items() if "-" not in code or code in main_parts()[scope]}
-    return {name: codes[WORLD] for name, codes in meanings.items() if WORLD in codes and len(name) > 3} | found
+    # Among countries, England and its neighbours often stand for themselves.
+    nations = {name: codes["GB"] for name, codes in meanings.items() if codes.get("GB") in main_parts()["GB"]}
+    countries = {name: codes[WORLD] for name, codes in meanings.items() if WORLD in codes}
+    return {name: code for name, code in (nations | countries).items() if len(name) > 3} | found
 
 
 def _scope(meanings: Meanings, clues: Clues) -> str:

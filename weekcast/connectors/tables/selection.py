@@ -73,7 +73,9 @@ def select(table: Table, calendar: Calendar, options: TableOptions, given: Given
     if options.target and has_several:
         kept = keys.of_target(table, targets, options.target, table.header[known["target"][0]])
     table, targets, regions = table.only(kept), targets.only(kept), regions.only(kept)
-    if options.region and not (options.cases and _is_all_inside(regions, options.region)):
+    if options.region and options.cases and _is_all_inside(regions, options.region):
+        regions, known["region"] = Coded.constant(_asked(options), len(table.rows)), []
+    elif options.region:
         regions, kept = keys.in_region(table, regions, known.get("region", []), options.region)
         table, targets, regions = table.only(kept), targets.only(kept), regions.only(kept)
     _check_one_subject(table, known.pop("subject", []), targets if is_official else keys.labels(table, known, "name"))
@@ -143,10 +145,7 @@ def _regions(table: Table, known: Roles, options: TableOptions) -> Labels:
 
 def _is_all_inside(regions: Labels, typed: str) -> bool:
     """Whether a line list's cases are all from parts of the country that was asked for."""
-    codes = {code for code in regions.values if country_of(code or "")}
-    if not codes:
-        return False
-    return {country_of(code or "") for code in codes} == {normal_region(typed)}
+    return {country_of(code or "") for code in regions.values} - {None} == {normal_region(typed)}
 
 
 def _with_subject(table: Table, known: Roles, role: str) -> Roles:

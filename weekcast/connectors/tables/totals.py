@@ -18,7 +18,8 @@ from weekcast.connectors.tables.vocabulary import heading_kind
 from weekcast.connectors.tables.when.dated import last_days, weeks_of
 from weekcast.connectors.tables.when.weeks import weeks_in
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.regions import country_of
+from weekcast.schemas.regions import country_of, normal_region
+from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
 
@@ -58,18 +59,19 @@ def dated_cases(chosen: Selection) -> Selection:
     return replace(chosen, weeks=replace(chosen.weeks, table=chosen.table.noting(note))).only(has_date)
 
 
-def counted(values: Values, calendar: Calendar, country: str | None, is_part: bool) -> Issues:
+def counted(values: Values, calendar: Calendar, options: TableOptions) -> Issues:
     """Each week's cases as known at the end of each week, also for the whole population and country.
 
-    `is_part` says that only some of the country's cases were asked for.
     A case with no date of report counts from the last one in the file, since it is not known to have come earlier.
     """
     chosen, weeks = values.chosen, values.chosen.weeks.weeks
     newest = values.issued.max()
     issued = values.issued if newest == UNDATED else np.where(values.issued == UNDATED, newest, values.issued)
     parts = [Issues(chosen.keys, weeks, issued, np.nan_to_num(values.amounts[:, 0]))]
-    countries = {country_of(key.region or "") for key in chosen.keys.values} - {None}
-    if country := country or (min(filter(None, countries)) if len(countries) == 1 and not is_part else None):
+    countries = {country_of(key.region or "") or "" for key in chosen.keys.values} - {""}
+    country = normal_region(options.country) if options.country else min(countries) if len(countries) == 1 else None
+    is_filtered = not set(chosen.roles.get("region", ())).isdisjoint(map(chosen.table.require, options.where))
+    if country and not options.region and not is_filtered:
         is_inside = chosen.keys.array(lambda key: key.region != country, bool)
         parts.append(parts[0]._replace(keys=chosen.keys.map(lambda key: key._replace(region=country))).only(is_inside))
     cases = _joined(parts)

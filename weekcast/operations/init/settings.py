@@ -70,7 +70,7 @@ def draft_settings(request: Request) -> Draft:
     name, regions = found[0].target or "", {series.region or "" for series in found}
     usual = _languages(regions, existing)
     spoken = list(map(edition_code, request.languages)) or usual
-    region = min(regions, key=len) if request.table.region else None  # A line list also gives a country's parts.
+    region = found[0].region if request.table.region else None
     rule = structs.asdict(structs.replace(request.table, target=name, region=region))
     options = ImportOptions(calendar, **rule)
     kafka = {"brokers": request.broker, "prefix": request.prefix} if request.broker or request.prefix else None

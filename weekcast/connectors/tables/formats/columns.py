@@ -37,8 +37,8 @@ def cell_text(value: object) -> str:
         return normalize("NFC", value)
     if isinstance(value, float):
         return "" if value != value else str(int(value) if value.is_integer() and value < _EXACT_INTEGERS else value)
-    if isinstance(value, datetime) and value == value:  # pandas' NaT is a datetime that differs from itself.
-        return str(value.date() if value.time() == time() else value)
+    if isinstance(value, datetime):  # pandas' NaT is a datetime that differs from itself.
+        return "" if value != value else str(value.date() if value.time() == time() else value)
     return "" if value is None else str(value)
 
 
@@ -60,7 +60,7 @@ def parquet_table(content: bytes, source: str) -> Table:
 
 
 def json_table(text: str, source: str) -> Table:
-    """A list of records, an object that holds one such list, or a record on each line."""
+    """A list of records, an object that holds one such list or a list for each column, or a record on each line."""
     records = [_flat(record) for record in _records(_documents(text, source), source)]
     header = list(dict.fromkeys(chain.from_iterable(records)))
     check_size(source, len(records), len(records) * len(header))
@@ -129,6 +129,9 @@ def _records(document: Any, source: str) -> list[dict[str, Any]]:
 
     if is_records(document):
         return list(document)
+    members = list(document.values()) if isinstance(document, dict) else []
+    if len(members) > 1 and all(isinstance(one, list) and len(one) == len(members[0]) for one in members):
+        return [dict(zip(document, row, strict=True)) for row in zip(*members, strict=True)]
     lists = [value for value in _flat(document).values() if is_records(value)] if isinstance(document, dict) else []
     if not lists:
         raise WeekcastError(f"{source}: the JSON holds no list of records")

@@ -46,7 +46,7 @@ def own_names() -> Index:
         for name in (*_spellings(part.name, part.parent_code is None), part.code[3:]):
             _add(index, name, part.code)
     for code, names in place_data()["names"].items():
-        for name in names.split(", "):
+        for name in names.split("; "):
             _add(index, name, code)
     for name, code in (country_names() | country_codes()).items():
         _add(index, name, code)

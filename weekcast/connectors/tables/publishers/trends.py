@@ -18,7 +18,7 @@ from weekcast.schemas.settings.imports import TableOptions
 SOURCE = "google-trends"
 
 _TERM_AND_PLACE = re.compile(r"(.+?)\s?[:：] ?[(（](.+)[)）]")
-_BELOW_ONE = re.compile(r"\s*<\s*1\s*")
+_BELOW_ONE = re.compile(r"\s*([<＜]\s*1|1\s*未満)\s*")
 _INDEX = frozenset({"", "<1", *map(str, range(101))})
 _is_gtrendsr = has_headings("date", "hits", "keyword", "geo")
 """The R package gtrendsR saves a row for each term, place and week."""

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from weekcast.connectors.tables.cells import heading_key, looks_like_number
+from weekcast.connectors.tables.cells import heading_key, is_missing, looks_like_number
 from weekcast.connectors.tables.table import Table, listed
 from weekcast.connectors.tables.vocabulary import entries, heading_kind, is_label, is_total, preference, stage, words
-from weekcast.connectors.tables.when.labels import RANGE, Form, form_of, is_spelled, years
+from weekcast.connectors.tables.when.labels import RANGE, Form, form_of, is_spelled, week_number, years
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.weeks import Calendar
 
@@ -57,6 +57,7 @@ def own_calendar(heading: str) -> Calendar | None:
 def timed_columns(table: Table, taken: Collection[int] = ()) -> dict[int, Form]:
     """The columns whose cells say when, best heading first. Plain numbers count only under a heading that says so."""
     found: dict[int, Form] = {}
+    whole_at = len(table.header)  # The first column that gives a week by itself.
     for column, heading in enumerate(table.header):
         kind = heading_kind(heading)
         if column in taken or kind not in (*_KINDS, "issued", None) or (not kind and column >= _MOST_COLUMNS):
@@ -68,7 +69,7 @@ def timed_columns(table: Table, taken: Collection[int] = ()) -> dict[int, Form]:
         is_plain = all(map(looks_like_number, cells))
         if is_plain and not kind and column and form_of([heading]):
             continue  # A week's or a season's values.
-        if is_plain and any(at + _NEARBY < column and found[at] in ("label", "date") for at in found):
+        if is_plain and kind != "issued" and column > whole_at + _NEARBY:
             continue  # A signal may be called `day` or `year`.
         fits = {
             "label": not is_plain or not kinds.isdisjoint({"week", "date", "month", "issued"}) or column == 0,
@@ -79,11 +80,16 @@ def timed_columns(table: Table, taken: Collection[int] = ()) -> dict[int, Form]:
         }
         if form and fits[form] and stage(heading, "never") is None:
             found[column] = form
+            if form in ("label", "date") and kind in _KINDS:
+                whole_at = min(whole_at, column)
     # Under a heading such as `cases this week`, small numbers are weeks only if nothing else is.
     weekly = [at for at, form in found.items() if form in ("label", "number", "date")]
     unsure = [at for at in weekly if found[at] == "number" and not heading_kind(table.header[at])]
     for at in unsure[len(unsure) == len(weekly) :]:
         del found[at]
+    if not weekly:
+        beside = (at + 1 for at, form in list(found.items()) if form in ("year", "season"))
+        found |= {at: "number" for at in beside if at not in taken and _runs_through_weeks(table, at)}
     return dict(sorted(found.items(), key=lambda pair: preference(table.header[pair[0]])))
 
 
@@ -161,6 +167,14 @@ def without_notes(table: Table, column: int) -> Table:
     return table.only(kept)
 
 
+def _runs_through_weeks(table: Table, column: int) -> bool:
+    """Whether a column with an unknown heading has nearly every number from 1 to 52, and nothing else."""
+    if column >= len(table.header) or len(cells := table.coded(column).values) > 60:
+        return False
+    numbers = {week_number(cell) for cell in cells if not is_missing(cell)}
+    return None not in numbers and len(numbers) > 45
+
+
 def _candidates(table: Table, calendar: Calendar, timed: dict[int, Form]) -> dict[int, Form]:
     """The columns that may give a row's own week, and not the date of its report."""
     found = {at: form for at, form in timed.items() if form in ("label", "number", "date")}
@@ -199,7 +213,9 @@ def _no_weeks(table: Table) -> WeekcastError:
         if heading_kind(heading) == "month":
             return WeekcastError(f"{table.source}: column `{heading}` holds months, and weekcast needs weeks or days")
         if heading_kind(heading) in ("week", "start", "end", "date") and (cells := table.sample(column)):
-            return table.cell_error(table.coded(column).first_row(cells[0]), column, "is not a week or a date")
+            return table.cell_error(
+                table.coded(column).first_row(cells[0]), column, "is not a week or a date; a month will not do"
+            )
     problem = "no column holds weeks or dates (months and years will not do): name one with --map week=COLUMN"
     return WeekcastError(f"{table.source}: {problem}; it has {listed(table.header)}")
 
