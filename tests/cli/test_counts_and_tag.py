@@ -52,3 +52,22 @@ def test_tag_gives_a_line_per_post_in_order(weekcast):
     assert (first["id"], first["lang"], first["country"], first["illness_report"]) == ("1", "en", "US", True)
     assert first["mentions"] == [{"concept": "fever", "type": "symptom", "start": 17, "end": 22, "negated": False}]
     assert (second["country"], second["mentions"]) == (None, [])
+
+
+def test_tag_gives_articles_their_disease_cases_and_deaths_in_order_with_the_posts(weekcast):
+    news = {
+        "type": "news",
+        "id": "n",
+        "time": "2024-01-03",
+        "title": "Cholera in Zambia",
+        "text": "Of 90 cases, 4 died.",
+    }
+    events = [post(1), news, post(2), news | {"id": "m", "title": None, "text": "A new bridge", "region": "FR"}]
+    lines = list(map(json.loads, weekcast("tag", "-", input="\n".join(map(json.dumps, events))).stdout.splitlines()))
+    assert [line["id"] for line in lines] == ["1", "n", "2", "m"]
+    fields = ("lang", "country", "disease", "cases", "deaths")
+    assert [[line[field] for field in fields] for line in lines[1::2]] == [
+        ["en", "ZM", "cholera", 90, 4],
+        ["en", "FR", None, None, None],
+    ]
+    assert lines[1]["mentions"] == [{"concept": "cholera", "type": "disease", "start": 0, "end": 7, "negated": False}]

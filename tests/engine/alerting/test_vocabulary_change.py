@@ -7,7 +7,7 @@ import pytest
 from tests.engine.alerting.test_first_reports import article, background, day, filler
 from tests.events import post
 from tests.pipeline import Pipeline
-from weekcast.engine.counting import text_counts
+from weekcast.engine.counting import text_counts, text_reading
 
 OLD_WEEKS = 12
 
@@ -64,7 +64,7 @@ def test_a_disease_that_was_in_the_news_before_the_change_is_no_first_report(mon
     pipeline = Pipeline()
     with monkeypatch.context() as patch:
         patch.setattr(text_counts, "VOCABULARY", 0)
-        patch.setattr(text_counts, "articles_to_keep", lambda *_: {})
+        patch.setattr(text_reading, "articles_to_keep", lambda *_: {})
         pipeline.send([*background(range(60), 1), article(1, 50, "Ebola in Uganda"), article(2, 59, "Nipah in India")])
     pipeline.restart()
     titles = {59: "Nipah kills 2 in India", 60: "Ebola kills 9 in Uganda", 61: "Cholera kills 8 in Yemen"}

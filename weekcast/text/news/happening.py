@@ -92,7 +92,8 @@ def _has_no_cases(sentence: Sentence, amounts: Sequence[Amount]) -> bool:
 def _tells_of_event(sentence: Sentence, disease: str, amounts: Sequence[Amount], year: int) -> bool:
     if sentence.has(Role.WORLDWIDE) or disease in denied(sentence) or _is_history(sentence, year):
         return False
-    if _counts(sentence, amounts) and not sentence.has(Role.MIGHT):
+    is_feared = sentence.has(Role.RISK) and not any(one.stated for one in amounts if one.sentence is sentence)
+    if _counts(sentence, amounts) and not (is_feared or sentence.has(Role.MIGHT)):
         return True
     is_named = sentence.has(Role.UNEXPLAINED, Role.CAUSE_UNKNOWN) or any(
         token.value == disease for token in sentence.diseases()

@@ -48,6 +48,7 @@ class Role(StrEnum):
     ILLNESS = auto()
     RETURNS = auto()
     UNEXPLAINED = auto()
+    MYSTERIOUS = auto()
     CAUSE_UNKNOWN = auto()
     DENIED = auto()
     PLAIN = auto()

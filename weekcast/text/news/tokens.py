@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weekcast.text.medical.lexicon import Lexicon
 from weekcast.text.medical.matching import HEALTH_CONTEXT, Spans, match
 from weekcast.text.medical.phrases import language_numbers
-from weekcast.text.medical.terms import notifiable_diseases
+from weekcast.text.medical.terms import LANGUAGES, notifiable_diseases
 from weekcast.text.medical.words import BREAK, split
 from weekcast.text.news.roles import Role, role_index
 from weekcast.text.reading import Mention
@@ -26,6 +26,7 @@ _ASIDE = re.compile(r"\((?:(?<=\d \()[^()]{0,150}|[\d.]{1,9}%?)\)")
 _IN = re.compile(r"\b(?:in|en|em|nel|в) $", re.IGNORECASE)
 _FIRST_YEAR, _LAST_YEAR = 1300, 2099
 _HEADLINE_TOKENS = 4
+_KNOWN_LANGUAGES = frozenset({*LANGUAGES, "ca", "gl", "ms"})
 _PRECEDENCE = {Role.MAYBE_DISEASE: 0, Role.DISEASE: 1}
 _VAGUE = frozenset({"infection", "other disease", "inflammation", "injury", "chronic disease"})
 _NUMERIC = frozenset({Role.NUMBERS, Role.ORDINALS})
@@ -59,7 +60,9 @@ def tokens_of(
     """The tokens of each text, given its medical mentions. A word in a disease's name has no role of its own."""
     texts = [_ASIDE.sub(lambda aside: " " * len(aside[0]), text) for text in texts]
     (index, meanings), words = role_index(), split(texts)
-    roles, terms = (match(one, words, language_numbers(langs)) for one in (index, lexicon.index))
+    # An English headline that is mostly names is often taken for a rare language.
+    languages = language_numbers([lang if lang in _KNOWN_LANGUAGES else "en" for lang in langs])
+    roles, terms = (match(one, words, languages) for one in (index, lexicon.index))
     unsure = terms.where((terms.needs == HEALTH_CONTEXT) & (terms.concepts >= 0))
     for i, text in enumerate(texts):
         origin, own = words.origins[i], slice(words.bounds[i], words.bounds[i + 1])
@@ -72,7 +75,8 @@ def tokens_of(
                 found.append((one.start, one.end, Role.DISEASE, one.concept))
         found += map(_number, _NUMBER.finditer(text))
         starts, clauses = (words.starts[own] - origin).tolist(), (words.marks[own] & BREAK != 0).cumsum().tolist()
-        yield _with_diseases(_with_years(text, _with_whole_numbers(text, _tokens(found, starts, clauses))))
+        tokens = _with_years(text, _with_whole_numbers(text, _tokens(found, starts, clauses)))
+        yield _with_mysteries(_with_diseases(tokens))
 
 
 def _of(spans: Spans, text: int, origin: int) -> Iterator[tuple[int, int, int]]:
@@ -150,3 +154,16 @@ def _with_diseases(tokens: list[Token]) -> list[Token]:
         token._replace(role=Role.DISEASE) if token.role == Role.MAYBE_DISEASE and token.value in sure else token
         for token in tokens
     ]
+
+
+def _with_mysteries(tokens: list[Token]) -> list[Token]:
+    """The list cannot hold every word that may stand in "mystery nosebleed disease"."""
+    for i, (one, other) in enumerate(pairwise(tokens)):
+        if (
+            one.role == Role.MYSTERIOUS
+            and other.role == Role.ILLNESS
+            and other.first - one.stop == 1
+            and one.clause == other.clause
+        ):
+            tokens[i] = one._replace(role=Role.UNEXPLAINED)
+    return tokens
