@@ -63,6 +63,15 @@ class IllnessReport(Struct, array_like=True, gc=False):
     """Orders copies of one text in the same way in every deployment."""
     ill: tuple[str, ...]
     cues: dict[str, float]
+    day: int = -1
+    """Of the week, from 0. This and the fields below are missing from the reports that 0.1.0 stored."""
+    lang: str = ""
+    near: bytes = b""
+    """The keys that a near-copy would share, in 64 bits each."""
+    words: bytes = b""
+    """Shares of a few plain words, which `word_shares` explains."""
+    names: tuple[tuple[int, ...], tuple[int, ...]] | None = None
+    """Unless it is about the author's household: hashes of the names in it, and of words that may be names."""
 
 
 class Article(Struct, array_like=True, gc=False):

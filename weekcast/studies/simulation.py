@@ -11,12 +11,13 @@ from weekcast.schemas.weeks import Calendar
 TARGET = "simulated-flu"
 
 _ILL = (
-    "I woke up with {} and I can barely move",
-    "I have had {} since last night, so I am staying in bed",
-    "I think I am coming down with {}",
-    "Home from work today because I have {}",
-    "I have {} again and I feel awful",
+    "I woke up with {}",
+    "I have had {} since last night",
+    "I am coming down with {}",
+    "Home today because I have {}",
+    "I have {} and I feel awful",
 )
+"""Short enough that the number after each makes it no near-copy of the others."""
 _COMPLAINTS = ("a fever", "a cough", "the flu", "a sore throat", "a fever and a cough", "a headache")
 _EVERYDAY = (
     "The match last night was the best of the season",
@@ -64,7 +65,7 @@ def simulate(
             is_ill = draw[0] < 0.01 + 0.012 * rate
             text = _pick(_ILL, draw[1]).format(_pick(_COMPLAINTS, draw[2])) if is_ill else _pick(_EVERYDAY, draw[1])
             time, author = start + int(draw[3] * WEEK_SECONDS), f"simulated-{int(draw[4] * 20 * posts_per_week)}"
-            text = f"{text}, {_pick(_ENDINGS, draw[5])} ({number}.{i})"
+            text = f"{text if is_ill else f'{text}, {_pick(_ENDINGS, draw[5])}'} ({number}.{i})"
             timed.append((time, Post(f"p{number}-{i}", time, text, author, region=regions[i % len(regions)])))
         for day in range(7):
             time = start + day * DAY_SECONDS

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,7 +7,6 @@ from hypothesis import strategies as st
 from tests.events import official, post, signal, tick, view
 from tests.pipeline import Pipeline
 from tests.simulated_posts import FIRST_WEEK, label
-from weekcast.schemas.codec import encode
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
 
@@ -49,7 +50,8 @@ def test_no_id_is_sent_twice_and_a_restart_adds_nothing(sent):
     pipeline.send([])
     assert pipeline.alerts == alerts
     assert len({alert.id for alert in alerts}) == len(alerts)
-    assert not any(b"null" in encode(alert.evidence) for alert in alerts)
+    for alert in alerts:
+        json.dumps(alert.evidence, allow_nan=False)
 
 
 @settings(max_examples=15)

@@ -14,6 +14,6 @@ def test_a_reader_follows_ill_counts_without_going_through_the_reports(monkeypat
         before = pipeline.stores["board"]
         pipeline.send(events, revise=False)
         with monkeypatch.context() as patch:
-            patch.delattr(profiles, "_profiles")
+            patch.delattr(profiles, "standings")
             reader.load(dict(pipeline.stores["board"].items() - before.items()))
             assert ("2024-W01", "all", "post", "fever:ill", expected) in reader.counts.rows()

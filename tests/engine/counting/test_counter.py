@@ -64,8 +64,8 @@ def test_a_loud_account_and_a_copied_text_count_once():
     assert (counts["fever"], counts["fever:ill"], counts["cough"], counts["cough:ill"]) == (30, 1, 30, 1)
 
 
-def test_a_very_short_text_counts_for_a_few_authors():
-    assert [counted([post(i, "I have a fever") for i in range(n)])["fever:ill"] for n in (2, 50)] == [2, 3]
+def test_a_very_short_text_counts_for_everyone_who_types_it():
+    assert [counted([post(i, "I have a fever") for i in range(n)])["fever:ill"] for n in (2, 50)] == [2, 50]
 
 
 def test_the_coarsest_period_wins_and_hits_add_up():

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Any
+
+from msgspec import structs
 
 from weekcast.engine.alerting.entries import SentAlert
-from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review
+from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review, members
 from weekcast.engine.alerting.rules import DIGEST_VERSION
 from weekcast.engine.geography import Geography, RegionIndex
 from weekcast.engine.state import Shelf
@@ -46,7 +49,7 @@ class Book:
         for entry in standing.entries:
             alert = entry.alert
             week = self._calendar.parse(alert.week)
-            holds = alert.id in in_episodes or review.holds(alert.region, entry.members, week)
+            holds = alert.id in in_episodes or review.holds(alert.region, members(entry.alert), week)
             rules = self._rules(alert, entry.source)
             if entry.rules == rules and not holds:
                 lapsed.append(entry)
@@ -93,11 +96,18 @@ class Book:
                 last, ends = max(one.weeks[-1] for one in own), max(one.ending for one in own)
             if review.is_over(entry.alert):
                 ends = closed
-            if (last, ends) != (entry.last, entry.ends):
-                entry.last, entry.ends = last, ends
+            details = entry.details
+            if entry.followed:
+                details = self._details(review, entry, closed + 1 if ends is None or ends > closed else ends)
+            if (last, ends, details) != (entry.last, entry.ends, entry.details):
+                entry.last, entry.ends, entry.details = last, ends, details
                 self.entries.touch(entry.alert.id)
             sent += self._end_if_due(entry, closed)
         return sent
+
+    def _details(self, review: Review, entry: SentAlert, until: int) -> dict[str, Any]:
+        fresh = entry.details | review.details(entry.alert, until)
+        return {name: value for name, value in fresh.items() if value != entry.alert.evidence.get(name)}
 
     def _end_if_due(self, entry: SentAlert, closed: int) -> list[Alert]:
         if entry.last is None:
@@ -126,6 +136,7 @@ class Book:
             stratum=episode.stratum,
             state="ongoing",
         )
+        alert = structs.replace(alert, evidence=evidence | review.details(alert, episode.first))
         rules = None if episode.witnessed else self._rules(alert, review.source)
         self.entries.put(alert_id, SentAlert(alert, review.source, rules, version=DIGEST_VERSION, followed=True))
         standing.add(self.entries[alert_id])
@@ -141,4 +152,4 @@ def _is_about(entry: SentAlert, episode: Episode) -> bool:
     """For an alert and an episode of nested regions."""
     # Each official series has its own threshold, so a part's passing it says nothing of the whole.
     same_place = normal_region(entry.alert.region) == episode.region or entry.alert.kind != "epidemic_threshold"
-    return same_place and any(signal in episode.members for signal in entry.members)
+    return same_place and any(signal in episode.members for signal in members(entry.alert))

@@ -1,10 +1,11 @@
 """What the book keeps of one alert, and the records that tell of its end."""
 
+from typing import Any
+
 from msgspec import Struct, structs
 
-from weekcast.engine.alerting.episodes import listed, place, plain_name
+from weekcast.engine.alerting.episodes import listed, members, place, plain_name
 from weekcast.schemas.outputs import Alert, AlertState
-from weekcast.schemas.strata import with_stratum
 from weekcast.schemas.weeks import Calendar
 
 
@@ -24,20 +25,19 @@ class SentAlert(Struct):
     ended: bool = False
     followed: bool = False
     """Its end is to be sent. An alert of 0.1.0 is followed only if it outlasts the first update after the upgrade."""
+    details: dict[str, Any] = {}
+    """The parts of its evidence that have changed since it was sent."""
 
     @property
     def state(self) -> AlertState:
         return "withdrawn" if self.withdrawal else "ended" if self.ended else "ongoing"
 
-    @property
-    def members(self) -> list[str]:
-        """Its signals, as `Episode.members` names them."""
-        return [with_stratum(signal, self.alert.stratum) for signal in self.alert.signals]
-
     def present(self, calendar: Calendar) -> Alert:
         """The alert as it stands today."""
         last_week = self.alert.week if self.last is None else calendar.label(self.last)
-        return structs.replace(self.alert, state=self.state, last_week=last_week)
+        return structs.replace(
+            self.alert, evidence=self.alert.evidence | self.details, state=self.state, last_week=last_week
+        )
 
     def end_record(self, calendar: Calendar) -> Alert:
         """It has `supersedes`, so that a consumer that knows only alerts and withdrawals closes the alert."""
@@ -60,5 +60,5 @@ class SentAlert(Struct):
         )
 
     def _named(self) -> str:
-        alert, signals = self.alert, listed(list(map(plain_name, self.members)))
+        alert, signals = self.alert, listed(list(map(plain_name, members(self.alert))))
         return f"the {alert.kind.replace('_', ' ')} alert for {signals}{place(alert.region)} in {alert.week}"

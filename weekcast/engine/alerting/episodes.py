@@ -7,7 +7,8 @@ from typing import Any, Protocol
 from weekcast.engine.board.counts import ILL
 from weekcast.schemas.outputs import Alert, AlertKind
 from weekcast.schemas.regions import ALL
-from weekcast.schemas.strata import shown_signal
+from weekcast.schemas.strata import shown_signal, with_stratum
+from weekcast.schemas.wording import amount
 
 QUIET_WEEKS = 2
 """An episode ends after more weeks than this in which nothing is seen of it, unless its watch says otherwise."""
@@ -53,6 +54,8 @@ class Review:
     The signals are as in `members`."""
     is_over: Callable[[Alert], bool] = lambda alert: False
     """Whether an ongoing alert ends at once, whatever its episode does."""
+    details: Callable[[Alert, int], dict[str, Any]] = lambda alert, until: {}
+    """More of an alert's evidence, with its series up to a week. It is costly, so it is asked for few alerts."""
 
 
 class Watch(Protocol):
@@ -72,6 +75,22 @@ def plain_name(signal: str) -> str:
     ('fever', 'news/dengue')
     """
     return shown_signal(signal).removesuffix(ILL)
+
+
+def usual(expected: float, counts_things: bool = True) -> str:
+    """For a message.
+
+    >>> usual(0.0679), usual(12.4), usual(0.0679, counts_things=False)
+    ('fewer than 1 would be usual', 'about 12 would be usual', 'about 0.0679 would be usual')
+    """
+    if counts_things and expected < 1:
+        return "fewer than 1 would be usual"
+    return f"about {amount(round(expected) if counts_things else expected)} would be usual"
+
+
+def members(alert: Alert) -> list[str]:
+    """Its signals, as `Episode.members` names them."""
+    return [with_stratum(signal, alert.stratum) for signal in alert.signals]
 
 
 def rounded(value: float) -> float:

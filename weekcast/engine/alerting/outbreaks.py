@@ -1,13 +1,16 @@
 """`outbreak`: a series is far above what its past lets one expect."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review, listed, place, rounded
+from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review, listed, place, rounded, usual
+from weekcast.engine.alerting.evidence.course import Course
+from weekcast.engine.alerting.evidence.gathering import Details, Gatherer
 from weekcast.engine.alerting.rises import Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, official_table
+from weekcast.engine.alerting.table import Key, WatchTable
 from weekcast.engine.alerting.vocabulary_change import VocabularyChange
 from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import ILL, Counts
@@ -17,11 +20,13 @@ from weekcast.engine.geography import Geography
 from weekcast.engine.patterns import matches_source
 from weekcast.models.contract import Figures
 from weekcast.models.detectors import Detector
+from weekcast.models.periods import Periods
 from weekcast.models.syndromes.illnesses import same_illness
+from weekcast.schemas.outputs import Alert
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import OFFICIAL, kind_of, own_name
-from weekcast.schemas.strata import shown_signal, split_stratum
+from weekcast.schemas.strata import shown_signal, split_stratum, with_stratum
 from weekcast.schemas.wording import amount
 
 _NAMED_SIGNALS, _LISTED_SERIES = 5, 20
@@ -42,18 +47,20 @@ class OutbreakWatch:
         figures: FigureBook,
     ) -> None:
         self._settings, self._geography, self._counts, self._figures = settings, geography, counts, figures
-        self._new_table = partial(SourceTable, settings, counts, panels)
+        self._new_table = partial(SourceTable, settings, geography, counts, panels)
         self._collapses = collapses
         self._tables: dict[str, SourceTable] = {}
         self._rises: dict[str, dict[int, list[Rise]]] = {}
         self._seen_figures: list[Figures] | None = None
+        self._official = WatchTable(tallied=False)
+        self._gatherer = Gatherer(settings.calendar, geography, counts)
 
     def reviews(self, closed: int) -> Iterator[Review]:
         for source in sorted(self._counts.activity):
             if self._is_watched(source) and self._judge_counts(source, closed):
-                yield self._review(source)
+                yield self._review(source, closed)
         if self._is_watched(OFFICIAL) and self._judge_figures():
-            yield self._review(OFFICIAL)
+            yield self._review(OFFICIAL, closed)
 
     def _is_watched(self, source: str) -> bool:
         return matches_source(self._settings.alerts.sources, source)
@@ -82,11 +89,12 @@ class OutbreakWatch:
         if seen is not None and list(map(id, seen)) == list(map(id, figures)):
             return False
         self._seen_figures, table = figures, official_table(self._settings, self._figures)
+        self._official = table
         weeks = range(min(table.rows, default=0), max(table.rows, default=0) + 1)
         self._rises[OFFICIAL] = self._screen(OFFICIAL).rises(table, weeks, (), weeks[-1])
         return True
 
-    def _review(self, source: str) -> Review:
+    def _review(self, source: str, closed: int) -> Review:
         weeks = self._rises[source]
         near = rises_near(weeks, self._geography)
 
@@ -99,7 +107,32 @@ class OutbreakWatch:
             partial(self._related, source),
             self._screen(source).least,
         )
-        return Review("outbreak", source, [self._episode(source, run) for run in found], holds)
+        episodes = [self._episode(source, run) for run in found]
+        return Review("outbreak", source, episodes, holds, details=self._details(source, episodes, closed))
+
+    def _details(self, source: str, episodes: list[Episode], closed: int) -> Callable[[Alert, int], Details]:
+        is_official, calendar = source == OFFICIAL, self._settings.calendar
+        table = self._official if is_official else self._tables[source].table
+        missing = () if is_official else self._collapses.weeks(source, closed)
+        courses: dict[int, Course] = {}
+
+        def lead_column(one: Alert | Episode, first: int) -> int | None:
+            keys = (with_stratum(signal, one.stratum) for signal in one.signals)
+            signal = next((key for key in keys if shown_signal(key) == one.evidence.get("signal")), "")
+            target = self._settings.target(split_stratum(signal)[0], one.region, one.stratum or "")
+            return table.find(Key(one.region, signal, Periods(calendar, target).definition(first) * is_official))
+
+        def details(alert: Alert, until: int) -> Details:
+            first = calendar.parse(alert.week)
+            if (column := lead_column(alert, first)) is None:
+                return {}
+            if column not in courses:  # Many series cost little more than one, and later episodes will be asked for.
+                later = {lead_column(one, one.first) for one in episodes if one.ending >= min(until, closed)}
+                columns = sorted(one for one in {column, *later} if one is not None and one not in courses)
+                courses.update(self._screen(source).courses(table, columns, missing, closed + is_official))
+            return self._gatherer.of_series(source, *table.keys[column][:2], courses[column], first, until)
+
+        return details
 
     def _related(self, source: str, run: Surge, rise: Rise, week: int) -> bool:
         if source == OFFICIAL:
@@ -131,7 +164,7 @@ class OutbreakWatch:
         lead, signals = onset[0], list(dict.fromkeys(rise.signal for rise in onset))
         stratum = split_stratum(lead.signal)[1]
         message = f"{self._settings.calendar.label(run.first)}: {_in_words(source, lead)}"
-        message += f", where about {amount(lead.expected)} would be usual."
+        message += f", where {usual(lead.expected, not kind_of(source).ready_made)}."
         if others := signals[1:_NAMED_SIGNALS]:
             more = len(signals) - _NAMED_SIGNALS
             message += f" Also high: {listed([*map(_concept, others), *[f'{more} more'] * (more > 0)])}."

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from weekcast.engine.alerting.evidence.course import Course
 from weekcast.engine.alerting.rises import ELEVATED_Z, Rise
 from weekcast.engine.alerting.table import Columns, WatchTable
 from weekcast.models.contract import Floats
@@ -41,6 +42,23 @@ class Screen:
             part = range(max(era.start, weeks.start), min(era.stop, weeks.stop))
             found |= self._rises(table, era.start, part, missing, closed)
         return found
+
+    def courses(
+        self, table: WatchTable, columns: list[int], missing: Collection[int], closed: int
+    ) -> dict[int, Course]:
+        """Each column's counts, and what the detector expected of each week from the weeks before it."""
+        found: dict[int, tuple[dict[int, float], ...]] = {column: ({}, {}, {}) for column in columns}
+        for era in _eras(table.rows):
+            weeks = range(era.start, min(era.stop, closed + 2))
+            for part in _parts(np.array(columns), len(weeks)) if weeks else ():
+                series = self._weekly(table, weeks, part, missing, closed)
+                expected = self.detector.judge(series, 0, np.ones(len(weeks)))[0].expected
+                matrices = (series.counts, expected, table.dense(weeks, part)[1])
+                for i, column in enumerate(part.tolist()):
+                    for by_week, matrix in zip(found[column], matrices, strict=True):
+                        rows = np.flatnonzero(np.isfinite(matrix[:, i]))
+                        by_week.update(zip((rows + weeks.start).tolist(), matrix[rows, i].tolist(), strict=True))
+        return {column: Course(*values) for column, values in found.items()}
 
     def _rises(
         self, table: WatchTable, since: int, weeks: range, missing: Collection[int], closed: int

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from statistics import median
+from typing import Any
 
-from weekcast.engine.alerting.episodes import Episode, Review, rounded
+from weekcast.engine.alerting.episodes import Episode, Review, rounded, usual
+from weekcast.engine.alerting.evidence.course import Course
 from weekcast.engine.board.collapses import Collapses, collapsed_weeks
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.week_closing import WeekClosing
@@ -86,7 +88,15 @@ class OutageWatch:
         def is_back(alert: Alert) -> bool:
             return parse_time(alert.evidence.get(_LAST_EVENT, newest)) < parse_time(newest)
 
-        return Review("feed_outage", source, episodes, lambda region, signals, week: week in low, is_back)
+        def details(alert: Alert, until: int) -> dict[str, Any]:
+            first, sent = self._calendar.parse(alert.week), self._collapses.volumes(source)
+            weeks = range(activity[0][0], min(until, closed + 1) + 1)
+            before = [sent[week] for week in range(first - _USUAL_WEEKS, first) if week in sent]
+            expected = dict.fromkeys(weeks, median(before)) if before else {}
+            course = Course({week: sent.get(week, 0.0) for week in weeks}, expected)
+            return {"history": course.history(self._calendar, first, until)}
+
+        return Review("feed_outage", source, episodes, lambda region, signals, week: week in low, is_back, details)
 
     def _whole_volumes(
         self, source: str, activity: list[tuple[int, float, float]], pause: float, closed: int, now: float
@@ -114,27 +124,27 @@ class OutageWatch:
             if i == 0 and not (kind_of(source).counts_texts and len(activity) == 1 and self._closing.live):
                 continue
             earliest = max(i - _USUAL_WEEKS, 0)
-            usual, patience = _usual(pauses[earliest:i]), self._least_seconds
-            if usual > HOUR_SECONDS or i == 0:
-                patience = max(patience, usual + DAY_SECONDS, _USUAL_PAUSES * usual)
+            pause, patience = _usual(pauses[earliest:i]), self._least_seconds
+            if pause > HOUR_SECONDS or i == 0:
+                patience = max(patience, pause + DAY_SECONDS, _USUAL_PAUSES * pause)
             if kind_of(source).counts_texts:
                 records = sum(size for _, size, _ in activity[earliest : i + 1])
                 span = newest - self._calendar.start(activity[earliest][0])
                 patience = max(patience, _MEAN_GAPS * span / records) if records >= _LEAST_RECORDS else inf
             if pauses[i] >= patience:
-                first = self._calendar.week_of(newest + max(usual, self._least_seconds))
+                first = self._calendar.week_of(newest + max(pause, self._least_seconds))
                 last = max(first, self._calendar.week_of(newest + pauses[i] - 1))
                 message = f"The source {source} has sent nothing dated after {format_time(newest)}"
                 message += f" for at least {duration(patience)}. {_MISSING}"
                 evidence = {_LAST_EVENT: format_time(newest), "silent_hours": round(patience / HOUR_SECONDS)}
                 yield Episode(ALL, first, [source], message, evidence, range(first, last + 1), [source])
 
-    def _collapse(self, source: str, week: int, volume: float, usual: float) -> Episode:
+    def _collapse(self, source: str, week: int, volume: float, expected: float) -> Episode:
         message = f"{self._calendar.label(week)}: the volume of the source {source} fell to {amount(volume)} a week"
-        message += f", where about {amount(usual)} would be usual."
+        message += f", where {usual(expected)}."
         if not kind_of(source).ready_made:
             message += " Such weeks count as missing."
-        evidence = {"observed": rounded(volume), "expected": rounded(usual)}
+        evidence = {"observed": rounded(volume), "expected": rounded(expected)}
         return Episode(ALL, week, [source], message, evidence, range(week, week + 1), [source])
 
 

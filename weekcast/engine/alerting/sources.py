@@ -1,21 +1,27 @@
 """What is watched for outbreaks in each kind of source, kept up to date in a table."""
 
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from weekcast.engine.alerting.table import Key, WatchTable
-from weekcast.engine.board.counts import Counts
+from weekcast.engine.board.counts import ILL, Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.signal_matrix import Panels
+from weekcast.engine.geography import Geography
 from weekcast.engine.messages import UNPLACED
 from weekcast.engine.patterns import matches
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.sources import NEWS, kind_of, own_name
+from weekcast.schemas.sources import kind_of, own_name
 from weekcast.schemas.strata import split_stratum, with_stratum
+
+_MOST_TIMES_THE_SECOND_DAY = 2.0
+_FEW_VIEWS = 0.2
+"""A day with this share of `min_views` is no spike, so that a quiet page keeps its baseline."""
 
 
 def first_change(
@@ -34,8 +40,9 @@ class SourceTable:
     Signals are named `fever:ill`, `news/dengue`, `it.wikipedia/Febbre` and `trends/flu`.
     """
 
-    def __init__(self, settings: Settings, counts: Counts, panels: Panels, source: str) -> None:
+    def __init__(self, settings: Settings, geography: Geography, counts: Counts, panels: Panels, source: str) -> None:
         self._settings, self._counts, self._panels, self._source = settings.alerts, counts, panels, source
+        self._geography = geography
         self._kind = kind = kind_of(source)
         self.table = WatchTable(tallied=kind.counts_texts, one_volume=kind.covers_every_region)
         self._versions: dict[int, int] = {}
@@ -68,18 +75,12 @@ class SourceTable:
             counted = {
                 region: counts for region, counts in self._counts.week(source, week).items() if region != UNPLACED
             }
-            # A story counts once, however many papers ran it.
-            for region, repeats in self._counts.articles.repeats(week).items() if source == NEWS else ():
+            for region, repeats in self._repeats(week).items():
                 if region in counted:
                     counted[region] = {name: n - repeats.get(name, 0) for name, n in counted[region].items()}
             return counted
         if self._kind.counts_pages:
-            panel = self._panels.get(source, ALL)
-            cells = panel.within(range(week, week + 1))
-            totals = cells.counts if is_open else np.rint(cells.whole())
-            views = zip(cells.columns.tolist(), totals.tolist(), strict=True)
-            # No views at all usually means that the page did not exist yet.
-            return {ALL: {panel.names[column]: n for column, n in sorted(views) if n > 0}}
+            return {ALL: self._views(week, is_open)}
         # Ready-made values are watched only for the regions that they were given for. A sum over regions would jump
         # whenever another region began to send.
         given: dict[str, dict[str, float]] = {}
@@ -87,6 +88,33 @@ class SourceTable:
             for region, counts in tally.counts.items():
                 given.setdefault(region or ALL, {}).update(counts)
         return given
+
+    def _repeats(self, week: int) -> Mapping[str, Mapping[str, int]]:
+        """By region and signal, what counts but is no ground for an alert: copies of a story, echoes of a few words."""
+        if not self._kind.has_authors:
+            return self._counts.articles.repeats(week)
+        found: dict[str, Counter[str]] = defaultdict(Counter)
+        for region, authors in self._counts.profiles.echoes(week).items():
+            for whole in self._geography.containing(region):
+                found[whole].update({concept + ILL: count for concept, count in authors.items()})
+        return found
+
+    def _views(self, week: int, is_open: bool) -> dict[str, float]:
+        panel = self._panels.get(self._source, ALL)
+        cells = panel.within(range(week, week + 1))
+        daily = {page: days for tally in self._counts.tallies(self._source, week) for page, days in tally.daily.items()}
+        if daily:
+            spikes = [self._spike(daily.get(panel.names[column], ())) for column in cells.columns.tolist()]
+            cells = cells._replace(counts=cells.counts - spikes)
+        totals = cells.counts if is_open else np.rint(cells.whole())
+        views = zip(cells.columns.tolist(), totals.tolist(), strict=True)
+        # No views at all usually means that the page did not exist yet.
+        return {panel.names[column]: n for column, n in sorted(views) if n > 0}
+
+    def _spike(self, days: Sequence[float]) -> float:
+        """The views by which a page's busiest day stands out. Bots and front pages do that; illness lasts longer."""
+        second, top = sorted([0.0, 0.0, *days])[-2:]
+        return max(top - max(_MOST_TIMES_THE_SECOND_DAY * second, _FEW_VIEWS * self._settings.min_views), 0.0)
 
     def _watched_column(self, region: str, key: str) -> int:
         """-1 for a series that is not watched."""

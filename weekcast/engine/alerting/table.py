@@ -45,6 +45,9 @@ class WatchTable:
             self.keys.append(key)
         return self._columns[key]
 
+    def find(self, key: Key) -> int | None:
+        return self._columns.get(key)
+
     def put(self, week: int, values: Mapping[int, float], volumes: Mapping[str, float]) -> None:
         """Set a week's values, by column, and its denominators, by region."""
         self.rows[week] = _Row(np.fromiter(values, np.intp), np.fromiter(values.values(), float), volumes)

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from weekcast.engine.alerting.episodes import Episode, Review, place
+from weekcast.engine.alerting.evidence.course import Course
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.scheduling import Nowcasts
 from weekcast.models.contract import Figures
 from weekcast.models.intensity import BASELINE
 from weekcast.models.periods import Periods
-from weekcast.schemas.outputs import Nowcast
+from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import OFFICIAL
@@ -53,7 +55,18 @@ class ThresholdWatch:
 
         if changed:
             episodes = sorted((one for own in judged.values() for one in own.episodes), key=lambda one: one.first)
-            yield Review("epidemic_threshold", OFFICIAL, episodes, holds)
+            yield Review("epidemic_threshold", OFFICIAL, episodes, holds, details=self._details)
+
+    def _details(self, alert: Alert, until: int) -> dict[str, Any]:
+        """The figures that were out when the week `until` ended."""
+        calendar, series = self._settings.calendar, Series(alert.signals[0], alert.region, alert.stratum or "")
+        if series not in (self._judged or ()):
+            return {}
+        first, known = calendar.parse(alert.week), self._figures.as_issued(series).known(calendar.end(until))
+        course = Course(known)
+        details = {"history": course.history(calendar, first, until)}
+        # The estimate rested on the newest figure of its time.
+        return details | {"hints": list(course.gap_hints(max(known, default=first)))} if until == first else details
 
     def _judge(self, series: Series, before: _Judged | None) -> _Judged:
         figures, current = self._figures.as_issued(series), self._nowcasts.current(series)
@@ -105,9 +118,9 @@ def _episode(nowcast: Nowcast, week: int, threshold: float) -> Episode:
     message = (
         f"{nowcast.week}: {shown_signal(key)}{place(nowcast.region)} is above its epidemic threshold of "
         f"{amount(threshold)} with a probability of {chance(probability)}. The estimate is "
-        f"{f'{amount(nowcast.estimate)} {nowcast.unit or str()}'.strip()}, "
-        f"with a 90% interval of {amount(low)} to {amount(high)}."
+        f"{f'{amount(nowcast.estimate)} {nowcast.unit or str()}'.strip()}"
     )
+    message += f", with a 90% interval of {amount(low)} to {amount(high)}." if amount(low) != amount(high) else "."
     evidence = {
         "threshold": threshold,
         "probability": probability,

@@ -92,7 +92,9 @@ class VocabularyChange:
         """Texts in the languages that had no terms, by region and concept."""
         if week not in self._in_new_languages:
             articles = (article for copies in self._counts.articles.stories(week) for article in copies)
-            texts = ((one.lang, one.region, one.signals) for one in articles)
+            texts = [(one.lang, one.region, one.signals) for one in articles if self._source == NEWS]
+            if kind_of(self._source).has_authors:
+                texts = [(one.lang, one.region, one.ill) for one, _ in self._counts.profiles.reports(week)]
             self._in_new_languages[week] = Counter(
                 (whole, concept)
                 for lang, region, concepts in texts

@@ -51,8 +51,12 @@ class Articles:
 
     def evidence(self, week: int, region: str, signal: str) -> list[dict[str, Any]]:
         """The stories behind a week's count, the most copied first. `signal` is a concept or a keyword's signal."""
+        return cited(sorted(self.about(week, region, signal), key=len, reverse=True))
+
+    def about(self, week: int, region: str, signal: str) -> list[list[Article]]:
+        """As `stories`, with only the articles that count for a region and signal."""
         stories = ([one for one in copies if (region, signal) in self._cells(one)] for copies in self.stories(week))
-        return cited(sorted(filter(None, stories), key=len, reverse=True))
+        return list(filter(None, stories))
 
     def add(self, week: int, offset: int, articles: dict[int, Article | None]) -> None:
         self._rows.add(week, offset, articles)

@@ -1,11 +1,8 @@
 """From posts, deletes and articles to their contributions. It keeps no state, so any partition can do it."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from hashlib import blake2b
-from typing import Any
-from zlib import crc32
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,21 +11,27 @@ from weekcast.engine.counting.contributions import Contributions, Effect, contri
 from weekcast.engine.counting.routing import IdHasher
 from weekcast.engine.counting.seen_ids import DELETED, Contribution
 from weekcast.engine.counting.text_counts import TextTools
-from weekcast.engine.messages import IllnessReport, own_region
+from weekcast.engine.messages import own_region
 from weekcast.schemas.events import Delete, News, Post
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.sources import NEWS, POST
 from weekcast.schemas.times import WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
-from weekcast.text.reading import NO_FINDING, Finding, Reading
+from weekcast.text.reading import NO_FINDING, Reading
 
-_WORDS = re.compile(r"https?://\S+|@[\w.@-]+|(\w+)")
-_SHORT_TEXT_WORDS = 6
+if TYPE_CHECKING:
+    from weekcast.engine.counting.illness_reports import ReportMaker
 
 
 class TextReading:
     def __init__(self, calendar: Calendar, secret: bytes, ids: IdHasher, load_tools: Callable[[], TextTools]) -> None:
         self._calendar, self._secret, self._ids, self._load_tools = calendar, secret, ids, load_tools
+
+    @cached_property
+    def _reports(self) -> "ReportMaker":
+        from weekcast.engine.counting.illness_reports import ReportMaker
+
+        return ReportMaker(self._calendar, self._secret)
 
     @cached_property
     def _tools(self) -> TextTools:
@@ -44,7 +47,8 @@ class TextReading:
         def effect(i: int, week: int, region: str, signals: tuple[str, ...]) -> Effect:
             post, finding = posts[i], reading.findings.get(i, NO_FINDING)
             reported = bool(finding.ill) or i in cues
-            report = self._report(post, week, reading.regions[i], finding, cues.get(i, {})) if reported else None
+            read = (reading.regions[i], reading.langs[i], finding, cues.get(i, {}))
+            report = self._reports.make(post, week, *read) if reported else None
             edited = -np.inf if post.edited is None else post.edited
             return Effect(Contribution(POST, week, region, signals, edited, reported), report, post.only_if_known)
 
@@ -94,15 +98,3 @@ class TextReading:
             chosen[i] = len(effects)
             effects.append(effect(i, week, region, tuple(sorted(named.union(signals)))))
         return contributions(effects, self._ids.keys(source, [item.id for item in items]), times, chosen, positions)
-
-    def _report(
-        self, post: Post, week: int, region: str | None, finding: Finding, cues: dict[str, float]
-    ) -> IllnessReport:
-        words = list(filter(None, _WORDS.findall(post.text.casefold())))
-        # With the week in it, an author's hash cannot be followed from one week to the next.
-        author = self._hash(f"{week} author {post.author}" if post.author else f"{week} post {post.id}")
-        short, rank = len(words) <= _SHORT_TEXT_WORDS, crc32(post.id.encode()) >> 8
-        return IllnessReport(own_region(region), author, self._hash(" ".join(words)), short, rank, finding.ill, cues)
-
-    def _hash(self, text: str) -> int:
-        return int.from_bytes(blake2b(text.encode(), key=self._secret, digest_size=8).digest())
