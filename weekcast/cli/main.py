@@ -33,6 +33,9 @@ COMMANDS = {
     "topics": "Train, show and report topics across languages.",
     "syndromes": "Score syndrome discovery against a file of diagnoses.",
     "schema": "Print the JSON Schema of events or outputs.",
+    "backup": "Save a consistent copy of a deployment, even while it runs.",
+    "restore": "Make a deployment from a backup, in a folder or on Kafka.",
+    "repair": "Rebuild the counts, put the clock back, or drop data.",
     "doctor": "Check settings, broker, topics, feeds and history.",
 }
 

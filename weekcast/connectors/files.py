@@ -38,8 +38,11 @@ def open_bytes(path: Path) -> Iterator[BufferedReader]:
             raise WeekcastError(f"{display_name(path)}: the gzip file is damaged: {error}") from None
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace the file in one step, so that a crash leaves the old content or the new. Its permissions are kept."""
+def write_whole(path: Path, content: bytes, mode: int | None = None) -> None:
+    """Replace the file in one step, so that a crash leaves the old content or the new.
+
+    Its permissions are kept, unless a `mode` is given.
+    """
     if path.exists() and not path.is_file():
         raise WeekcastError(f"{path}: this can be saved only as an ordinary file")
     path = path.resolve()
@@ -47,7 +50,9 @@ def write_whole(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with open(draft, "xb") as file:
-            if path.exists():
+            if mode is not None:
+                draft.chmod(mode)
+            elif path.exists():
                 shutil.copymode(path, draft)
             file.write(content)
             file.flush()

@@ -1,13 +1,16 @@
 """The week that an event speaks for, and how far a set of events shows that time has come."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from weekcast.schemas import limits
 from weekcast.schemas.events import Delete, Event, Official, Pageview, Signal, Tick, Undo
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
 
 PERIOD_SECONDS = {"hour": HOUR_SECONDS, "day": DAY_SECONDS, "week": WEEK_SECONDS}
+_log = logging.getLogger(__name__)
 _JUMP_WEEKS = 2
 _EVENTS_TO_CONFIRM = 3
 
@@ -49,7 +52,13 @@ def confirmed_week(events_by_week: Mapping[int, float], known: int | None = None
     return reached
 
 
-def final_tick(events_by_week: Mapping[int, float], calendar: Calendar) -> Tick | None:
-    """The tick that closes the last week of an input, or None if it held no timed event."""
+def final_tick(events_by_week: Mapping[int, float], calendar: Calendar, now: float) -> Tick | None:
+    """The tick that closes the last week of an input, or None if it held no timed event.
+
+    A week with over a day to run cannot be whole, and closing it would pass off a few days' counts as a week's.
+    """
     week = confirmed_week(events_by_week)
+    if week is not None and calendar.end(week) > now + limits.SECONDS_AHEAD:
+        _log.warning("%s is not over yet, so it stays open: only the weeks before it are closed", calendar.label(week))
+        week -= 1
     return None if week is None else Tick(calendar.start(week), final=True)

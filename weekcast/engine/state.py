@@ -19,6 +19,11 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
+def applied(chunks: Chunks, changes: Chunks) -> dict[str, bytes]:
+    """The chunks as a store would hold them after the changes."""
+    return {name: chunk for name, chunk in {**chunks, **changes}.items() if chunk is not None}
+
+
 class Shelf(dict[K, V], Generic[K, V]):
     """A dict stored as one chunk per key. Whoever changes or removes a value calls `touch`."""
 

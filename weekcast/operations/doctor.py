@@ -15,12 +15,15 @@ from weekcast.connectors.storage.folder import has_state
 from weekcast.connectors.storage.store import EVENTS
 from weekcast.engine.board.board import Board
 from weekcast.engine.queries.checkup import Check, history_findings
+from weekcast.engine.snapshot import disagreements
 from weekcast.operations.deployment import Deployment, FolderDeployment
 from weekcast.operations.inbox import REFUSED
 from weekcast.operations.published_tables import TableTarget
+from weekcast.operations.states import stored_counters
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import format_time
+from weekcast.schemas.wording import first_few
 from weekcast.web.access import Access
 
 _LEAST_FREE_BYTES = 500_000_000
@@ -134,3 +137,9 @@ def _state(deployment: Deployment, board: Board, now: float) -> Iterator[Check]:
             advice = "Import it again, or take it back with `weekcast import --undo`."
             yield Check("warning", "imports", f"import {number} of {entry.source} did not finish", advice)
     yield from history_findings(board, now)
+    counters = stored_counters(deployment)
+    if differing := disagreements(board.settings, counters, deployment.board()):
+        message = f"the board's counts or figures differ from the counters' for {first_few(differing, 3)}"
+        yield Check("problem", "state", message, "Stop the deployment, and run `weekcast repair`.")
+    else:
+        yield Check("ok", "state", "the board agrees with the counters")

@@ -5,12 +5,10 @@ import time
 from collections.abc import Callable
 
 from weekcast.connectors.storage.framing import Joiner
-from weekcast.connectors.storage.store import ALERTS, NOWCASTS, POSITION, Message, Store
+from weekcast.connectors.storage.store import POSITION, Message, Store, output_message
 from weekcast.engine.board.board import Board
 from weekcast.engine.messages import Partial
 from weekcast.engine.state import Chunks
-from weekcast.schemas.codec import encode
-from weekcast.schemas.outputs import Alert, Nowcast
 from weekcast.schemas.times import WEEK_SECONDS
 from weekcast.streams.counting import Cadence
 from weekcast.streams.pacing import Pacing
@@ -126,7 +124,7 @@ class Nowcasting:
         def update() -> tuple[list[Message], Chunks, float]:
             started = time.thread_time()
             messages = [
-                _message(output) for output in self._board.update(revise, lambda: self._flushes_waiting > 0, last)
+                output_message(output) for output in self._board.update(revise, lambda: self._flushes_waiting > 0, last)
             ]
             return messages, self._board.changes(), time.thread_time() - started
 
@@ -144,10 +142,3 @@ class Nowcasting:
             await self._store.commit({**changes, POSITION: b"%d" % position}, messages)
             self.stored_position = position
             self._on_stored(changes)
-
-
-def _message(output: Nowcast | Alert) -> Message:
-    """A nowcast's key is its id without the revision, so that compaction keeps only the newest of each."""
-    if isinstance(output, Nowcast):
-        return Message(NOWCASTS, encode(output), output.id.rpartition("/")[0].encode())
-    return Message(ALERTS, encode(output), output.id.encode())

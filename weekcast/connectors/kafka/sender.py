@@ -70,7 +70,7 @@ class Sender:
 
     def close_last_week(self) -> None:
         """Say that the last week of what was sent is whole."""
-        if tick := final_tick(self._weeks, self._settings.calendar):
+        if tick := final_tick(self._weeks, self._settings.calendar, time.time()):
             self.flush()
             self._produce([tick], [encode(tick)])
 

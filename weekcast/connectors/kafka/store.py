@@ -17,6 +17,7 @@ from aiokafka import AIOKafkaProducer, TopicPartition
 
 from weekcast.connectors.kafka.clock import ClockCheck
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, client_options
+from weekcast.connectors.kafka.records import LOG_APPEND_TIME
 from weekcast.connectors.kafka.state_log import StateLog, consuming, reading_state
 from weekcast.connectors.kafka.topics import KEY
 from weekcast.connectors.storage.framing import numbered_pieces
@@ -33,13 +34,12 @@ from weekcast.engine.state import Chunks
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.kafka import KafkaSettings
 
-_OUTBOX = "outbox"
+OUTBOX = "outbox"
 _COMMIT_SECONDS = 120
 _CLOSE_SECONDS = 2
 _BATCH_BYTES = 800_000
 _RECORD_OVERHEAD_BYTES = 30
 _NO_PARTITION = 0xFFFF
-_LOG_APPEND_TIME = 1
 
 
 class ClaimLost(Exception):
@@ -71,7 +71,7 @@ class KafkaStore:
             end = await self._save({})
         async with _or_claim_lost(None), reading_state(self._kafka, self._topic, self._partition) as reader:
             chunks, self._log = await reader.state(end), reader.log
-        if outbox := chunks.pop(_OUTBOX, None):
+        if outbox := chunks.pop(OUTBOX, None):
             async with _or_claim_lost(_COMMIT_SECONDS):
                 await self._empty_outbox(msgspec.msgpack.decode(outbox, type=list[Message]))
         return chunks
@@ -86,7 +86,7 @@ class KafkaStore:
             await self._send(self._plain, by_topic[REJECTED])
             await self._send_partial(by_topic[PARTIALS])
             if outputs := by_topic[NOWCASTS] + by_topic[ALERTS]:
-                await self._save({**changes, _OUTBOX: msgspec.msgpack.encode(outputs)})
+                await self._save(with_outbox(changes, outputs))
                 await self._empty_outbox(outputs)
             elif changes:
                 await self._save(changes)
@@ -98,7 +98,7 @@ class KafkaStore:
         """The time that the broker stamps on an empty partial count, which the board passes over."""
         (piece,) = numbered_pieces(_NO_PARTITION, b"")
         stored = await self._plain.send_and_wait(self._kafka.topic(PARTIALS), piece, partition=0)
-        return stored.timestamp / 1000 if stored.timestamp_type == _LOG_APPEND_TIME else None
+        return stored.timestamp / 1000 if stored.timestamp_type == LOG_APPEND_TIME else None
 
     async def _forward(self, forwards: list[Message]) -> None:
         """The receiver takes a later record as proof of the earlier ones, so none may overtake one that fails."""
@@ -126,7 +126,7 @@ class KafkaStore:
 
     async def _empty_outbox(self, outputs: list[Message]) -> None:
         await self._send(self._plain, outputs)
-        await self._save({_OUTBOX: None})
+        await self._save({OUTBOX: None})
 
     async def _save(self, changes: Chunks) -> int:
         """Return the offset after the last record."""
@@ -145,6 +145,11 @@ class KafkaStore:
         await asyncio.gather(*[await producer.send(topic(m.topic), m.value, m.key, m.partition) for m in messages])
 
 
+def with_outbox(changes: Chunks, outputs: Sequence[Message]) -> Chunks:
+    """The changes, with outputs for whoever holds the state to send once they are stored."""
+    return {**changes, OUTBOX: msgspec.msgpack.encode(outputs)}
+
+
 async def commit_together(stores: Sequence[KafkaStore], changes: Sequence[Chunks], messages: Sequence[Message]) -> None:
     """Store the changes of several claimed states and send the messages, all or none."""
     first = stores[0]
@@ -156,9 +161,9 @@ async def commit_together(stores: Sequence[KafkaStore], changes: Sequence[Chunks
         await first._fenced.commit_transaction()
 
 
-async def shared_secret(kafka: KafkaSettings) -> bytes:
-    """The deployment's key for hashing."""
-    return key_from_environment() or await _agreed(kafka, None, secrets.token_bytes(32))
+async def shared_secret(kafka: KafkaSettings, proposal: bytes | None = None) -> bytes:
+    """The deployment's key for hashing. A new deployment takes the `proposal`, or else a random one."""
+    return key_from_environment() or await _agreed(kafka, None, proposal or secrets.token_bytes(32))
 
 
 async def shared_mark(kafka: KafkaSettings) -> str:

@@ -12,6 +12,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import msgspec
+
 from weekcast.connectors.storage.output_files import append_lines, rotate_if_full
 from weekcast.connectors.storage.store import (
     ALERTS,
@@ -19,11 +21,14 @@ from weekcast.connectors.storage.store import (
     PARTIALS,
     POSITION,
     REJECTED,
+    Checkpoints,
     Message,
     key_from_environment,
+    output_message,
 )
 from weekcast.engine.state import Chunks, Layout
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.outputs import Alert
 
 BOARD = "board"
 COUNTER = "counter"
@@ -33,7 +38,7 @@ CURSORS = "cursors"
 PARCELS = "incoming"
 """The subfolders: of issued bulletins, of the feeds' cursors, and of events that wait for the writer."""
 
-_DATABASE = "state.sqlite"
+DATABASE = "state.sqlite"
 _STATE_FILE = re.compile(
     rf"(state|notes)\.sqlite(-\w+)?|.*\.lock|({NOWCASTS}|{ALERTS}|{REJECTED})(\.\d)?\.jsonl|{CURSORS}|{PARCELS}", re.I
 )
@@ -58,19 +63,19 @@ class InUse(WeekcastError):
 
 
 class Folder:
-    """A folder opened by its one writer."""
+    """A folder opened by its one writer. A new one keeps `secret` as its hashing key, or else a random one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, secret: bytes | None = None) -> None:
         self._path, self._lock = path, threading.Lock()
         with ExitStack() as stack, explained(path):
             stack.enter_context(locked(path, "writer"))
-            (path / _DATABASE).touch(mode=0o600)  # The folder may be an older one that others can read.
+            (path / DATABASE).touch(mode=0o600)  # The folder may be an older one that others can read.
             self._database = stack.enter_context(closing(_connect(path)))
             self._database.executescript(_SCHEMA)
             for topic in (NOWCASTS, ALERTS, REJECTED):
                 (path / f"{topic}.jsonl").touch(mode=0o600)
             self._empty_outbox()
-            self.secret = key_from_environment() or self._own_secret()
+            self.secret = key_from_environment() or self._own_secret(secret or secrets.token_bytes(32))
             self._resources = stack.pop_all()
 
     def chunks(self, owner: str) -> dict[str, bytes]:
@@ -102,18 +107,17 @@ class Folder:
         with self._lock, explained(self._path), self._database as database:
             names = database.execute("SELECT name FROM chunks WHERE owner = ?", (COUNTER,)).fetchall()
             if all(name.partition("/")[0] in _BOOKKEEPING for (name,) in names):
-                database.execute(
-                    "DELETE FROM chunks WHERE name = ? OR name LIKE 'read/%' OR name LIKE 'read-as/%'", (Layout.CHUNK,)
-                )
+                gone = [(name,) for (name,) in names if name == Layout.CHUNK or is_read_mark(name)]
+                database.executemany("DELETE FROM chunks WHERE name = ?", gone)
 
     def close(self) -> None:
         with self._lock:
             self._resources.close()
 
-    def _own_secret(self) -> bytes:
+    def _own_secret(self, proposal: bytes) -> bytes:
         with self._database as database:
             if not database.execute("SELECT 1 FROM secret").fetchone():
-                database.execute("INSERT INTO secret VALUES (?)", (secrets.token_bytes(32),))
+                database.execute("INSERT INTO secret VALUES (?)", (proposal,))
             return database.execute("SELECT value FROM secret").fetchone()[0]
 
     def _empty_outbox(self) -> None:
@@ -138,7 +142,7 @@ class FolderStore:
 
 
 def has_state(path: Path) -> bool:
-    return (path / _DATABASE).is_file()
+    return (path / DATABASE).is_file()
 
 
 def is_state_file(name: str) -> bool:
@@ -146,10 +150,34 @@ def is_state_file(name: str) -> bool:
     return bool(_STATE_FILE.fullmatch(name))
 
 
-def read_board(path: Path) -> dict[str, bytes]:
-    """The board's stored state. The folder's writer may be running."""
+def is_read_mark(name: str) -> bool:
+    """Whether a counter's chunk of this name says which files have been read."""
+    return name.startswith(("read/", "read-as/"))
+
+
+def read_folder(path: Path) -> tuple[Checkpoints, bytes]:
+    """All that is stored, as of one moment, and the folder's own hashing key. Its writer may be running."""
+    _require_state(path)
+    with explained(path), closing(_connect(path)) as database:
+        if not _version(database):
+            return Checkpoints([{}], {}, [], [], []), b""
+        database.execute("BEGIN")
+        counter, board = _chunks(database, COUNTER), _chunks(database, BOARD)
+        partials = database.execute("SELECT * FROM partials ORDER BY 1").fetchall()
+        lines = database.execute("SELECT line FROM outbox WHERE topic = ? ORDER BY rowid", (ALERTS,))
+        outbox = [output_message(msgspec.json.decode(line, type=Alert)) for (line,) in lines]
+        (secret,) = database.execute("SELECT value FROM secret").fetchone() or (b"",)
+    return Checkpoints([counter], board, partials, [], outbox), secret
+
+
+def _require_state(path: Path) -> None:
     if not has_state(path):
         raise WeekcastError(f"{path} holds no weekcast state: `weekcast run FILE... --out {path}` makes it")
+
+
+def read_board(path: Path) -> dict[str, bytes]:
+    """The board's stored state. The folder's writer may be running."""
+    _require_state(path)
     with explained(path), closing(_connect(path)) as database:
         return _chunks(database, BOARD) if _version(database) else {}
 
@@ -164,7 +192,7 @@ def read_layout(path: Path) -> Layout | None:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(path / _DATABASE, timeout=60, check_same_thread=False)
+    database = sqlite3.connect(path / DATABASE, timeout=60, check_same_thread=False)
     if (version := _version(database)) > _VERSION:
         raise WeekcastError(f"{path} has format {version}, and this weekcast reads {_VERSION}: upgrade weekcast")
     return database
@@ -194,7 +222,7 @@ def locked(path: Path, name: str, wait_seconds: float = 0) -> Iterator[None]:
 
 
 @contextmanager
-def explained(path: Path, database: str = _DATABASE) -> Iterator[None]:
+def explained(path: Path, database: str = DATABASE) -> Iterator[None]:
     """Turn the errors of a database in the folder `path` into a message that names it."""
     try:
         yield

@@ -4,7 +4,10 @@ import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, Protocol
 
+from weekcast.engine.counting.intake import Batch
 from weekcast.engine.state import Chunks
+from weekcast.schemas.codec import encode
+from weekcast.schemas.outputs import Alert, Nowcast
 
 EVENTS = "events"
 PARTIALS = "partials"
@@ -27,6 +30,26 @@ class Message(NamedTuple):
     value: bytes
     key: bytes | None = None
     partition: int = 0
+
+
+class Checkpoints(NamedTuple):
+    """What a deployment that may be running has stored, and the input that came after each part of it."""
+
+    counters: list[dict[str, bytes]]
+    board: dict[str, bytes]
+    partials: list[tuple[int, bytes]]
+    """Offsets and pieces."""
+    events: list[list[Batch]]
+    """By partition."""
+    outbox: list[Message]
+    """Outputs that may not have been sent."""
+
+
+def output_message(output: Nowcast | Alert) -> Message:
+    """A nowcast's key is its id without the revision, so that compaction keeps only the newest of each."""
+    if isinstance(output, Nowcast):
+        return Message(NOWCASTS, encode(output), output.id.rpartition("/")[0].encode())
+    return Message(ALERTS, encode(output), output.id.encode())
 
 
 class Store(Protocol):

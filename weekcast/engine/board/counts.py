@@ -140,12 +140,9 @@ class Counts:
             for region, counts in tally.counts.items():
                 _add(own, region and normal_region(region), counts)  # Format 1 may hold `UK` beside `GB`.
         if kind_of(source).has_authors and own:
-            for region, authors in self.profiles.ill(week).items():
-                _add(
-                    own,
-                    region and normal_region(region),
-                    {concept + ILL: float(count) for concept, count in authors.items()},
-                )
+            for stored, authors in self.profiles.ill(week).items():
+                if (region := stored and normal_region(stored)) in own:  # Otherwise its posts were dropped.
+                    _add(own, region, {concept + ILL: float(count) for concept, count in authors.items()})
         if own.keys() == {UNPLACED}:
             return own | {ALL: own[UNPLACED]}
         sums: ByRegion = {}

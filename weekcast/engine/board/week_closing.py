@@ -57,6 +57,10 @@ class WeekClosing:
     def apply(self, partial: Partial) -> None:
         held, progress = self.progress.get(partial.partition), partial.progress
         if held is None or held.stamp < progress.stamp:
+            if held and held.tick and progress.tick and progress.tick < held.tick:
+                self._set(
+                    "live", None
+                )  # The clock was put back, and only the wrong time may have been near the present.
             self.progress.put(partial.partition, progress)
         elif held.stamp == progress.stamp and held.through < progress.through:
             held.through, held.forwarded = progress.through, max(held.forwarded, progress.forwarded)

@@ -67,6 +67,17 @@ class OfficialFigures:
                 home._weeks.setdefault(week, {}).setdefault(series, {}).update(issues)
                 home._weeks.touch(week)
 
+    def drop(self, is_unwanted: Callable[[Series], bool]) -> set[Series]:
+        """Remove every figure of some series, and return those."""
+        gone = set(filter(is_unwanted, self._series))
+        self._series -= gone
+        for week, by_series in self._weeks.items():
+            for series in gone & by_series.keys():
+                del by_series[series]
+                self._weeks.touch(week)
+                self._unsent.add(week)
+        return gone
+
     def resend_all(self) -> None:
         self._unsent.update(self._weeks)
 

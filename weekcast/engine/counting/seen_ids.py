@@ -1,6 +1,7 @@
 """The memory of ids: what each post, article or hit added, so that a repeat is ignored and a delete undone."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -109,6 +110,9 @@ class SeenIds:
                 f"past the retention: the ids of {label} are forgotten, so this cannot be told from a duplicate"
             )
 
+    def remember_again(self, bucket: Bucket, arrival: float) -> None:
+        self._uses.put(bucket, _Use(last_arrival=arrival))
+
     def forgotten(self) -> list[Bucket]:
         return list(filter(self.is_forgotten, self._uses))
 
@@ -134,7 +138,8 @@ class SeenIds:
             else:
                 self._uses.put(bucket, _Use(forgotten=True))
         if gone:
-            self._drop_entries(set(gone))
+            buckets = set(gone)
+            self.drop(lambda entry: entry[:2] in buckets)
         return gone
 
     def changes(self) -> dict[str, bytes | None]:
@@ -146,8 +151,9 @@ class SeenIds:
         use.last_arrival = max(use.last_arrival, arrival)
         self._uses.touch(entry[:2])
 
-    def _drop_entries(self, buckets: set[Bucket]) -> None:
+    def drop(self, is_unwanted: Callable[[Contribution], bool]) -> None:
+        """Forget the ids with such entries, so that they count if they come again."""
         entries, self.entries, self._codes = self.entries, [], {}
         for number in list(self._pages):
             self._pages.drop(number)
-        self._table.recode(np.array([-1 if e[:2] in buckets else self.code(e) for e in entries], np.int32))
+        self._table.recode(np.array([-1 if is_unwanted(e) else self.code(e) for e in entries], np.int32))

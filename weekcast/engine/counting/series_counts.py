@@ -124,6 +124,25 @@ class SeriesCounts:
                 for page, views in pages.items():
                     home_of(f"{source}/{page}")._hits.add(bucket, hour, page, views, 0.0)
 
+    def drop(self, is_unwanted: Callable[[str, str], bool]) -> set[str]:
+        """Remove the values of some sources and regions, and return the sources that had any."""
+        sources = set()
+        for bucket, week in self._weeks.items():
+            if gone := {series for series in week.series if is_unwanted(bucket[0], series[0])}:
+                week.series = {series: slots for series, slots in week.series.items() if series not in gone}
+                for name, replaced in week.replaced.items():
+                    week.replaced[name] = {key: imports for key, imports in replaced.items() if key[0] not in gone}
+                if not week.series:
+                    week.newest = -inf
+                    self._newest.put(bucket, -inf)
+                    self._hits.drop(bucket)
+                self._totals.pop(bucket, None)
+                self._regions_in_use.pop(bucket, None)
+                self._weeks.touch(bucket)
+                self._unsent.add(bucket)
+                sources.add(bucket[0])
+        return sources
+
     def resend_all(self) -> None:
         self._unsent.update(self._weeks)
 

@@ -39,6 +39,10 @@ class SingleHits:
         self._hours.touch(key)
         self._waiting.put(bucket, arrival)
 
+    def drop(self, bucket: Bucket) -> None:
+        for hour in self._by_bucket.pop(bucket, ()):
+            self._hours.drop((*bucket, hour))
+
     def hours(self, bucket: Bucket) -> dict[int, dict[str, float]]:
         """Views by hour of the week, then page."""
         return self._by_bucket.get(bucket, {})

@@ -1,7 +1,8 @@
 """Weekly counts of the posts and news whose ids one partition remembers."""
 
 import collections
-from collections.abc import Iterable
+import secrets
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -106,6 +107,37 @@ class TextCounts:
     def mark_forgotten(self, bucket: Bucket) -> None:
         if bucket in self.tallies:
             self._tally(bucket).forgotten = True
+
+    def reopen(self, bucket: Bucket, arrival: float) -> None:
+        """Take a forgotten week's texts again. Those that it has counted can no longer be told from new ones."""
+        self._seen.remember_again(bucket, arrival)
+        if bucket in self.tallies:
+            tally = self._tally(bucket)
+            tally.forgotten = False
+            # A remembered week's counts are the sum of its ids' entries, so made-up ids stand in for the lost ones.
+            for region, counts in tally.counts.items():
+                for signal, count in counts.items():
+                    code = self._seen.code(Contribution(*bucket, region, (signal,)))
+                    keys = np.frombuffer(secrets.token_bytes(8 * int(count)), np.uint64).copy()
+                    self._seen.claim(keys, np.full(len(keys), code, np.int32), arrival)
+
+    def drop(self, is_unwanted: Callable[[str, str], bool]) -> set[str]:
+        """Remove the counts and ids of some sources and regions, and return the sources that had any."""
+        entries, (keys, codes) = self._seen.entries, self._seen.rows()
+        detailed = np.array(
+            [(one.reported or one.source == NEWS) and is_unwanted(one.source, one.region) for one in entries], bool
+        )
+        for key, code in zip(keys[detailed[codes]].tolist(), codes[detailed[codes]].tolist(), strict=True):
+            details = self._news.articles if entries[code].source == NEWS else self._news.reports
+            details.setdefault(entries[code].week, {})[key] = None
+        self._seen.drop(lambda entry: bool(entry.signals) and is_unwanted(entry.source, entry.region))
+        sources = set()
+        for bucket, tally in self.tallies.items():
+            for region in [region for region in tally.counts if is_unwanted(tally.source, region)]:
+                del self._tally(bucket).counts[region]
+                tally.newest = tally.newest if tally.counts else -np.inf
+                sources.add(tally.source)
+        return sources
 
     def resend_all(self) -> None:
         self._unsent.update(self.tallies)

@@ -45,7 +45,7 @@ class Session:
 
     def finish(self, final: bool = False) -> Board:
         """Bring every output up to date. `final` first closes the last week of what this session was given."""
-        if final and (tick := final_tick(self._weeks, self.pipeline.settings.calendar)):
+        if final and (tick := final_tick(self._weeks, self.pipeline.settings.calendar, time.time())):
             self.call(self.pipeline.deliver([encode(tick)]))
         self.call(self.pipeline.finish())
         return self.pipeline.board

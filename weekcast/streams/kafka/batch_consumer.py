@@ -21,11 +21,10 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
+from weekcast.connectors.kafka.records import batch_of
 from weekcast.connectors.kafka.state_log import stop_consumer
-from weekcast.engine.counting.intake import Batch
 from weekcast.streams.roles import Slice
 
-_LOG_APPEND_TIME = 1
 _WAIT_SECONDS = 0.25
 
 
@@ -85,7 +84,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
                 if start is not None and state.has_valid_position and state.timestamp:
                     self._cursors[tp], self.answered_at[tp] = state.position, state.timestamp / 1000
                     caught_up_at = self.answered_at[tp] if state.position >= state.highwater else None
-                    batch = _batch(tp.topic, fetched.get(tp, []))
+                    batch = batch_of(tp.topic, fetched.get(tp, []))
                     slices[tp] = [Slice(batch, tp.partition, start, state.position, caught_up_at)]
         return slices
 
@@ -106,13 +105,6 @@ class _Thread(driver.AIOKafkaConsumerThread):
     async def publish(self, offsets: Mapping[TP, int]) -> None:
         with suppress(KafkaError):
             await self._ensure_consumer().commit({TopicPartition(*tp): offset for tp, offset in offsets.items()})
-
-
-def _batch(topic: str, records: list[Any]) -> Batch:
-    """Arrival is the broker's time. A producer's own timestamp may be anything, so the time of reading stands in."""
-    now = time.time()
-    arrivals = [record.timestamp / 1000 if record.timestamp_type == _LOG_APPEND_TIME else now for record in records]
-    return Batch([record.value or b"" for record in records], [record.offset for record in records], arrivals, topic)
 
 
 class BatchConsumer(driver.Consumer):

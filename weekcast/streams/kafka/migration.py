@@ -7,23 +7,20 @@ import asyncio
 import logging
 import random
 import time
-from contextlib import AsyncExitStack
 
 from weekcast.connectors.kafka.state_log import reading_state
-from weekcast.connectors.kafka.store import ClaimLost, KafkaStore, commit_together
+from weekcast.connectors.kafka.store import ClaimLost, commit_together
 from weekcast.connectors.kafka.topics import COUNTS, group_protocol
-from weekcast.connectors.storage.framing import numbered_pieces
-from weekcast.connectors.storage.store import PARTIALS, POSITION, Message
-from weekcast.engine.counting.forwarding import UNMARKED
+from weekcast.connectors.kafka.whole_state import claimed
+from weekcast.connectors.storage.store import Message
 from weekcast.engine.counting.rehoming import rehome
 from weekcast.engine.state import FORMAT_VERSION, Chunks, Layout
 from weekcast.schemas.settings import Settings
 from weekcast.streams.kafka.membership import refusal
+from weekcast.streams.replacing import replacement
 
 _OLD_PROTOCOLS = ("faust", "")
 """That of 0.1.0, and that of a group in the middle of a rebalance."""
-_COMMIT_SECONDS = 840
-"""Brokers allow 15 minutes by default."""
 _POLL_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
@@ -50,14 +47,7 @@ async def migrate(settings: Settings, partitions: int, board: Chunks) -> None:
 
 def migrated(settings: Settings, stored: list[dict[str, bytes]]) -> tuple[list[Chunks], list[Message]]:
     """Each partition's changes, and the partial counts to send with them. It goes on reading where it was."""
-    changes: list[Chunks] = []
-    messages = []
-    for chunks, state in zip(stored, rehome(settings, stored, len(stored), same_topic=True), strict=True):
-        pieces = numbered_pieces(state.partition, state.partial().encode())
-        messages += [Message(PARTIALS, piece) for piece in pieces]
-        gone = dict.fromkeys(name for name in chunks if name != POSITION and not name.startswith("received/"))
-        changes.append(gone | state.changes() | {UNMARKED: b""})
-    return changes, messages
+    return replacement(stored, rehome(settings, stored, len(stored), same_topic=True))
 
 
 async def _is_of_format_1(settings: Settings, partitions: int) -> bool:
@@ -69,12 +59,7 @@ async def _is_of_format_1(settings: Settings, partitions: int) -> bool:
 
 
 async def _move(settings: Settings, partitions: int) -> None:
-    async with AsyncExitStack() as stack:
-        stores, stored = [], []
-        for partition in range(partitions):
-            stores.append(store := KafkaStore(settings.kafka, COUNTS, partition, _COMMIT_SECONDS))
-            stack.push_async_callback(store.close)
-            stored.append(await store.claim())
+    async with claimed(settings.kafka, [(COUNTS, one) for one in range(partitions)]) as (stores, stored):
         if any(layout and layout.has_ids_by_author for layout in map(Layout.stored, stored)):
             _log.info("upgrading the stored state: every id moves to the partition that its hash names")
             await commit_together(stores, *await asyncio.to_thread(migrated, settings, stored))

@@ -171,6 +171,10 @@ class Worker(Pipeline):
     def _new_counting(self, partition: int, store: KafkaStore, chunks: Chunks, position: int) -> Counting:
         settings, partitions = self.settings, self._partitions
         counter = Counter(settings, self._secret, self._load_tools, partition, partitions, chunks, self._mark)
+        if (
+            self._accept_loss
+        ):  # Partial counts may have expired too, and sending the events again would not make them anew.
+            counter.resend_all()
         return Counting(counter, RejectingOnce(store, self._marks, partition), self._cadence, position)
 
     def _new_nowcasting(self, store: KafkaStore, chunks: Chunks, position: int) -> Nowcasting:

@@ -1,0 +1,84 @@
+"""Save a consistent copy of a deployment, which may be running."""
+
+import asyncio
+import time
+from contextlib import aclosing
+from functools import cache, partial
+from pathlib import Path
+
+from weekcast.connectors.engines import load_board, load_text_tools
+from weekcast.connectors.storage.backup_file import Backup, write_backup
+from weekcast.connectors.storage.folder import BULLETINS, CURSORS, read_folder
+from weekcast.connectors.storage.framing import Joiner
+from weekcast.connectors.storage.store import PARTIALS, Checkpoints, key_from_environment, output_message
+from weekcast.engine.counting.counter import Counter
+from weekcast.engine.counting.rehoming import rehome
+from weekcast.engine.messages import Partial
+from weekcast.engine.snapshot import Snapshot, settle
+from weekcast.engine.state import Chunks, Layout, applied
+from weekcast.operations.deployment import Deployment, FolderDeployment
+from weekcast.operations.feeds import CURSOR_FOLDER, kafka_cursors
+from weekcast.operations.states import in_stored_calendar, on_kafka, partitions_of
+from weekcast.schemas.outputs import Alert
+from weekcast.schemas.settings import Settings
+from weekcast.streams.replacing import replacement
+
+
+def back_up(deployment: Deployment, path: Path) -> Backup:
+    """Write the backup to `path`, in one step."""
+    # Cursors and notes are read before the state. So after a restore a feed may read something again, and never skips.
+    bulletins, cursors = map(_files_in, side_folders(deployment))
+    made, notes = time.time(), deployment.notes().read("")
+    if isinstance(deployment, FolderDeployment):
+        (checkpoints, secret), mark = read_folder(deployment.path), "local"
+    else:
+        checkpoints, secret, mark = on_kafka(deployment, _read_topics(deployment))
+    settings = in_stored_calendar(deployment, checkpoints.counters)
+    snapshot = _settled(checkpoints, settings, key_from_environment() or secret, mark)
+    outputs = [*map(output_message, asyncio.run(_alert_log(deployment))), *checkpoints.outbox]
+    backup = Backup(made, snapshot, None if key_from_environment() else secret, notes, outputs, bulletins, cursors)
+    write_backup(path, backup)
+    return backup
+
+
+def side_folders(deployment: Deployment) -> tuple[Path, Path]:
+    """Where the issued bulletins and the feeds' cursors are. For Kafka, the defaults in the current folder."""
+    if isinstance(deployment, FolderDeployment):
+        return deployment.path / BULLETINS, deployment.path / CURSORS
+    settings = deployment.settings
+    return Path(f"{settings.kafka.prefix}-{BULLETINS}"), kafka_cursors(Path(CURSOR_FOLDER), settings)
+
+
+async def _read_topics(deployment: Deployment) -> tuple[Checkpoints, bytes, str]:
+    from weekcast.connectors.kafka.store import shared_mark, shared_secret
+    from weekcast.connectors.kafka.whole_state import read_checkpoints
+
+    kafka = deployment.settings.kafka
+    checkpoints = await read_checkpoints(kafka, await asyncio.to_thread(partitions_of, deployment))
+    return checkpoints, await shared_secret(kafka), await shared_mark(kafka)
+
+
+def _settled(checkpoints: Checkpoints, settings: Settings, secret: bytes, mark: str) -> Snapshot:
+    counters, joiner, tools = checkpoints.counters, Joiner(), cache(lambda: load_text_tools(settings))
+    records = [joiner.add(offset, piece) for offset, piece in checkpoints.partials]
+    if any(layout and layout.has_ids_by_author for layout in map(Layout.stored, counters)):
+        changes, messages = replacement(counters, rehome(settings, counters, len(counters), same_topic=True))
+        counters = list(map(applied, counters, changes))
+        records += [joiner.add(0, message.value) for message in messages if message.topic == PARTIALS]
+
+    def new_counter(partition: int, chunks: Chunks) -> Counter:
+        return Counter(settings, secret, tools, partition, len(counters), chunks, mark)
+
+    partials = map(Partial.decode, filter(None, records))
+    stored = Snapshot(counters, checkpoints.board)
+    return settle(stored, new_counter, partial(load_board, settings), partials, checkpoints.events)
+
+
+async def _alert_log(deployment: Deployment) -> list[Alert]:
+    async with aclosing(deployment.alerts()) as batches:
+        return await anext(batches)
+
+
+def _files_in(folder: Path) -> dict[str, bytes]:
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".tmp", ".lock"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
