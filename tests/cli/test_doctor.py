@@ -13,7 +13,14 @@ def test_a_sound_deployment_has_no_problem(team):
     with init_flags(wikimedia()) as flags:
         team.run("init", team.save(figures()), *flags, "--top", 2)
         result = team.run("doctor")
-    assert [one.split()[0] for one in findings(result, "ok")] == ["settings", "feeds", "folder", "history", "sources"]
+    assert [one.split()[0] for one in findings(result, "ok")] == [
+        "settings",
+        "feeds",
+        "folder",
+        "history",
+        "sources",
+        "state",
+    ]
     assert [one.split()[0] for one in findings(result, "warning")] == ["delivery"]
 
 

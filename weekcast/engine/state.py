@@ -116,7 +116,7 @@ class Layout(msgspec.Struct, frozen=True):
         if stored.partitions != self.partitions:
             yield (
                 f"was counted on {stored.partitions} partitions, and the events topic now has {self.partitions}, so "
-                "repeats would go unnoticed: start afresh under another topic prefix"
+                "repeats would go unnoticed: use `weekcast backup`, and restore under another topic prefix"
             )
         if stored.key_fingerprint != self.key_fingerprint:
             yield "was hashed with another key, so repeats would go unnoticed: restore the deployment's key"

@@ -62,7 +62,7 @@ def group_protocol(kafka: KafkaSettings) -> str | None:
 def repartitioned(kafka: KafkaSettings, counted_on: int) -> WeekcastError:
     return WeekcastError(
         f"{kafka.topic(EVENTS)} was counted on {counted_on} partitions and now has another number, so repeats would go "
-        "unnoticed: start afresh under another topic prefix"
+        "unnoticed: use `weekcast backup`, and restore under another topic prefix"
     )
 
 

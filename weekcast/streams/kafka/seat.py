@@ -116,7 +116,7 @@ class Seat(Generic[R]):
         if end < position:
             raise WeekcastError(
                 f"{self._name} ends at offset {end}, but was read up to {position}. It was truncated or made anew, so "
-                "new events would be skipped: start afresh under another topic prefix"
+                "new events would be skipped: use `weekcast backup`, and restore under another topic prefix"
             )
 
     def _warn(self, error: Exception) -> None:
