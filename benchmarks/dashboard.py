@@ -1,11 +1,14 @@
-"""How fast the views answer on ten simulated years of 50 regions, while the process counts and reruns its models.
+"""How fast the views answer with 400 regions, at rest and while the process counts and reruns its models.
 
-    python -m benchmarks.dashboard
+    python -m benchmarks.dashboard [FOLDER]
 
-The load is a correction to ten-year-old views, which makes every model start over, and then a flood of posts.
+The deployment has four simulated years. Making it takes minutes, so a FOLDER keeps it for the next time. The loads are
+a new week of figures for every region, which makes every model run, and then a flood of posts.
 """
 
+import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -14,34 +17,43 @@ from contextlib import closing
 from http.client import HTTPConnection
 from itertools import count, cycle, takewhile
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
 from tools.processes import Process
-from weekcast.connectors.tables.regions import FIPS
+from weekcast.connectors.storage.folder import has_state
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Event, Official, Pageview, Post, Signal
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
 from weekcast.streams.embedded.session import run_events
 from weekcast.studies.simulation import flu_rates
+from weekcast.web.maps.sheets import all_sheets
 
 ISO = Calendar.ISO
-WEEKS = range(ISO.week(2015, 32), ISO.week(2025, 32))
-REGIONS = list(FIPS.values())[:50]
-PAGES, SEARCHES, POSTS = 200, 5, 200
-PATIENCE_SECONDS, FLOOD_SECONDS, PAUSE_SECONDS = 300, 30, 0.05
+WEEKS = range(ISO.week(2021, 4), ISO.week(2025, 4))
+SHAPED = [code for sheet in ("FR/2", "IT/2", "ES/2", "DE/1") for code in sorted(all_sheets()[sheet].shapes)]
+REGIONS = [*SHAPED, *(f"District {n}" for n in range(1, 401 - len(SHAPED)))]
+PAGES, POSTS, MOST_WEEKS_APART = 20, 400, 4
+PATIENCE_SECONDS, FLOOD_SECONDS, PAUSE_SECONDS, ROUNDS_AT_REST = 900, 30, 0.05, 10
 TEXTS = ("I have a fever and a cough today", "The train is late again", "Making soup for the family", "What a match")
 PATHS = (
+    "/",
+    "/?map=trend&sort=region&page=3",
     "/?region={region}",
     "/?region={region}&weeks=all",
+    "/alerts.html?page=2",
+    "/alert.html?id={alert}",
+    "/signals.html?region={region}",
+    "/signals.html?source=signal/search&from=2021-W01",
+    "/data.html",
     "/nowcasts",
-    "/track?region={region}",
+    "/nowcasts.csv",
     "/track.csv?region={region}",
     "/official.csv?region={region}",
     "/alerts",
-    "/counts?region={region}&from=2024-W32",
-    "/counts.csv?source=pageview&from=2025-W19",
+    "/counts?region={region}&from=2024-W04",
     "/metrics",
     "/health",
 )
@@ -49,29 +61,27 @@ PATHS = (
 
 def posts(week: int, numbers: range) -> list[Event]:
     return [
-        Post(
-            f"{week}-{n}",
-            ISO.start(week) + n % 600_000,
-            f"{TEXTS[n % 4]} {n}",
-            f"a{n}",
-            region=REGIONS[n // 4 % len(REGIONS)],
-        )
+        Post(f"{week}-{n}", ISO.start(week) + n % 600_000, f"{TEXTS[n % 4]} {n}", f"a{n}", region=REGIONS[n // 4 % 400])
         for n in numbers
     ]
 
 
 def history() -> Iterator[list[Event]]:
+    """Each region has its own size, and its wave comes up to a few weeks after the first region's."""
     random = np.random.default_rng(0)
-    for week, rate in zip(WEEKS, flu_rates(len(WEEKS)).tolist(), strict=True):
-        events, noisy = posts(week, range(POSTS)), iter((rate * random.lognormal(0, 0.1, 1000)).tolist())
+    rates = flu_rates(len(WEEKS) + MOST_WEEKS_APART + 2)
+    sizes, leads = random.lognormal(2, 0.5, len(REGIONS)), random.integers(0, MOST_WEEKS_APART + 1, len(REGIONS))
+    for at, week in enumerate(WEEKS):
+        events, views = posts(week, range(POSTS)), 500 * rates[at + 4] * random.lognormal(0, 0.1, PAGES) // 1
         events += [
-            Pageview(ISO.start(week), "en.wikipedia", f"Page_{n}", 500 * next(noisy) // 1, "week") for n in range(PAGES)
+            Pageview(ISO.start(week), "fr.wikipedia", f"Page_{n}", n_views, "week")
+            for n, n_views in enumerate(views.tolist())
         ]
-        for region in REGIONS:
-            events += [Official("ili", region, ISO.label(week - 2), next(noisy))]
-            events += [
-                Signal("search", f"term {n}", next(noisy), None, ISO.label(week), region) for n in range(SEARCHES)
-            ]
+        figures = random.poisson(sizes * rates[at + leads]).tolist()
+        searches = (rates[at + 2 + leads] * random.lognormal(0, 0.1, len(REGIONS))).tolist()
+        for region, figure, search in zip(REGIONS, figures, searches, strict=True):
+            events += [Official("ili", region, ISO.label(week - 2), figure)]
+            events += [Signal("search", "flu", search, None, ISO.label(week), region)]
         yield events
 
 
@@ -97,47 +107,52 @@ def milliseconds(worker: Process, path: str) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def rounds(worker: Process, regions: Iterable[str]) -> np.ndarray:
-    return np.array([[milliseconds(worker, path.format(region=region)) for path in PATHS] for region in regions])
+def rounds(worker: Process, alert: str, regions: Iterable[str]) -> np.ndarray:
+    paths = ([path.format(region=quote(region), alert=quote(alert)) for path in PATHS] for region in regions)
+    return np.array([[milliseconds(worker, path) for path in one_round] for one_round in paths])
 
 
 def until_revised(worker: Process) -> Iterator[str]:
-    """Correct an early week, and give regions in turn, with a post each, until the oldest nowcasts have changed."""
-    oldest, end = f"/track?region={REGIONS[0]}&to=2016-W30", time.monotonic() + PATIENCE_SECONDS
-    before = worker.get(oldest)
-    send(worker, [Pageview(ISO.start(WEEKS[25]), "en.wikipedia", f"Page_{n}", 9000, "week") for n in range(50)])
-    for n, region in enumerate(cycle(REGIONS), start=POSTS):
-        if worker.get(oldest) != before:
-            return
-        assert time.monotonic() < end, "the correction revised nothing"
-        send(worker, posts(WEEKS[-1], range(n, n + 1)))
+    """Send a week's figures, and give regions in turn until the last region's nowcasts have changed."""
+    last, end = f"/nowcasts?region={quote(max(REGIONS))}", time.monotonic() + PATIENCE_SECONDS
+    before, week = worker.get(last), WEEKS[-1] - 1
+    send(worker, [Official("ili", region, ISO.label(week), 40, ISO.start(WEEKS[-1]) + 60) for region in REGIONS])
+    for region in cycle(REGIONS):
         yield region
+        if worker.get(last) not in (None, before):
+            return
+        assert time.monotonic() < end, "the figures revised nothing"
 
 
 def measure(worker: Process) -> dict[str, np.ndarray]:
     worker.ready()
-    first = rounds(worker, REGIONS[:1])
-    rerunning = rounds(worker, until_revised(worker))
+    alert = worker.get("/alerts?week=" + worker.get("/alerts?kind=epidemic_threshold")[-1]["week"])[0]["id"]
+    first = rounds(worker, alert, REGIONS[:1])
+    resting = rounds(worker, alert, REGIONS[1 :: len(REGIONS) // ROUNDS_AT_REST])
+    rerunning = rounds(worker, alert, until_revised(worker))
     records = worker.get("/health")["records"]
     (sender := threading.Thread(target=flood, args=(worker,))).start()
-    counting = rounds(worker, takewhile(lambda _: sender.is_alive(), cycle(REGIONS)))
+    counting = rounds(worker, alert, takewhile(lambda _: sender.is_alive(), cycle(REGIONS)))
     print(f"{worker.get('/health')['records'] - records:,} events were counted in about {FLOOD_SECONDS} s.")
-    return {"first": first, "rerunning": rerunning, "counting": counting}
+    return {"first": first, "at rest": resting, "rerunning": rerunning, "counting": counting}
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        run_events(Settings(), Path(folder), history())
-        worker = Process(Path(folder), "run", "-", "--out", folder, "--serve", stdin=subprocess.PIPE)
+    with tempfile.TemporaryDirectory() as scratch:
+        kept, folder = Path(sys.argv[1] if sys.argv[1:] else f"{scratch}/made"), Path(scratch, "served")
+        if not has_state(kept):
+            run_events(Settings(), kept, history())
+        shutil.copytree(kept, folder)
+        worker = Process(folder, "run", "-", "--out", folder, "--serve", stdin=subprocess.PIPE)
         try:
             phases = measure(worker)
         finally:
             worker.kill()
-    print(f"{'median / longest, ms':44}", *(f"{name:>12}" for name in phases))
+    print(f"{'median / longest, ms':50}", *(f"{name:>12}" for name in phases))
     for at, path in enumerate(PATHS):
-        print(f"{path:44}", *(f"{np.median(ms[:, at]):6.0f} /{ms[:, at].max():4.0f}" for ms in phases.values()))
-    busy = np.concatenate([phases["rerunning"], phases["counting"]])
-    print(f"{(busy > 200).sum()} of {busy.size:,} answers under load took over 200 ms.")
+        print(f"{path:50}", *(f"{np.median(ms[:, at]):6.0f} /{ms[:, at].max():4.0f}" for ms in phases.values()))
+    for name, ms in phases.items():
+        print(f"{name}: {(ms > 200).sum()} of {ms.size:,} answers took over 200 ms.")
 
 
 if __name__ == "__main__":

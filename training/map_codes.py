@@ -16,7 +16,9 @@ import pycountry
 from shapely import Geometry
 
 _ENGLISH = gettext.translation("iso3166-2", pycountry.LOCALES_DIR, ["en"])
-_GENERIC = re.compile(r"\b(province|region|voivodeship|county|district|oblast|governorate|state|sheng|shi|of|the)\b")
+_GENERIC = re.compile(
+    r"\b(province|region|voivodeship|county|district|oblast|governorate|state|kraj|lan|sheng|shi|of|the)\b"
+)
 _LEAST_AGREEMENT = 0.8
 _LEAST_LIKENESS = 0.85
 

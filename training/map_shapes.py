@@ -35,7 +35,7 @@ _EUROPE = (-1900, -2050, 3500, 2350)
 """In kilometres from 10° E, 52° N: from Iceland to the Caucasus."""
 _ALSO_PARTS = {"PR": "US-PR", "VI": "US-VI"}
 """Natural Earth has these as countries, and ISO 3166 also as parts of one."""
-_NEW_CODES = {"MX-DIF": "MX-CMX"}
+_NEW_CODES = {"MX-DIF": "MX-CMX", "CZ-PR": "CZ-10"}
 _CRIMEA = shapely.Point(34.1, 45.0)
 """Natural Earth gives it to Russia, and ISO 3166 to Ukraine."""
 

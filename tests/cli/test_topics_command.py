@@ -127,9 +127,12 @@ def test_the_report_correlates_topics_with_incidence(folder, model, weekcast):
     assert re.search(r'>insects</a></th><td class="num">4\d\.\d%</td>\s*<td class="num">1\.00<', page)
     assert "<b>" not in page
     assert "Quixotina" not in page
+    by_language = dict(re.findall(r'class="card">([\w ]+)<strong>(\d+)', page))
+    assert {"English", "Spanish"} <= by_language.keys() and sum(map(int, by_language.values())) == 609
     subject = ("--match", "MOSQUITO", "--match", "zancudo", "--min-posts", 5)
     weekcast("topics", "report", model, "posts.jsonl", "--incidence", "rates.csv", *subject, "--out", "some.html")
     assert "incidence is <strong>1.00</strong>" in (folder / "some.html").read_text()
+    assert 'class="label">Peru</text>' in (folder / "some.html").read_text()
 
 
 @pytest.mark.parametrize(

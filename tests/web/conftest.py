@@ -1,12 +1,10 @@
 import shutil
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
-from typing import NamedTuple
+from contextlib import contextmanager
 
-import orjson
 import pytest
 from msgspec import structs
 
+from tests.web.visiting import fetch
 from tools.kafka import free_port
 from weekcast.connectors.settings_file import load_settings
 from weekcast.schemas.settings import Settings
@@ -14,26 +12,17 @@ from weekcast.schemas.settings.web import WebSettings
 from weekcast.streams.embedded.session import embedded
 
 
-class Reply(NamedTuple):
-    status: int
-    headers: object
-    text: str
-
-    def json(self):
-        return orjson.loads(self.text)
-
-
 class Site:
     """An embedded pipeline that serves the views."""
 
     def __init__(self, session):
-        self.session, self.url = session, session.pipeline.url
+        self.session, self.url, self.port = session, session.pipeline.url, session.pipeline.settings.web.port
 
     def get(self, path, method="GET", **headers):
-        with closing(HTTPConnection("127.0.0.1", self.session.pipeline.settings.web.port, timeout=30)) as connection:
-            connection.request(method, path, headers=headers)
-            reply = connection.getresponse()
-            return Reply(reply.status, reply.headers, reply.read().decode())
+        return fetch(self.port, path, method, **headers)
+
+    def post(self, path, form, **headers):
+        return fetch(self.port, path, "POST", form, **headers)
 
 
 @pytest.fixture(scope="session")

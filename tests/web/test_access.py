@@ -6,7 +6,7 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.web.access import TOKEN_VARIABLE, Access
 
 TOKEN = "a-token-for-these-tests"
-PRIVATE = ("/", "/metrics", "/series", "/nowcasts", "/counts.csv")
+PRIVATE = ("/", "/alerts.html", "/signals.html", "/data.html", "/metrics", "/series", "/nowcasts", "/counts.csv")
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.1", "dashboard.example"])

@@ -1,7 +1,6 @@
 """Whatever a board holds, every view of it can be made, and a report can be kept."""
 
 import re
-from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -9,17 +8,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.events import official, signal, tick, view
-from tests.pipeline import NOW, Pipeline
-from weekcast.engine.queries.bulletin import Bulletin, bulletin_rows, make_bulletin
+from tests.pipeline import NOW
+from tests.web.visiting import after, page_of, source_of
+from weekcast.engine.queries.bulletin import Bulletin, make_bulletin
+from weekcast.engine.queries.bulletin_rows import bulletin_rows
+from weekcast.engine.queries.national import make_national_bulletin, national_series
 from weekcast.engine.queries.tables import LISTINGS
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
 from weekcast.web import api
-from weekcast.web.bulletin_page import bulletin_page
-from weekcast.web.dashboard import dashboard
+from weekcast.web.bulletins.national import national_page
+from weekcast.web.bulletins.series import bulletin_page
+from weekcast.web.dashboard.visit import ALERT, ALERTS, DATA, HOME, SIGNALS
 from weekcast.web.metrics import metrics_text
-from weekcast.web.status import Status
 
 ISO, SERIES = Calendar.ISO, Series("ili", "IT")
 weeks = st.integers(ISO.parse("2020-W40"), ISO.parse("2021-W08")) | st.integers(2600, 2760)
@@ -27,6 +29,9 @@ values = st.sampled_from([0, 1e-7, 0.5, 3, 40_000, 1e15])
 events = st.one_of(
     st.builds(lambda w, v, late: official(ISO.label(w), v, ISO.start(w + late)), weeks, values, st.integers(0, 20)),
     st.builds(lambda w, v: official(ISO.label(w), v), weeks, values | st.none()),
+    st.builds(
+        lambda w, v, region: official(ISO.label(w), v, region=region), weeks, values, st.sampled_from(["IT-21", "FR"])
+    ),
     st.builds(lambda w, v: signal(ISO.label(w), v), weeks, values),
     st.builds(lambda w, v: view(ISO.start(w), v, "day"), weeks, values),
     st.builds(lambda w: tick(ISO.start(w)), weeks),
@@ -42,11 +47,11 @@ targets = st.sampled_from(
 
 @given(st.lists(events, min_size=5, max_size=40), targets, weeks)
 def test_views_and_reports(events, target, week):
-    pipeline = Pipeline(Settings(targets=(target,)))
-    pipeline.send(events)
-    board = pipeline.board
-    source = SimpleNamespace(board=board, status=lambda: Status(True, [0], True))
-    pages = [dashboard(source, {"weeks": span}, NOW) for span in ("26", "all")]
+    pipeline = after(events, Settings(targets=(target,)))
+    board, source = pipeline.board, source_of(pipeline)
+    pages = [page_of(pipeline, address) for address in (HOME, ALERTS, SIGNALS, DATA)]
+    pages += [page_of(pipeline, region="IT", weeks=span) for span in ("26", "all")]
+    pages += [page_of(pipeline, ALERT, id=alert.id) for alert in board.alerts.raised()]
     pages += [metrics_text(source, NOW).decode(), *(api.table_csv(board, table, {}) for table in LISTINGS)]
 
     as_of = ISO.end(week + 30)
@@ -59,4 +64,5 @@ def test_views_and_reports(events, target, week):
             parts = msgspec.structs.astuple(change)
             assert sum(parts) == pytest.approx(report.headline.value, abs=1e-9 * max(map(abs, parts)) + 1e-11)
         pages += [bulletin_page(report), repr(list(bulletin_rows(report)))]
+        pages += [national_page(make_national_bulletin(board, *national_series(board, "ili", None), as_of))]
     assert not any(re.search(r"\b(nan|inf)\b", page) for page in pages)

@@ -50,7 +50,12 @@ def test_tables_are_narrowed_by_the_query(site):
 
 @pytest.mark.parametrize(
     ("path", "cause"),
-    [("/track?from=2024-W53", "no week 53"), ("/alerts.csv?regoin=GB", "'regoin'"), ("/counts", "over 100 rows")],
+    [
+        ("/track?from=2024-W53", "no week 53"),
+        ("/alerts.csv?regoin=GB", "'regoin'"),
+        ("/alerts?kind=outbreaks", "unknown kind"),
+        ("/counts", "over 100 rows"),
+    ],
 )
 def test_a_bad_query_is_refused_with_its_cause(site, monkeypatch, path, cause):
     monkeypatch.setitem(api.MOST_ROWS, "counts", 100)
@@ -75,7 +80,8 @@ def test_health_and_readiness(site, monkeypatch):
     monkeypatch.setattr(site.session.pipeline, "status", lambda: behind)
     assert (site.get("/ready").status, site.get("/health").status) == (503, 200)
     assert 'weekcast_lag_records{partition="2"} 12345.0' in site.get("/metrics").text
-    assert "Partition 2 is 12,345 behind" in site.get("/").text
+    assert "Partition 2 is 12,345 behind" in site.get("/data.html").text
+    assert "12,345 records are not shown yet" in site.get("/").text
 
 
 def test_metrics_hold_the_nowcasts_and_all_that_the_rules_use(site):

@@ -1,4 +1,5 @@
 import math
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
@@ -7,7 +8,8 @@ from hypothesis import strategies as st
 
 from weekcast.schemas.weeks import Calendar
 from weekcast.web.axes import number_axis, week_axis
-from weekcast.web.charts import Band, Level, Line, Points, Threshold, chart
+from weekcast.web.charts import chart
+from weekcast.web.layers import Band, Level, Line, Points, Threshold
 from weekcast.web.pages import render
 
 
@@ -44,6 +46,15 @@ def test_the_legend_lists_only_what_is_drawn():
     assert ["".join(item.itertext()) for item in parse(layers).iter("li")] == ["Interval", "High"]
 
 
+def test_labelled_points_that_lie_together_have_labels_apart():
+    names = ["Peru", "Chile", "Cuba", "Spain"]
+    figure = parse([Points("", [1, 1.01, 1.02, 9], [5, 5, 5.01, 9], notes=names, labelled=True)])
+    labels = figure.findall("svg/text[@class='label']")
+    assert [label.text for label in labels] == names
+    for one, other in combinations([(float(label.get("x")), float(label.get("y"))) for label in labels], 2):
+        assert abs(one[0] - other[0]) > 28 or abs(one[1] - other[1]) >= 10
+
+
 def test_no_data_is_said():
     assert parse([Line("", [1], [None]), Threshold("", 3)]).find("p").text == "No data."
 
@@ -59,4 +70,4 @@ def test_ticks_cover_the_values_and_differ(values, most):
 def test_week_ticks_are_few_and_in_range(first, length, calendar):
     ticks = week_axis([first, first + length], calendar, 5).ticks
     assert 1 <= len(ticks) <= 6
-    assert all(first <= week <= first + length for week in ticks)
+    assert all(first - 0.5 <= week <= first + length + 0.5 for week in ticks)

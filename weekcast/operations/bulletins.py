@@ -1,21 +1,48 @@
 """Issue the weekly bulletins, and write each as a page and a table."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from weekcast.connectors.storage.bulletin_archive import BulletinArchive, series_file_name
-from weekcast.connectors.storage.folder import BULLETINS
+from weekcast.connectors.storage.bulletin_archive import (
+    BulletinArchive,
+    national_archive,
+    series_archive,
+    series_file_name,
+)
+from weekcast.connectors.tables.regions import region_among
+from weekcast.engine.board.board import Board
 from weekcast.engine.queries.as_of import complete_week, end_of_day, newest_moment
-from weekcast.engine.queries.bulletin import COLUMNS, bulletin_rows, day_of
-from weekcast.operations.deployment import Deployment, FolderDeployment, settings_in_force
+from weekcast.engine.queries.bulletin import Bulletin, day_of, make_bulletin
+from weekcast.engine.queries.bulletin_rows import COLUMNS, Row, bulletin_rows, national_rows
+from weekcast.engine.queries.national import make_national_bulletin, national_series
+from weekcast.operations.deployment import Deployment, settings_in_force
+from weekcast.operations.editions import Editor, default_archive
 from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.overwriting import refuse_overwriting
 from weekcast.operations.series import SeriesRequest
 from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import Misuse, WeekcastError
+from weekcast.schemas.series import Series
 from weekcast.schemas.wording import series_name
-from weekcast.web.bulletin_page import bulletin_page
+from weekcast.web.bulletins.national import national_page
+from weekcast.web.bulletins.series import bulletin_page
+from weekcast.web.words import Language
+
+
+@dataclass(frozen=True)
+class _Job:
+    """One bulletin of either kind."""
+
+    subject: Series
+    stem: str
+    archive: BulletinArchive[Any]
+    make: Callable[[], Any]
+    page: Callable[[Any, int, Language], str]
+    rows: Callable[[Any], Iterable[Row]]
 
 
 def write_bulletins(
@@ -25,56 +52,96 @@ def write_bulletins(
     reissue: bool = False,
     archive: Path | None = None,
     feedback: Feedback = SILENT,
+    national: bool = False,
+    language: str = "en",
 ) -> Iterator[Path]:
-    """Write into the folder `out`, or one series' bulletin to that .html file, and yield each path written.
+    """Write into the folder `out`, or one bulletin to that .html file, and yield each path written.
 
-    A series that has no bulletin does not stop the others: the error comes at the end.
+    There is one for each series or, with `national`, for each target. One that cannot be made does not stop the others:
+    the error comes at the end.
     """
-    board = deployment.board()
-    chosen = request.selection(board).required_series(board)
-    one_file = _is_one_file(out, len(chosen))
+    words, board, editor = Language(language), deployment.board(), Editor(deployment)
+    groups = (
+        _areas(board, request) if national else {one: [one] for one in request.selection(board).required_series(board)}
+    )
+    one_file = _is_one_file(out, len(groups))
     folder = out.parent if one_file else out
-    if isinstance(deployment, FolderDeployment):
-        archive = archive or deployment.path / BULLETINS
-    archive = archive or folder / f"{board.settings.kafka.prefix}-{BULLETINS}"
+    archive = archive or default_archive(deployment, folder)
     complete_week(board, None)  # This refuses a deployment in which no week has closed.
     calendar = board.settings.calendar
     as_of = request.moment(calendar)
     moment = end_of_day(newest_moment(board, time.time()), calendar) if as_of is None else as_of
-    request.check_settings(board, chosen, feedback)
-    pages = {one: out if one_file else out / f"report_{series_file_name(one)}_{day_of(moment)}.html" for one in chosen}
+    request.check_settings(board, [series for group in groups.values() for series in group], feedback)
+    if national:
+        jobs = [_national_job(board, archive, *group, moment, feedback) for group in groups.items()]
+    else:
+        jobs = [_series_job(board, archive, series, moment, editor) for series in groups]
+    ending = f"{day_of(moment)}{'' if words.code == 'en' else f'_{words.code}'}.html"
+    pages = {
+        job.subject: out if one_file else out / f"{job.stem}_{series_file_name(job.subject)}_{ending}" for job in jobs
+    }
     files = [path for page in pages.values() for path in (page, page.with_suffix(".csv"))]
     refuse_overwriting(files, settings_in_force(deployment), [request.config])
 
     problems = []
-    for series in feedback.each("Estimating", chosen):
+    for job in jobs if national else feedback.each("Estimating", jobs):
         try:
-            issued = BulletinArchive(archive, series).issue(board, moment, renew=reissue or as_of is None)
+            issued = editor.issue(job.archive, day_of(moment), job.make, renew=reissue or as_of is None)
         except WeekcastError as error:
             problems.append(str(error))
             continue
         if issued.is_outdated:
             feedback.say(
-                f"This is the bulletin on {series_name(series)} as it was issued for {issued.bulletin.day}. It would "
+                f"This is the bulletin on {series_name(job.subject)} as it was issued for {day_of(moment)}. It would "
                 "come out differently now: --reissue makes a new edition."
             )
-        page, table = pages[series], pages[series].with_suffix(".csv")
+        page, table = pages[job.subject], pages[job.subject].with_suffix(".csv")
         folder.mkdir(parents=True, exist_ok=True)
-        page.write_text(bulletin_page(issued.bulletin, issued.edition), encoding="utf-8")
-        table.write_text(csv_text(COLUMNS, bulletin_rows(issued.bulletin)), encoding="utf-8", newline="")
+        page.write_text(job.page(issued.bulletin, issued.edition, words), encoding="utf-8")
+        table.write_text(csv_text(COLUMNS, job.rows(issued.bulletin)), encoding="utf-8", newline="")
         yield from (page, table)
     if problems:
         raise WeekcastError("\n".join(problems))
 
 
-def _is_one_file(out: Path, series_count: int) -> bool:
+def _series_job(board: Board, root: Path, series: Series, moment: float, editor: Editor) -> _Job:
+    archive = series_archive(root, series)
+
+    def make() -> Bulletin:
+        return make_bulletin(board, series, moment, editor.earlier(archive, day_of(moment)))
+
+    return _Job(series, "report", archive, make, bulletin_page, bulletin_rows)
+
+
+def _national_job(
+    board: Board, root: Path, area: Series, parts: list[Series], moment: float, feedback: Feedback
+) -> _Job:
+    archive = national_archive(root, area.target, area.region)
+    make = partial(make_national_bulletin, board, area.region, feedback.each("Estimating", parts), moment)
+    return _Job(area, "national", archive, make, national_page, national_rows)
+
+
+def _areas(board: Board, request: SeriesRequest) -> dict[Series, list[Series]]:
+    """For each target that has figures there, the area that the request names and the series of its bulletin."""
+    if request.stratum is not None:
+        raise Misuse("--national shows every stratum: leave out --stratum")
+    every = replace(request, region=None).selection(board).required_series(board)
+    wholes = {whole for series in every for whole in board.geography.containing(series.region)}
+    area = request.region and region_among(request.region, wholes)
+    found = {target: national_series(board, target, area) for target in sorted({series.target for series in every})}
+    if not any(parts for _, parts in found.values()):
+        raise WeekcastError(f"no series lies in {request.region}")
+    return {Series(target, region): parts for target, (region, parts) in found.items() if parts}
+
+
+def _is_one_file(out: Path, count: int) -> bool:
     """Whether `out` names a page and not a folder. A name that cannot be used is refused."""
     if out.suffix.lower() in (".pdf", ".csv"):
         raise Misuse("--out: name a folder or an .html file, which a browser prints as PDF")
     if out.suffix.lower() not in (".html", ".htm"):
         return False
-    if series_count > 1:
-        raise Misuse(f"there are {series_count} series: choose one with --target and --region, or a folder")
+    if count > 1:
+        raise Misuse(f"there are {count} bulletins: choose one with --target and --region, or a folder")
     table = out.with_suffix(".csv")
     if table.is_file() and not table.read_bytes().startswith(csv_text(COLUMNS, ()).encode()):
         raise WeekcastError(f"{table} is not a bulletin's, and would be overwritten: choose another --out")

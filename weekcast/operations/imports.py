@@ -27,6 +27,7 @@ from weekcast.connectors.importing.rules import with_rule
 from weekcast.engine.board.board import Board
 from weekcast.operations.calendars import fixed_calendar, in_files_calendar, is_open
 from weekcast.operations.deployment import Deployment, FolderDeployment, KafkaDeployment
+from weekcast.operations.editions import reissue_advice
 from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.moments import end_of
 from weekcast.schemas.codec import decode, encode
@@ -198,7 +199,7 @@ def carry_out(deployment: Deployment, plan: ImportPlan) -> str:
 
 
 def undo(deployment: Deployment, number: int | None = None) -> str:
-    """Take back an import: by default, the newest that stands. Say what was done."""
+    """Take back an import: by default, the newest that stands. Say what was done, and which reports to reissue."""
     notes, board = deployment.notes(), deployment.board()
     number, entry = _to_undo(read_journal(notes), number, deployment)
     rows = _count_traces(entry, board)
@@ -209,7 +210,8 @@ def undo(deployment: Deployment, number: int | None = None) -> str:
     write_entry(notes, entry)
     done = f"Undid import {number} of {entry.source}: {_undone(entry, rows, board)}"
     is_counted = wait_until(deployment, lambda board: not _count_traces(entry, board))
-    return done if is_counted else f"{done}; sent, but not yet counted: `weekcast doctor` may tell why"
+    done += "" if is_counted else "; sent, but not yet counted: `weekcast doctor` may tell why"
+    return "\n".join([done, *reissue_advice(deployment, entry.time)])
 
 
 def send(deployment: Deployment, events: Sequence[Event]) -> None:

@@ -93,6 +93,7 @@ def tally_posts(
     if not rows:
         raise WeekcastError(f"none of the {len(posts.posts):,} posts holds {' or '.join(map(repr, keywords))}")
     tally = TopicTotals(len(inference.labels))
+    tally.language_posts.update(posts.langs[n] for n in rows)
     for start in range(0, len(rows), _BATCH):
         batch = rows[start : start + _BATCH]
         chosen = [posts.posts[n] for n in batch]

@@ -1,6 +1,7 @@
-"""Who may see the views: anyone on this machine, or whoever has the token."""
+"""Who may see the views: anyone on this machine, or whoever has the token. Only their own pages may post forms."""
 
 import hmac
+import secrets
 from base64 import b64decode
 from collections.abc import Mapping
 from ipaddress import ip_address
@@ -30,6 +31,8 @@ class Access:
                 "such as `openssl rand -hex 16` prints"
             )
         self._token = _raw(token)
+        self.form_key = hmac.new(self._token or secrets.token_bytes(), b"form", "sha256").hexdigest()
+        """What a form must carry. Workers that share a token share it, so any of them can take another's form."""
 
     def refusal(self, headers: Mapping[str, str]) -> Refusal | None:
         """Why a request is turned away, if it is."""
@@ -42,6 +45,15 @@ class Access:
         if _is_loopback(_host_name(headers.get("Host", ""))):
             return None
         return Refusal(403, f"use localhost or 127.0.0.1, or set {TOKEN_VARIABLE} to serve under other names", {})
+
+    def form_refusal(self, headers: Mapping[str, str], offered_key: str) -> Refusal | None:
+        """A browser sends the password with a form on any site. But no other site can read the key off our pages."""
+        is_ours = headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+        if is_ours and hmac.compare_digest(_raw(offered_key), self.form_key.encode()):
+            return None
+        return Refusal(
+            403, "nothing was changed: the form is not from this dashboard, or it is out of date. Reload its page", {}
+        )
 
 
 def _is_loopback(host: str) -> bool:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
-from itertools import count
+from datetime import date
+from itertools import chain, count
 
 from weekcast.schemas.weeks import Calendar
+from weekcast.web.words import ENGLISH, Language
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Axis:
         return (value - self.low) / (self.high - self.low)
 
 
-def number_axis(values: Sequence[float], most_ticks: int) -> Axis:
+def number_axis(values: Sequence[float], most_ticks: int, language: Language = ENGLISH) -> Axis:
     """An axis that covers `values` and ends on round ticks.
 
     >>> list(number_axis([0, 0.87], 6).ticks.values()), list(number_axis([0, 52_000], 5).ticks.values())
@@ -37,37 +38,46 @@ def number_axis(values: Sequence[float], most_ticks: int) -> Axis:
     units = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
     unit, suffix = next((u for u in units if size >= 10_000 and step >= u[0]), (1, ""))
     decimals = max(0, -math.floor(math.log10(step / unit) + 1e-9))
-    ticks = {n * step: f"{n * step / unit:,.{decimals}f}{suffix if n else ''}" for n in range(first, last + 1)}
+    ticks = {
+        n * step: language.number(n * step / unit, decimals) + (suffix if n else "") for n in range(first, last + 1)
+    }
     return Axis(first * step, last * step, ticks)
 
 
-def week_axis(weeks: Sequence[float], calendar: Calendar, most_ticks: int) -> Axis:
-    """An axis of weeks, marked at years, quarters or every few weeks, as its length allows.
+def week_axis(weeks: Sequence[float], calendar: Calendar, most_ticks: int, language: Language = ENGLISH) -> Axis:
+    """An axis of weeks, marked at years, months or the first days of weeks, as its length allows.
 
-    >>> list(week_axis([2800, 2960], Calendar.ISO, 5).ticks.values())
-    ['2024', '2025', '2026']
+    >>> [list(week_axis([2800, last], Calendar.ISO, 3).ticks.values()) for last in (2960, 2840, 2804)]
+    [['2024', '2025', '2026'], ['Oct', '2024', 'Apr'], ['25 Sep', '11 Sep', '28 Aug']]
     """
     first, last = int(min(weeks)), int(max(weeks))
-    dated = {week: calendar.year_and_number(week) for week in range(first, last + 1)}
-    ticks: dict[float, str]
-    if len(dated) > 26 * most_ticks:
-        step = math.ceil(len(dated) / 52 / most_ticks)
-        ticks = {week: str(year) for week, (year, number) in dated.items() if number == 1 and year % step == 0}
-    elif len(dated) > 8 * most_ticks:
-        numbers = (1, 27) if len(dated) > 13 * most_ticks else (1, 14, 27, 40)
-        ticks = {week: calendar.label(week) for week, (_, number) in dated.items() if number in numbers}
-    else:
-        ticks = {week: calendar.label(week) for week in range(last, first - 1, -math.ceil(len(dated) / most_ticks))}
+    months = _months(first, last, calendar)
+    if len(months) < 3:
+        every_few = range(last, first - 1, -math.ceil((last + 1 - first) / most_ticks))
+        ticks = {float(week): language.day(calendar.first_day(week), "short") for week in every_few}
+        return Axis(first - 0.5, last + 0.5, ticks)
+    step = next(n for n in chain((1, 2, 3, 4, 6), count(12, 12)) if len(months) <= n * (most_ticks + 0.5))
+    ticks = {
+        place: str(day.year) if day.month == 1 else language.day(day, "month")
+        for place, day in months.items()
+        if (12 * day.year + day.month - 1) % step == 0
+    }
     return Axis(first - 0.5, last + 0.5, ticks)
 
 
-def month_axis(weeks: Sequence[float], calendar: Calendar) -> Axis:
-    """An axis of about a year of weeks, marked where each month begins.
+def month_axis(weeks: Sequence[float], calendar: Calendar, language: Language = ENGLISH) -> Axis:
+    """An axis of about a year of weeks, marked where each month begins, and with no year.
 
     >>> list(month_axis([2800, 2810], Calendar.ISO).ticks.values())
     ['Sep', 'Oct', 'Nov']
     """
     first, last = int(min(weeks)), int(max(weeks))
-    days = (calendar.first_day(first) + timedelta(days=n) for n in range(7 * (last + 1 - first)))
-    ticks = {first - 0.5 + n / 7: f"{day:%b}" for n, day in enumerate(days) if day.day == 1}
+    ticks = {place: language.day(day, "month") for place, day in _months(first, last, calendar).items()}
     return Axis(first - 0.5, last + 0.5, ticks)
+
+
+def _months(first: int, last: int, calendar: Calendar) -> dict[float, date]:
+    """The first day of each month in these weeks, by its place on their axis."""
+    start, end = calendar.first_day(first), calendar.last_day(last)
+    days = (date(year, month, 1) for year in range(start.year, end.year + 1) for month in range(1, 13))
+    return {first - 0.5 + (day - start).days / 7: day for day in days if start <= day <= end}

@@ -10,7 +10,8 @@ from weekcast.engine.backtest import MODEL, PERSISTENCE, WITHOUT_SIGNALS, Backte
 from weekcast.engine.backtest_tables import findings, heading, score_tables
 from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.regions import ALL
-from weekcast.web.charts import BLACK, BLUE, DASHED, DOTTED, GREEN, SOLID, VERMILION, Band, Layer, Line, Points, chart
+from weekcast.web.charts import chart
+from weekcast.web.layers import BLACK, BLUE, DASHED, DOTTED, GREEN, SOLID, VERMILION, Band, Layer, Line, Points
 from weekcast.web.pages import render
 
 _BASELINES = {WITHOUT_SIGNALS: (VERMILION, DASHED), PERSISTENCE: (GREEN, DOTTED)}

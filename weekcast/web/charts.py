@@ -1,89 +1,22 @@
-"""Charts as inline SVG, drawn on the server: no scripts, no external files, all text escaped.
-
-A value that is None, NaN or infinite is missing. It leaves a gap and is never drawn as zero.
-"""
+"""Charts as inline SVG, drawn on the server: no scripts, no external files, all text escaped."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
 from markupsafe import Markup, escape
 
 from weekcast.schemas.weeks import Calendar
 from weekcast.web.axes import Axis, month_axis, number_axis, week_axis
-from weekcast.web.pages import format_number, is_missing
+from weekcast.web.labels import label_places
+from weekcast.web.layers import DASHES, PALETTE, SOLID, Band, Layer, Level, Line, Points, Threshold, Values
+from weekcast.web.words.language import ENGLISH, Language, is_missing
 
-Values = Collection[float | None]
-"""A list or an array."""
-
-# Okabe and Ito's colour-blind-safe palette, without its yellow. The dashes tell lines apart in grey print.
-BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK = PALETTE = (
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222",
-)  # fmt: skip
-SOLID, DASHED, DOTTED, _DASH_DOT = _DASHES = ("none", "7 5", "1 5", "10 5 1 5")
 _GREY, _GRID = "#555555", "#e2e2e2"
+_MOST_SPARK_POINTS = 60
+_LABEL_CHAR_WIDTH = 7
 _CHAR_WIDTH = 12
 """Margins leave room for the larger type that the stylesheet sets on a phone."""
-
-
-@dataclass(frozen=True)
-class Line:
-    """A series. Without a `colour` it takes the next colour and dash pattern."""
-
-    label: str
-    x: Collection[float]
-    y: Values
-    colour: str | None = None
-    dash: str | None = None
-    width: float = 2
-
-
-@dataclass(frozen=True)
-class Points:
-    """Dots, each with its value or its entry in `notes` as a tooltip."""
-
-    label: str
-    x: Collection[float]
-    y: Values
-    colour: str = BLACK
-    notes: Sequence[str] | None = None
-
-
-@dataclass(frozen=True)
-class Band:
-    """An uncertainty interval. Bands are translucent, so nested ones darken towards the middle."""
-
-    label: str
-    x: Collection[float]
-    low: Values
-    high: Values
-    colour: str = BLUE
-    opacity: float = 0.18
-
-
-@dataclass(frozen=True)
-class Threshold:
-    """A horizontal line, which the vertical axis stretches to show."""
-
-    label: str
-    y: float
-    colour: str = BLACK
-    dash: str = DASHED
-
-
-@dataclass(frozen=True)
-class Level:
-    """A shaded horizontal range, open at the top without `high`. It is shown only as far as the axis reaches."""
-
-    label: str
-    low: float
-    high: float | None = None
-    colour: str = ORANGE
-    opacity: float = 0.15
-
-
-Layer = Line | Points | Band | Threshold | Level
 _BACK_TO_FRONT = (Level, Band, Threshold, Line, Points)
 
 
@@ -99,6 +32,7 @@ def chart(
     from_zero: bool = True,
     width: int = 720,
     height: int = 300,
+    language: Language = ENGLISH,
 ) -> Markup:
     """A `<figure>` with its caption, the SVG and a legend of the layers that have a label.
 
@@ -116,13 +50,12 @@ def chart(
         )
     ys += _present(layer.y for layer in layers if isinstance(layer, Threshold))
     xs = [x for layer in series for x in layer.x]
-    y_axis = number_axis([*ys, 0] if from_zero else ys, most_ticks=max(3, height // 45))
-    x_ticks = max(3, width // 125)
+    y_axis = number_axis([*ys, 0] if from_zero else ys, most_ticks=max(3, height // 45), language=language)
     if calendar:
-        x_axis = month_axis(xs, calendar) if by_month else week_axis(xs, calendar, x_ticks)
+        x_axis = month_axis(xs, calendar, language) if by_month else week_axis(xs, calendar, width // 75, language)
     else:
-        x_axis = number_axis(xs, x_ticks)
-    plot = _Plot(x_axis, y_axis, width, height, calendar, bool(x_label))
+        x_axis = number_axis(xs, max(3, width // 125), language)
+    plot = _Plot(x_axis, y_axis, width, height, calendar, bool(x_label), language)
     drawn = [(layer, *plot.draw(layer)) for layer in layers]
     shapes = [shape for kind in _BACK_TO_FRONT for layer, shape, _ in drawn if isinstance(layer, kind)]
     picture = _tag(
@@ -143,8 +76,16 @@ def chart(
     return _tag("figure", [_tag("figcaption", [title]), picture, _tag("ul", keys, class_="legend")], class_="chart")
 
 
+def for_any_screen(draw: Callable[..., Markup]) -> Markup:
+    """A chart drawn twice, by a function of `width` and `height`. The stylesheet shows the one that fits."""
+    both = Markup('<div class="wide-screen">{}</div><div class="narrow-screen">{}</div>')
+    return both.format(draw(width=900, height=280), draw(width=380, height=260))
+
+
 def sparkline(values: Sequence[float | None], label: str) -> Markup:
-    """A word-sized line from zero up, with no axes."""
+    """A word-sized line from zero up, with no axes. Of more values than it has room for, it shows the highest."""
+    if (step := math.ceil(len(values) / _MOST_SPARK_POINTS)) > 1:
+        values = [max(_present(values[at : at + step]), default=None) for at in range(0, len(values), step)]
     width, height, top = 110, 22, max(_present(values), default=0) or 1
     path, after_gap = "", True
     for at, value in enumerate(values):
@@ -152,20 +93,28 @@ def sparkline(values: Sequence[float | None], label: str) -> Markup:
             x, y = 2 + (width - 4) * at / max(len(values) - 1, 1), height - 2 - (height - 4) * value / top
             path += f"{'M' if after_gap else 'L'}{x:.1f} {y:.1f}h0"
         after_gap = value is None
-    line = _tag("path", d=path, fill="none", stroke=BLUE, stroke_width=1.5, stroke_linecap="round")
-    return _tag("svg", [line], viewBox=f"0 0 {width} {height}", class_="spark", role="img", aria_label=label)
+    picture = f'viewBox="0 0 {width} {height}" preserveAspectRatio="none" role="img" aria-label="{escape(label)}"'
+    return Markup(f'<svg class="spark" {picture}><path d="{path}"/></svg>')
 
 
 class _Plot:
     """The drawing area, which turns data into coordinates."""
 
     def __init__(
-        self, x_axis: Axis, y_axis: Axis, width: int, height: int, calendar: Calendar | None, has_x_label: bool
+        self,
+        x_axis: Axis,
+        y_axis: Axis,
+        width: int,
+        height: int,
+        calendar: Calendar | None,
+        has_x_label: bool,
+        language: Language,
     ) -> None:
+        self.language = language
         self.x_axis, self.y_axis, self.calendar, self.height = x_axis, y_axis, calendar, height
         self.left = 30 + _CHAR_WIDTH * max(map(len, y_axis.ticks.values()))
-        self.right, self.top, self.bottom = width - 46, 12, height - (50 if has_x_label else 30)
-        self.styles = ((PALETTE[n % len(PALETTE)], _DASHES[n % len(_DASHES)]) for n in count())
+        self.right, self.top, self.bottom = width - 24, 12, height - (50 if has_x_label else 30)
+        self.styles = ((PALETTE[n % len(PALETTE)], DASHES[n % len(DASHES)]) for n in count())
 
     def x(self, value: float) -> float:
         return round(self.left + self.x_axis.fraction(value) * (self.right - self.left), 1)
@@ -186,7 +135,12 @@ class _Plot:
             *parts,
             _tag("path", d=f"M{self.left} {self.bottom}H{self.right}", stroke=_GREY),
             _tag("text", [x_label], x=(self.left + self.right) / 2, y=self.height - 6, text_anchor="middle"),
-            _tag("text", [y_label], transform=upright, text_anchor="middle"),
+            _tag(
+                "text",
+                [_cut(y_label, (self.bottom - self.top) // _LABEL_CHAR_WIDTH)],
+                transform=upright,
+                text_anchor="middle",
+            ),
         ]
 
     def draw(self, layer: Layer) -> tuple[Markup, Markup]:
@@ -206,7 +160,9 @@ class _Plot:
                     for x, y, note in zip(layer.x, layer.y, notes, strict=True)
                     if y is not None and not is_missing(y)
                 ]
-                return Markup().join(dots), _dot(14, 6, layer.colour)
+                return Markup().join(dots + self._labels(layer, notes) if layer.labelled else dots), _dot(
+                    14, 6, layer.colour
+                )
             case Band():
                 return _filled("".join(map(self._outline, self._runs(layer))), layer)
             case Threshold():
@@ -217,6 +173,12 @@ class _Plot:
                 high = min(math.inf if layer.high is None else layer.high, self.y_axis.high)
                 path = f"M{self.left} {self.y(low)}H{self.right}V{self.y(high)}H{self.left}Z" if low < high else ""
                 return _filled(path, layer)
+
+    def _labels(self, layer: Points, notes: Sequence[str]) -> list[Markup]:
+        rows = zip(layer.x, layer.y, notes, strict=True)
+        named = [(self.x(x), self.y(y), note) for x, y, note in rows if y is not None and not is_missing(y)]
+        places = label_places(named, _LABEL_CHAR_WIDTH, (self.left, 0, self.right + 24, self.bottom))
+        return [_tag("text", [note], x=x, y=y, class_="label") for x, y, note in places]
 
     def _runs(self, layer: Line | Band) -> list[list[tuple[float, ...]]]:
         """The unbroken stretches of a series, as rows of x and its values."""
@@ -244,7 +206,12 @@ class _Plot:
         return f"M{self._join((x, low) for x, low, _ in run)} {self._join((x, high) for x, _, high in run[::-1])}Z"
 
     def _describe(self, x: float, y: float | None) -> str:
-        return f"{self.calendar.label(int(x)) if self.calendar else format_number(x)}: {format_number(y)}"
+        number = self.language.number
+        return f"{self.language.week(int(x), self.calendar) if self.calendar else number(x)}: {number(y)}"
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def _columns(layer: Line | Points | Band) -> list[Values]:

@@ -52,9 +52,11 @@ def _input(board: Board, now: float) -> Iterator[Metric]:
     yield _metric("closed_week_end_seconds", "The end of the newest closed week.", {(): closed})
     newest = _by_name({feed.source: feed.newest for feed in feeds})
     yield _metric("source_newest_event_seconds", "When a source's newest event starts.", newest, "source")
+    arrived = _by_name(board.arrivals.by_source)
+    yield _metric("source_arrival_seconds", "When a source last brought data.", arrived, "source")
     current = _by_name({feed.source: feed.state == "current" for feed in feeds})
     yield _metric("source_current", "0 if a source is late or has collapsed.", current, "source")
-    issued: _Samples = {series: board.figures.as_issued(series).issued[-1] for series in board.figures.series()}
+    issued: _Samples = {series: board.figures.reach(series).issued for series in board.figures.series()}
     yield _metric("official_issued_seconds", "When the newest official figure was issued.", issued, *_SERIES)
 
 

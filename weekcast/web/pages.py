@@ -1,38 +1,52 @@
 """HTML pages from the templates in `templates/`. Every value is escaped unless it is `Markup`, as charts are."""
 
-import math
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-from weekcast.schemas.times import format_time
-from weekcast.schemas.wording import amount, chance, duration
-from weekcast.web.words import day_name, source_name, week_days
+from weekcast.schemas.regions import ALL
+from weekcast.schemas.times import format_time, to_datetime
+from weekcast.schemas.wording import counted, duration
+from weekcast.web.maps.standings import shade
+from weekcast.web.words import ENGLISH, Language, alerts, names
 
-MISSING = "–"
+_LABELS: dict[str, Callable[[str], str]] = {
+    "region": names.region_name,
+    "target": names.target_name,
+    "stratum": lambda stratum: stratum or ENGLISH.say("name.everyone"),
+    "kind": lambda kind: ENGLISH.say(f"kind.{kind}"),
+}
 
 
-def is_missing(value: float | None) -> bool:
-    return value is None or not math.isfinite(value)
+def labelled(values: Iterable[str], what: str) -> list[tuple[str, str]]:
+    """The options of a list to choose from. Regions come in order of name.
 
-
-def format_number(value: float | None, decimals: int | None = None) -> str:
-    """A number for people to read: by default whole from 100 up, and with three significant digits below.
-
-    >>> [format_number(value) for value in (12345.6, 1.2345, 0.00012345, 7, None)], format_number(2, decimals=2)
-    (['12,346', '1.23', '0.000123', '7', '–'], '2.00')
+    >>> labelled(["CH", "DE", "all"], "region")
+    [('all', 'All regions'), ('DE', 'Germany'), ('CH', 'Switzerland')]
     """
-    if value is None or is_missing(value):
-        return MISSING
-    return amount(value) if decimals is None else f"{value:z,.{decimals}f}"
+    options = [(value, _LABELS[what](value)) for value in values]
+    return sorted(options, key=lambda one: (one[0] != ALL, names.folded(one[1]))) if what == "region" else options
 
 
-def format_percent(fraction: float | None, decimals: int = 0) -> str:
-    """A fraction as a percentage.
-
-    >>> format_percent(0.256), format_percent(0.256, 1), format_percent(float("nan"))
-    ('26%', '25.6%', '–')
+def moment(seconds: float) -> str:
     """
-    return MISSING if is_missing(fraction) else f"{fraction:z,.{decimals}%}"
+    >>> moment(0.0)
+    '1 Jan 1970, 00:00 UTC'
+    """
+    time = to_datetime(seconds)
+    return f"{ENGLISH.day(time.date(), 'medium')}, {time:%H:%M} UTC"
+
+
+def with_code(message: str) -> Markup:
+    """A message whose backticks become code.
+
+    >>> with_code("<b>: see `text`")
+    Markup('&lt;b&gt;: see <code>text</code>')
+    """
+    return Markup(re.sub("`([^`]*)`", r"<code>\1</code>", str(escape(message))))
 
 
 environment = Environment(
@@ -42,11 +56,21 @@ environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     keep_trailing_newline=True,
+    auto_reload=False,
 )
-environment.filters.update(number=format_number, percent=format_percent, chance=chance, source=source_name)
-environment.filters.update(day=day_name, days=week_days, duration=duration, time=format_time)
+environment.filters.update(number=ENGLISH.number, percent=ENGLISH.percent, chance=ENGLISH.chance, day=ENGLISH.day)
+environment.filters.update(duration=duration, time=format_time, counted=counted, capitalised=names.capitalised)
+environment.filters.update(region=names.region_name, source=names.source_name, target=names.target_name)
+environment.filters.update(alert_title=alerts.alert_title, alert_detail=alerts.alert_detail)
+environment.filters.update(labelled=labelled, moment=moment, with_code=with_code, as_day=date.fromisoformat)
+# Any other address in an event, such as `javascript:`, must not become a link.
+environment.tests.update(web_address=lambda url: str(url).lower().startswith(("http://", "https://")))
+environment.globals.update(shade=shade, signal_name=names.signal_name, usual_amount=alerts.usual_amount)
 
 
-def render(template: str, /, **values: object) -> str:
-    """The page that a template makes of `values`. One that extends `base.html` needs a `title`."""
-    return environment.get_template(template).render(values)
+def render(template: str, language: Language = ENGLISH, /, **values: object) -> str:
+    """The page that a template makes of `values`. One that extends `base.html` needs a `title`.
+
+    Filters speak English, unless given the language, which templates know as `t`.
+    """
+    return environment.get_template(template).render(values, t=language)

@@ -5,6 +5,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from weekcast.engine.board.board import Board
+from weekcast.schemas.assessments import Desk
 
 
 class Status(Struct):
@@ -25,6 +26,9 @@ class Source(Protocol):
     """What views show."""
 
     board: Board
+
+    @property
+    def desk(self) -> Desk: ...
 
     def status(self) -> Status: ...
 

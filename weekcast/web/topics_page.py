@@ -11,9 +11,11 @@ from weekcast.models.topics.corpus import MIN_AUTHORS
 from weekcast.models.topics.model import TopicModel
 from weekcast.models.topics.prevalence import MIN_PLACES, Correlation, Prevalence, correlate
 from weekcast.schemas.weeks import Calendar
-from weekcast.web.charts import BLUE, Line, Points, chart
+from weekcast.web.charts import chart
+from weekcast.web.layers import BLUE, Line, Points
 from weekcast.web.pages import render
-from weekcast.web.words import region_name
+from weekcast.web.words import ENGLISH
+from weekcast.web.words.names import region_name
 
 _PER = 1_000
 _TOPICS_IN_GRID = 12
@@ -76,11 +78,11 @@ def topics_page(
     return render(
         "topics.html",
         title="Topics over time and place",
-        first_week=calendar.label(prevalence.weeks[0]),
-        last_week=calendar.label(prevalence.weeks[-1]),
+        period=ENGLISH.days(calendar.first_day(prevalence.weeks[0]), calendar.last_day(prevalence.weeks[-1])),
         posts=prevalence.posts,
         keywords=keywords,
         languages=list(model.languages),
+        language_posts=prevalence.language_posts,
         adjusted=adjusted,
         has_control=has_control,
         has_incidence=bool(incidence),
@@ -126,7 +128,8 @@ def _scatter(places: Sequence[_Place]) -> Markup:
     x, y, names = zip(*known, strict=True) if known else ((), (), ())
     return chart(
         "Adjusted volume against incidence, by place",
-        [Points("", x, y, colour=BLUE, notes=names)],
+        [Points("", x, y, colour=BLUE, notes=names, labelled=True)],
         x_label="Incidence",
+        height=420,
         y_label=f"Per {_PER:,} posts",
     )

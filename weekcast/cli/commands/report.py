@@ -24,18 +24,31 @@ if TYPE_CHECKING:
     default=".",
     help="A folder, or FILE.html for one series.  [default: the current folder]",
 )
+@click.option(
+    "--national",
+    is_flag=True,
+    help="One bulletin for each target, with a map, its regions and its strata. --region names the country.",
+)
+@click.option(
+    "--language",
+    default="en",
+    metavar="CODE",
+    help="en, es, pt, fr, de or it, perhaps with a country as in es-MX. Translations are model-written.  [default: en]",
+)
 @click.option("--reissue", is_flag=True, help="With --as-of: make a new edition from the data as they are now.")
 @click.option(
     "--archive",
     type=FOLDER,
-    envvar="WEEKCAST_ARCHIVE",
     metavar="DIR",
-    help="Where issued bulletins are kept.  [default: STATE/reports; on Kafka, PREFIX-reports beside the output]",
+    help="Where issued bulletins are kept.  [default: WEEKCAST_ARCHIVE, or STATE/reports; on Kafka, PREFIX-reports "
+    "beside the output]",
 )
 @with_deployment
 def command(
     request: "SeriesRequest",
     out: Path,
+    national: bool,
+    language: str,
     reissue: bool,
     archive: Path | None,
     deployment: "Deployment",
@@ -48,5 +61,5 @@ def command(
     """
     from weekcast.operations.bulletins import write_bulletins
 
-    for path in write_bulletins(deployment, request, out, reissue, archive, TERMINAL):
+    for path in write_bulletins(deployment, request, out, reissue, archive, TERMINAL, national, language):
         click.echo(path)

@@ -1,7 +1,7 @@
 """The numbers of the weekly bulletin. They are all that its page and its CSV are made from, so they can be kept."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
@@ -11,21 +11,26 @@ from weekcast.engine.board.board import Board
 from weekcast.engine.queries.as_of import Retrospect, complete_week
 from weekcast.engine.queries.change import Published, WeeklyChange, split_change
 from weekcast.engine.queries.freshness import Freshness, freshness_at_end_of
+from weekcast.engine.queries.notices import Notice, concerns, current_alerts, notice_of
+from weekcast.engine.queries.standings import OVERDUE_WEEKS, UNKNOWN, Standing, are_whole, severity_of
 from weekcast.engine.queries.track_record import TrackRecord, track_record
 from weekcast.models.contract import Estimate, History
 from weekcast.models.intensity import Intensity, probability_above
 from weekcast.models.periods import Periods, season_of, season_start
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.outputs import PROBABILITIES
+from weekcast.schemas.outputs import PROBABILITIES, Growth, Peak
 from weekcast.schemas.series import Series
 from weekcast.schemas.strata import shown_signal, with_stratum
-from weekcast.schemas.times import WEEK_SECONDS, format_time, to_datetime
+from weekcast.schemas.times import WEEK_SECONDS, to_datetime
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import series_name
 
-COLUMNS = ("date", "target", "region", "section", "item", "week", "value", "low_90", "high_90", "unit", "note")
 _PAST_SEASONS = 5
 _LOW, _HIGH = PROBABILITIES.index(0.05), PROBABILITIES.index(0.95)
+
+
+class NoFigures(WeekcastError):
+    """There is nothing to make a bulletin from."""
 
 
 class WeekEstimate(Struct, frozen=True):
@@ -71,6 +76,22 @@ class Bulletin(Struct, frozen=True):
     feeds: list[Freshness]
     track: TrackRecord | None
     stratum: str | None = None
+    last_day: date | None = None
+    """The date of the bulletin that `change` starts from. None if it starts from an estimate that none printed."""
+    alerts: list[Notice] = []
+    growth: Growth | None = None
+    peak: Peak | None = None
+    earlier_years_only: bool = False
+    delay: int = 0
+    """How many weeks old the newest figure usually is."""
+    whole_cases: bool | None = None
+    """None in a bulletin of 0.1.0, where the seasons' figures tell."""
+    level_before: str | None = None
+    """That of `week_before`."""
+
+    @property
+    def series(self) -> Series:
+        return Series(self.target, self.region, self.stratum or "")
 
     @property
     def name(self) -> str:
@@ -90,6 +111,23 @@ class Bulletin(Struct, frozen=True):
         """How many later weeks had ended, but lacked data."""
         return self.calendar.week_of(self.as_of) - 1 - self.week
 
+    @property
+    def figures_age(self) -> int:
+        """The weeks that have ended since that of the newest figure."""
+        return self.week + self.weeks_behind - self.newest_figure[0]
+
+    @property
+    def is_whole(self) -> bool:
+        figures = (figure for season in self.seasons for figure in season.figures.values())
+        return are_whole([self.newest_figure[1], *figures]) if self.whole_cases is None else self.whole_cases
+
+    @property
+    def standing(self) -> Standing:
+        now, level = self.headline, UNKNOWN if self.earlier_years_only else self.level or UNKNOWN
+        is_old = self.figures_overdue and self.figures_age - self.delay >= OVERDUE_WEEKS
+        interval, severity = (now.value, now.low, now.high), severity_of(self.level_probabilities)
+        return Standing(self.series, *interval, level, severity, self.growth, [], self.newest_figure[0], is_old)
+
 
 def day_of(as_of: float) -> date:
     """The day that a moment lies in, or ends."""
@@ -98,18 +136,43 @@ def day_of(as_of: float) -> date:
 
 def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[Bulletin] = ()) -> Bulletin:
     """`earlier` holds the series' recent bulletins, oldest first. The change starts from last week's newest."""
-    calendar, week, model = board.settings.calendar, complete_week(board, as_of), Retrospect(board, series)
-    history = model.history(week, as_of)
-    figures = history.figures.known()
-    if not figures:
-        raise WeekcastError(f"no figure of {series_name(series)} had been issued by {day_of(as_of)}")
+    week, model = complete_week(board, as_of), Retrospect(board, series)
+    history = _history(model, week, as_of)
     last = next((one for one in reversed(earlier) if one.week == week - 1 and one.as_of < as_of), None)
     said = Published(last.headline.value, last.newest_figure[0]) if last else None
     change = split_change(model, history, week, last.as_of if last else as_of - WEEK_SECONDS, said)
+    feeds = freshness_at_end_of(board, history.calendar.week_of(as_of) - 1)
+    sources = {column.source for column in history.columns}
+    alerts = (alert for alert in current_alerts(board, week, as_of) if concerns(board, alert, series))
+    return structs.replace(
+        _brief(model, history, week, as_of),
+        seasons=_seasons(history, history.figures.known(), week),
+        change=change,
+        last_day=last.day if last and change else None,
+        feeds=[feed for feed in feeds if feed.source in sources],
+        track=track_record(board, series, as_of),
+        alerts=[notice_of(alert, history.calendar) for alert in alerts],
+    )
+
+
+def brief_bulletin(board: Board, series: Series, as_of: float) -> Bulletin:
+    """Without past seasons, the change, feeds, track record and alerts. It takes one run of the model, and not six."""
+    week, model = complete_week(board, as_of), Retrospect(board, series)
+    return _brief(model, _history(model, week, as_of), week, as_of)
+
+
+def _history(model: Retrospect, week: int, as_of: float) -> History:
+    history = model.history(week, as_of)
+    if not history.figures.known():
+        raise NoFigures(f"no figure of {series_name(model.target.series)} had been issued by {day_of(as_of)}")
+    return history
+
+
+def _brief(model: Retrospect, history: History, week: int, as_of: float) -> Bulletin:
+    calendar, series, figures = history.calendar, model.target.series, history.figures.known()
     estimates = model.estimates(history, week)
     thresholds = Intensity(calendar, model.target, history.figures).thresholds(week)
-    feeds = freshness_at_end_of(board, calendar.week_of(as_of) - 1)
-    sources = {column.source for column in history.columns}
+    before = estimates[-1].estimate if -1 in estimates else figures.get(week - 1)
     return Bulletin(
         target=series.target,
         region=series.region,
@@ -119,7 +182,8 @@ def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[
         as_of=as_of,
         week=week,
         estimates=[_with_interval(estimate) for estimate in estimates.values()],
-        week_before=estimates[-1].estimate if -1 in estimates else figures.get(week - 1),
+        week_before=before,
+        level_before=None if before is None else thresholds.level_of(before),
         notes=list(estimates[0].notes),
         level=thresholds.level_of(estimates[0].estimate),
         level_starts=thresholds.starts(),
@@ -127,10 +191,15 @@ def make_bulletin(board: Board, series: Series, as_of: float, earlier: Sequence[
         rise_probability=round(probability_above(estimates[1].quantiles, estimates[0].estimate), 3),
         newest_figure=max(figures.items()),
         figures_overdue=model.target.due_week(max(figures)) < calendar.week_of(as_of) - 1,
-        seasons=_seasons(history, figures, week),
-        change=change,
-        feeds=[feed for feed in feeds if feed.source in sources],
-        track=track_record(board, series, as_of),
+        seasons=[],
+        change=None,
+        feeds=[],
+        track=None,
+        growth=estimates[0].growth,
+        peak=estimates[0].peak,
+        earlier_years_only=estimates[0].earlier_years_only,
+        delay=model.target.delay or 0,
+        whole_cases=are_whole(figures.values()),
     )
 
 
@@ -152,42 +221,3 @@ def _seasons(history: History, figures: dict[int, float], week: int) -> list[Sea
             seasons[first_week(past)][past] = value
     newest = sorted(seasons)[-_PAST_SEASONS - 1 :]
     return [Season(season_of(calendar, start, first), first, seasons[first]) for first in newest]
-
-
-def bulletin_rows(bulletin: Bulletin) -> Iterator[tuple[object, ...]]:
-    """Every number of the bulletin, as rows of `COLUMNS`."""
-    for section, item, week, cells in _entries(bulletin):
-        place = (bulletin.day.isoformat(), bulletin.name, bulletin.region, section, item)
-        yield *place, None if week is None else bulletin.calendar.label(week), *map(cells.get, COLUMNS[6:])
-
-
-def _entries(bulletin: Bulletin) -> Iterator[tuple[str, str, int | None, Mapping[str, object]]]:
-    week = bulletin.week
-
-    def amount(value: float, **more: object) -> dict[str, object]:
-        return {"value": float(f"{value:.9g}"), "unit": bulletin.unit, **more}
-
-    for one in bulletin.estimates:
-        item = "this week" if one.week == week else "earlier week" if one.week < week else "forecast"
-        note = "complete" if one.week <= week else "not complete"
-        yield "estimate", item, one.week, amount(one.value, low_90=one.low, high_90=one.high, note=note)
-    yield from (("estimate", "note", week, {"note": note}) for note in bulletin.notes)
-    yield "level", "this week", week, {"note": bulletin.level or "unknown"}
-    yield from (("level start", name, week, amount(start)) for name, start in bulletin.level_starts.items())
-    yield from (("probability", name, week, {"value": p}) for name, p in bulletin.level_probabilities.items())
-    yield "probability", "rise", week + 1, {"value": bulletin.rise_probability}
-    for name, value in structs.asdict(bulletin.change).items() if bulletin.change else ():
-        yield "change", name.replace("_", " "), week - (name == "previous"), amount(value)
-    newest_week, newest = bulletin.newest_figure
-    yield "feed", "official", newest_week, amount(newest, note="late" if bulletin.figures_overdue else "current")
-    for feed in bulletin.feeds:
-        note = f"{feed.state}, up to {format_time(feed.reaches)}"
-        yield "feed", feed.source, bulletin.calendar.week_of(feed.newest), {"note": note}
-    if track := bulletin.track:
-        span = f"{track.first_week} to {track.last_week}"
-        yield "track record", "weeks", None, {"value": track.weeks, "note": span}
-        yield "track record", "mean error", None, amount(track.mean_error)
-        yield "track record", "mean error of repeating the newest figure", None, amount(track.persistence_error)
-        yield "track record", "share inside the 90% interval", None, {"value": round(track.coverage_90, 3)}
-    for season in bulletin.seasons:
-        yield from (("official", season.name, past, amount(value)) for past, value in season.figures.items())

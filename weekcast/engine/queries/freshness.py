@@ -3,7 +3,7 @@
 from statistics import median
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from weekcast.engine.board.board import Board
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
@@ -25,8 +25,20 @@ class Freshness(Struct, frozen=True):
 
 
 def freshness(board: Board, now: float) -> list[Freshness]:
-    """Each source now. One that sends a period at a time has until the next period is over, and the grace period."""
-    return _freshness(board, now, periods=2, slack_seconds=board.settings.grace_hours * HOUR_SECONDS)
+    """Each source now. One that sends a period at a time has until the next period is over, and the grace period.
+
+    A source with an ongoing outage alert is never current, so that a page, `/health` and the metrics agree with it.
+    """
+    outages: dict[str, State] = {
+        alert.signals[0]: "late" if "last_event" in alert.evidence else "collapsed"
+        for alert in board.alerts.raised()
+        if alert.kind == "feed_outage" and alert.state == "ongoing"
+    }
+    found = _freshness(board, now, periods=2, slack_seconds=board.settings.grace_hours * HOUR_SECONDS)
+    return [
+        structs.replace(one, state=outages.get(one.source, one.state)) if one.state == "current" else one
+        for one in found
+    ]
 
 
 def freshness_at_end_of(board: Board, week: int) -> list[Freshness]:

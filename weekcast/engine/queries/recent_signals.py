@@ -9,10 +9,29 @@ from weekcast.engine.board.board import Board
 from weekcast.engine.board.counts import ILL
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.sources import kind_of
-from weekcast.schemas.strata import shown_signal
 
 TOPIC = "topic:"
 _WEEKS, _USUAL_WEEKS, _RANKED_WEEKS = 26, 8, 3
+
+
+class DriverSignal(NamedTuple):
+    """What a model's name for an input stands for. One that is no signal, such as another target, has no source."""
+
+    source: str | None
+    region: str
+    signal: str
+
+
+def driver_signal(name: str, sources: Iterable[str], regions: Iterable[str]) -> DriverSignal:
+    """The name is `source:signal`, perhaps with a region between them. Any of the three may hold a colon.
+
+    >>> driver_signal("post:US-TX:fever:ill", ["news", "post"], ["US", "US-TX"])
+    DriverSignal(source='post', region='US-TX', signal='fever:ill')
+    """
+    source = max((one for one in sources if name.startswith(f"{one}:")), key=len, default=None)
+    signal = name.removeprefix(f"{source}:")
+    region = next((one for one in regions if signal.startswith(f"{one}:")), ALL)
+    return DriverSignal(source, region, signal.removeprefix(f"{region}:"))
 
 
 class RecentSignal(NamedTuple):
@@ -57,7 +76,4 @@ class RecentSignals:
     def _of(self, names: Iterable[str]) -> list[RecentSignal]:
         absent = 0.0 if kind_of(self._source).counts_texts else None
         counts = {name: [None if week is None else week.get(name, absent) for week in self._weeks] for name in names}
-        return [
-            RecentSignal(self._source, self._region, shown_signal(name), row[:-1], row[-1])
-            for name, row in counts.items()
-        ]
+        return [RecentSignal(self._source, self._region, name, row[:-1], row[-1]) for name, row in counts.items()]

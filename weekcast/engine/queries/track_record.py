@@ -35,7 +35,7 @@ def track_record(board: Board, series: Series, as_of: float = inf) -> TrackRecor
     It leaves out the target's excluded periods, and weeks whose own figure was out by their end.
     """
     calendar, figures = board.settings.calendar, board.figures.as_issued(series)
-    truth, periods = figures.known(as_of), Periods(calendar, board.settings.target(series.target, series.region))
+    truth, periods = figures.known(as_of), Periods(calendar, board.settings.target(*series))
     own: list[Estimate] = []
     flat: list[Estimate] = []
     for nowcast in reversed(board.nowcasts.track(series)):

@@ -36,6 +36,8 @@ class Prevalence(Struct, frozen=True):
     place_shares: np.ndarray
     place_volumes: np.ndarray
     """Each place's posts divided by its total: the paper's adjusted volume."""
+    language_posts: dict[str, int]
+    """The most frequent first."""
 
 
 class TopicTotals:
@@ -46,6 +48,7 @@ class TopicTotals:
         self._posts: Counter[tuple[int, str | None]] = Counter()
         self._sums: dict[tuple[int, str | None], np.ndarray] = {}
         self._authors: dict[str, set[str]] = {}
+        self.language_posts: Counter[str] = Counter()
 
     def add(
         self, weeks: Sequence[int], places: Sequence[str | None], authors: Sequence[str], proportions: np.ndarray
@@ -88,6 +91,7 @@ class TopicTotals:
             counts,
             _shares(by_place),
             counts / divisors,
+            dict(self.language_posts.most_common()),
         )
 
 

@@ -6,30 +6,14 @@ from markupsafe import Markup
 
 from weekcast.engine.board.board import Board
 from weekcast.schemas.series import Series
-from weekcast.web.charts import (
-    BLACK,
-    BLUE,
-    DASHED,
-    ORANGE,
-    VERMILION,
-    Band,
-    Layer,
-    Level,
-    Line,
-    Points,
-    Threshold,
-    chart,
-)
+from weekcast.web.charts import chart, for_any_screen
+from weekcast.web.layers import BLACK, BLUE, DASHED, Band, Layer, Line, Points, level_layers
 
 _MOST_DOTS = 110
-_SHADES = {"medium": (ORANGE, 0.08), "high": (ORANGE, 0.22), "very high": (VERMILION, 0.22)}
 
 
 def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Markup:
-    """Past weeks show the nowcast that each had when it closed. The series has figures.
-
-    It is drawn twice, and the stylesheet shows the one that suits the screen.
-    """
+    """Past weeks show the nowcast that each had when it closed. The series has figures."""
     calendar, figures = board.settings.calendar, board.figures.as_issued(series).known()
     closed = max(figures) if board.closing.closed is None else board.closing.closed
     current = {calendar.parse(one.week): one for one in board.nowcasts.current(series)}
@@ -49,7 +33,7 @@ def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Marku
         Points("Official", official, values)
         if len(values) <= _MOST_DOTS
         else Line("Official", official, values, BLACK),
-        Line("Nowcast", complete, [nowcasts[week].estimate for week in complete], BLUE),
+        Line("Estimate", complete, [nowcasts[week].estimate for week in complete], BLUE),
         Line("Forecast", ahead, [nowcasts[week].estimate for week in ahead], BLUE, DASHED),
         band("50% interval", "0.25", "0.75", 0.28),
         band("90% interval", "0.05", "0.95", 0.16),
@@ -57,22 +41,11 @@ def nowcast_chart(board: Board, series: Series, span_weeks: int | None) -> Marku
     ]
     draw = partial(
         chart,
-        "Nowcasts against the official figures",
+        "Estimates against the official figures",
         layers,
         y_label=board.settings.target(*series).unit or series[0],
         x_label="",
         calendar=calendar,
         description="The tables below give the newest estimates, and the CSV downloads give every week.",
     )
-    both = Markup('<div class="wide-screen">{}</div><div class="narrow-screen">{}</div>')
-    return both.format(draw(width=900, height=280), draw(width=380, height=260))
-
-
-def level_layers(starts: dict[str, float]) -> list[Layer]:
-    """The epidemic threshold and the levels above it, from `Thresholds.starts`."""
-    ends = dict(zip(starts, [*list(starts.values())[1:], None], strict=False))
-    threshold = starts.get("epidemic") or starts.get("low")
-    return [
-        *([Threshold("Epidemic threshold", threshold, VERMILION)] if threshold else []),
-        *(Level(name.capitalize(), starts[name], ends[name], *_SHADES[name]) for name in _SHADES if name in starts),
-    ]
+    return for_any_screen(draw)

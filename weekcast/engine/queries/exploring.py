@@ -1,0 +1,50 @@
+"""One source's counts over any period: by signal, by region and by week."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from weekcast.engine.board.board import Board
+from weekcast.engine.messages import UNPLACED
+from weekcast.schemas.sources import kind_of
+
+
+class SourceCounts:
+    """A week in which the source sent nothing, or had collapsed, is missing."""
+
+    def __init__(self, board: Board, source: str, weeks: range) -> None:
+        self.weeks, self._kind = weeks, kind_of(source)
+        closed, sent = board.closing.closed, board.counts.activity.get(source, {})
+        down = board.collapses.missing(source, closed) if sent and closed is not None else ()
+        self._weeks = {week: board.counts.week(source, week) for week in sent if week in weeks and week not in down}
+
+    def regions(self) -> set[str]:
+        return {region for by_region in self._weeks.values() for region in by_region} - {UNPLACED}
+
+    def weekly(self, region: str, signal: str) -> list[float | None]:
+        """A value for each of `weeks`."""
+        absent = 0.0 if self._kind.counts_texts else None
+        if self._kind.covers_every_region:
+            found = {week: by_region.get(region, {}).get(signal, absent) for week, by_region in self._weeks.items()}
+        else:
+            found = {week: one[region].get(signal, absent) for week, one in self._weeks.items() if region in one}
+        return list(map(found.get, self.weeks))
+
+    def by_signal(self, region: str) -> dict[str, float]:
+        """Totals over the period, the largest first. For ready-made values, which may be rates, they are means."""
+        return self._summed(by_region.get(region, {}) for by_region in self._weeks.values())
+
+    def by_region(self, signal: str) -> dict[str, float]:
+        """As `by_signal`."""
+        return self._summed(
+            {region: counts[signal] for region, counts in by_region.items() if signal in counts and region != UNPLACED}
+            for by_region in self._weeks.values()
+        )
+
+    def _summed(self, weeks: Iterable[Mapping[str, float]]) -> dict[str, float]:
+        totals: Counter[str] = Counter()
+        seen: Counter[str] = Counter()
+        for counts in weeks:
+            totals.update(counts)
+            seen.update(counts.keys())
+        sizes = {name: total / seen[name] if self._kind.ready_made else total for name, total in totals.items()}
+        return dict(sorted(sizes.items(), key=lambda one: (-one[1], one[0])))

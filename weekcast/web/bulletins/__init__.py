@@ -1,0 +1,1 @@
+"""The weekly bulletins as printable pages, for a reader with no statistics."""
