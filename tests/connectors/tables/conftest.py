@@ -1,5 +1,9 @@
 import pytest
 
+from weekcast.connectors.tables import official_in, table_from_bytes
+from weekcast.schemas.settings.imports import TableOptions
+from weekcast.schemas.weeks import Calendar
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -11,3 +15,19 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def read():
+    """The newest figures of a table, by region, stratum if any, and week. `calendar` is `iso` or `mmwr`."""
+
+    def run(content, calendar="iso", **choices):
+        calendar, options = Calendar(calendar), TableOptions(**choices)
+        table = table_from_bytes(content.encode() if isinstance(content, str) else content, "table", options)
+        return {
+            " ".join(filter(None, (series.region, series.stratum, calendar.label(week)))): value
+            for series in official_in(table, calendar, options).series
+            for week, _, value in series.figures
+        }
+
+    return run

@@ -84,11 +84,15 @@ def melted(table: Table, given: Given, columns: Sequence[int], role: str) -> tup
     name = f"({headings[0]} … {headings[-1]})"
     kept = sorted(set(range(len(table.header))) - set(columns))
     cells = table.rows[:, columns]
-    rows, places = np.nonzero(cells != "")
+    is_filled = cells != ""
+    if not any(character.isdigit() for cell in table.rows[0] for character in cell) and "" in table.rows[0, kept]:
+        is_filled[0] = False  # A row of units.
+    rows, places = np.nonzero(is_filled)
     if not len(rows):
         raise WeekcastError(f"{table.source}: every value is missing")
     narrow = replace(table, header=[table.header[at] for at in kept], rows=table.rows[:, kept]).only(rows)
     long = narrow.with_columns({name: headings[places], CELLS: cells[rows, places]})
+    long = replace(long, stood_under={len(kept) + 1: len(kept)})
     return long, given | {role: [*given.get(role, []), name] if role == "stratum" else [name], "value": [CELLS]}
 
 

@@ -13,7 +13,7 @@ from unicodedata import normalize
 import numpy as np
 
 from weekcast.connectors.files import display_name, read_text
-from weekcast.connectors.tables.cells import heading_key, looks_like_number
+from weekcast.connectors.tables.cells import heading_key
 from weekcast.connectors.tables.table import Table, check_size
 from weekcast.schemas.csv_text import unguarded
 from weekcast.schemas.errors import WeekcastError
@@ -22,6 +22,7 @@ Row = tuple[int, list[str]]
 
 _SEPARATORS = "\t;|,"
 """The comma is last, so that it loses a tie: it also stands in numbers and names."""
+_FIGURE = re.compile(r"\s*\d[\d\s.,/:-]*")
 _SAMPLE_ROWS = 50
 _SAMPLE_CHARS = 1_000_000
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
@@ -133,9 +134,12 @@ def _separator(text: str, keys: set[str]) -> str:
         return any(_known(cells, keys) for cells in rows), widths.total(), max(widths.values(), default=0)
 
     fits = {separator: fit(separator) for separator in _SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
+    most = max(even for _, _, even in fits.values())
+    # A title may hold a known word beside a comma, and a heading of two words one beside a space.
+    best = max((one for one in fits if 3 * fits[one][2] >= most), key=fits.__getitem__)
     known, split, even = fit(" ")
-    return " " if (known, even) > fits[best][:2] and not fits[best][0] and even >= split - 2 else best
+    is_better = even > fits[best][1] or (known and even >= fits[best][1] and fits[best][2] < even)
+    return " " if is_better and not fits[best][0] and even >= split - 2 else best
 
 
 def _head(rows: list[list[str]], keys: set[str]) -> tuple[list[list[str]], list[str], int]:
@@ -159,10 +163,10 @@ def _header_row(rows: list[list[str]], widths: list[int], usual: int, keys: set[
     """The row with the most known headings or, if none has any, the first that is as wide as the table.
 
     A title or a row of data may hold a known word too. So the header is not looked for below the first full row that
-    has numbers, and a row that is much narrower than the table counts only right above a full one with no first cell.
+    has figures, and a row that is much narrower than the table counts only right above a full one with no first cell.
     """
     full = [at for at, width in enumerate(widths) if width >= usual]
-    last = next((at for at in full[1:] if any(map(looks_like_number, rows[at]))), len(rows))
+    last = next((at for at in full[1:] if any(map(_FIGURE.fullmatch, rows[at]))), len(rows))
     scores = [
         (_known(cells, keys), widths[at])
         if widths[at] >= min(usual, 2) and (2 * widths[at] > usual or (at + 1 in full and not rows[at + 1][0].strip()))

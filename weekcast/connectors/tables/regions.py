@@ -14,7 +14,7 @@ from weekcast.connectors.tables.places.index import (
     place_key,
     translated_names,
 )
-from weekcast.connectors.tables.vocabulary import heading_kind, is_label, is_total, words
+from weekcast.connectors.tables.vocabulary import entries, heading_kind, is_label, is_total, words
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import country_of, normal_region
 
@@ -22,7 +22,6 @@ FIPS = {f"{number:02}": code for number, code in numberings("US")[0].items()}
 """The ISO code of each US state and territory, by FIPS code."""
 
 _NUMBER = re.compile(r"(\d{1,3})(?:\.0+)?")
-_ONLY_PARTS = frozenset({"state", "province", "provincia", "estado", "canton", "kanton", "bundesland"})
 _FEWEST_PARTS = 3
 _FEWEST_NUMBERS = 10
 _NEARLY_ALL = 0.8
@@ -101,6 +100,11 @@ def country_or_region(name: str) -> str:
     return region if country_of(region) else _meanings(name).get(WORLD, region)
 
 
+def is_of_parts(heading: str) -> bool:
+    """Whether a column with this heading holds parts of countries, and never countries."""
+    return not entries("words", "parts").keys().isdisjoint(words(heading))
+
+
 def is_whole(name: str) -> bool:
     """Whether it is a word for a total, and not the name of a place."""
     return is_total(name) or is_label(name, "national", "world", "continent")
@@ -134,7 +138,7 @@ def _scope(meanings: Meanings, clues: Clues) -> str:
     asked = country_of(clues.asked or "")
     if asked in best and clues.asked != asked and any(codes.get(asked) != asked for codes in voters.values()):
         return asked
-    if not _ONLY_PARTS.isdisjoint(words(clues.heading)) and len(best) > 1:
+    if is_of_parts(clues.heading) and len(best) > 1:
         best.discard(WORLD)
     if WORLD in best:
         _check_countries(voters, best, clues)

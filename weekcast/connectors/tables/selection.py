@@ -6,13 +6,14 @@ import numpy as np
 
 from weekcast.connectors.tables import keys, roles
 from weekcast.connectors.tables.across import Given, labels_down, time_down
+from weekcast.connectors.tables.cells import is_missing
 from weekcast.connectors.tables.coded import Coded, Indexes, Mask, zipped
 from weekcast.connectors.tables.keys import Key, Labels
 from weekcast.connectors.tables.places.column import read_regions
 from weekcast.connectors.tables.regions import Clues
 from weekcast.connectors.tables.roles import Roles
 from weekcast.connectors.tables.table import Table, listed
-from weekcast.connectors.tables.when.columns import WhenColumns, when_columns, with_year, without_notes
+from weekcast.connectors.tables.when.columns import WhenColumns, timed_columns, when_columns, with_year, without_notes
 from weekcast.connectors.tables.when.labels import form_of
 from weekcast.connectors.tables.when.weeks import Weeks, weeks_in
 from weekcast.schemas.errors import WeekcastError
@@ -53,7 +54,7 @@ def given_by(options: TableOptions) -> Given:
 def select(table: Table, calendar: Calendar, options: TableOptions, given: Given, is_official: bool) -> Selection:
     """Only the rows that were asked for are read, but all rows' names help to tell which places they are."""
     if options.cases:
-        table = _private(table)
+        table = _private(table, given)
     else:
         table, given = time_down(table, given, options.increments, is_official)
     table, given = _with_year(table, given)
@@ -84,6 +85,8 @@ def select(table: Table, calendar: Calendar, options: TableOptions, given: Given
     for role in ("target", "source", "name") + ("region",) * (not options.cases):
         keys.check_filled(table, parts[role], known.get(role) or known.get("country", []))
     weeks = weeks_in(table, when, calendar, are_days=options.cases or bool(options.days))
+    if weeks.days is None:  # The dates turned out to be of something else.
+        when = replace(when, dates=[])
     return Selection(weeks, zipped(*parts.values()).map(Key._make), known, when, whole, has_several)
 
 
@@ -104,10 +107,12 @@ def _laid_out(
     return table, known | roles.label_roles(table, when, known, options, is_official), when
 
 
-def _private(table: Table) -> Table:
+def _private(table: Table, given: Given) -> Table:
     """Messages list headings, so these must not be somebody's row."""
-    if any(form_of([heading]) in ("date", "label") for heading in table.header):
-        raise WeekcastError(f"{table.source}: the table has no header: add a first row such as onset_date,report_date")
+    dated = [table.header[at] for at, form in timed_columns(table).items() if form in ("date", "label", "number")]
+    dated += [heading for heading in given.get("date", []) + given.get("week", []) if table.find(heading) is not None]
+    if all(map(is_missing, dated)) or any(form_of([heading]) in ("date", "label") for heading in table.header):
+        raise WeekcastError(f"{table.source}: a line list needs a header and dates, such as onset_date,report_date")
     return replace(table, is_private=True)
 
 

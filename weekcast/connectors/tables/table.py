@@ -43,6 +43,8 @@ class Table:
     """The rows are about people, so no message quotes a cell."""
     notes: tuple[str, ...] = ()
     """What the user should know about how it was read."""
+    stood_under: dict[int, int] = field(default_factory=dict)
+    """For a column that was gathered from many, the column with the heading that each cell had in the file."""
 
     def find(self, *headings: str) -> int | None:
         """The column with the first of these headings that the table has. Spelling counts only to break a tie."""
@@ -70,7 +72,8 @@ class Table:
 
     def cell_error(self, row: int, column: int, problem: str) -> WeekcastError:
         cell = "the cell" if self.is_private else repr(self.rows[row, column].strip()[:40])
-        return self.error(row, f"in column `{self.header[column]}`, {cell} {problem}")
+        heading = self.rows[row, self.stood_under[column]] if column in self.stood_under else self.header[column]
+        return self.error(row, f"in column `{heading}`, {cell} {problem}")
 
     def only(self, rows: Indexes | Mask) -> "Table":
         if rows.dtype == bool and rows.all():

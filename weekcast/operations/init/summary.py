@@ -16,14 +16,30 @@ _MOST_BACKTESTS = 3
 
 
 def summary(board: Board, all_series: Sequence[Series], now: float) -> list[str]:
+    """In full for a few series, and a line each for many."""
+    if len(all_series) > _MOST_BACKTESTS:
+        return [f"{series_name(series)}: {_one_line(board, series, now)}" for series in all_series]
     lines = []
     for series in all_series:
         lines += [series_name(series)]
-        lines += [f"  {line}" for line in _lines(board, series, now, len(all_series) <= _MOST_BACKTESTS)]
+        lines += [f"  {line}" for line in _lines(board, series, now)]
     return lines
 
 
-def _lines(board: Board, series: Series, now: float, with_backtest: bool) -> Iterator[str]:
+def _one_line(board: Board, series: Series, now: float) -> str:
+    """The estimate of this week or, if the figures stop too long ago, of the newest week that is over."""
+    calendar = board.settings.calendar
+    nowcasts = {one.week: one for one in board.nowcasts.current(series)}
+    one = nowcasts.get(calendar.label(calendar.week_of(now))) or next(
+        (n for n in nowcasts.values() if not n.horizon), None
+    )
+    if one is None:
+        return f"no estimate yet: {board.nowcasts.problems().get(series, 'the figures have not been counted')}"
+    newest = max(board.figures.as_issued(series).known())
+    return f"{_estimate(one)} in {one.week}, from figures up to {calendar.label(newest)}"
+
+
+def _lines(board: Board, series: Series, now: float) -> Iterator[str]:
     calendar, closed = board.settings.calendar, board.closing.closed
     nowcasts = [one for one in board.nowcasts.current(series) if one.horizon >= 0]
     if closed is None or not nowcasts:
@@ -40,8 +56,7 @@ def _lines(board: Board, series: Series, now: float, with_backtest: bool) -> Ite
         yield "The figures stop too long ago for an estimate of this week."
     yield _basis(history)
     yield from dict.fromkeys(note for one in shown for note in one.notes)
-    if with_backtest:
-        yield from _track_record(history)
+    yield from _track_record(history)
 
 
 def _estimate(nowcast: Nowcast) -> str:

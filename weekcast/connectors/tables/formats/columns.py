@@ -50,10 +50,9 @@ def parquet_table(content: bytes, source: str) -> Table:
         about = parquet.read_metadata(pa.BufferReader(content))
         check_size(source, about.num_rows, about.num_rows * about.num_columns)
         check_unpacked(source, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
+        names = [field.name for field in about.schema.to_arrow_schema() if not pa.types.is_nested(field.type)]
         # As dictionaries, so that a long text that many rows share is not written out for each.
-        whole = parquet.ParquetFile(pa.BufferReader(content), read_dictionary=about.schema.to_arrow_schema().names)
-        table = whole.read(use_threads=False).flatten()
-        names = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
+        table = parquet.ParquetFile(pa.BufferReader(content), read_dictionary=names).read(names, use_threads=False)
         return _table(source, names, [_arrow_texts(table[name]) for name in names], "row")
     except (pa.ArrowException, OSError, KeyError, ValueError, OverflowError) as error:
         raise WeekcastError(f"{source}: the Parquet file is cut short or damaged: {_first_line(error)}") from None

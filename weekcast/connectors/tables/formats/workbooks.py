@@ -34,7 +34,7 @@ def workbook_table(content: bytes, source: str, sheet: str | None, headings: Col
         tables = []
         for name in names:
             if (cells := book.get_sheet_by_name(name, load_merged_cells=is_excel)).height:
-                tables.append(table := _sheet_table(cells, source, headings))
+                tables.append(table := _sheet_table(cells, is_excel, source, headings))
                 if has_weeks(table):
                     break
         else:
@@ -55,17 +55,17 @@ def _named(sheet: str, names: list[str], source: str) -> str:
     raise WeekcastError(f"{source}: it has no sheet `{sheet}`, only {listed(names)}")
 
 
-def _sheet_table(sheet: "CalamineSheet", source: str, headings: Collection[str]) -> Table:
+def _sheet_table(sheet: "CalamineSheet", is_excel: bool, source: str, headings: Collection[str]) -> Table:
     check_size(source, sheet.height, sheet.height * sheet.width)
-    table = table_of(_rows(sheet), source, {heading_key(heading) for heading in headings})
+    table = table_of(_rows(sheet, is_excel), source, {heading_key(heading) for heading in headings})
     return replace(table, titles=[*table.titles, sheet.name], line_word="row")
 
 
-def _rows(sheet: "CalamineSheet") -> Iterator[Row]:
-    """A cell that is merged over several rows, such as a year beside its weeks, is given to each."""
+def _rows(sheet: "CalamineSheet", is_excel: bool) -> Iterator[Row]:
+    """In Excel's formats, a cell that is merged over several rows, such as a year, is given to each."""
     top, left = sheet.start or (0, 0)
     rows = sheet.to_python()
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, _) in (sheet.merged_cell_ranges or ()) if is_excel else ():
         if first >= top and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]

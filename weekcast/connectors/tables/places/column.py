@@ -9,7 +9,7 @@ from itertools import groupby
 from weekcast.connectors.tables.cells import heading_key, is_missing
 from weekcast.connectors.tables.coded import Coded, zipped
 from weekcast.connectors.tables.places.index import main_parts
-from weekcast.connectors.tables.regions import Clues, UnclearPlaces, is_whole, iso_codes
+from weekcast.connectors.tables.regions import Clues, UnclearPlaces, is_of_parts, is_whole, iso_codes
 from weekcast.connectors.tables.table import Table
 from weekcast.connectors.tables.vocabulary import heading_kind, is_label, is_total
 from weekcast.schemas.errors import WeekcastError
@@ -45,6 +45,8 @@ def read_regions(
     def size(at: int) -> tuple[int, int, int]:
         """A `region` may be larger than a country or smaller, which the number of its names shows."""
         kind = kinds[columns[at]]
+        if kind == 0 and any(map(is_of_parts, headings.values())):
+            return 0, 0, 0
         return max(kind, 1), len(table.coded(columns[at]).values) * (kind <= 1), kind
 
     levels = [list(level) for _, level in groupby(sorted(range(len(columns)), key=size), size)]

@@ -28,7 +28,7 @@ def is_trends(table: Table) -> bool:
     """By the site's headings or, for a file put together from several downloads, by its dates and scale."""
     if len(table.header) < 2 or not len(table.rows):
         return False
-    if _TERM_AND_PLACE.fullmatch(table.header[1]) or table.header[-1] == "isPartial" or _is_gtrendsr(table):
+    if any(map(_TERM_AND_PLACE.fullmatch, table.header[:2])) or table.header[-1] == "isPartial" or _is_gtrendsr(table):
         return True
     if heading_key(table.header[0]) != "week" or len(table.header) < 3 or not looks_like_date(table.rows[0, 0]):
         return False
@@ -44,11 +44,12 @@ def tidy_trends(table: Table, given: Given, options: TableOptions) -> tuple[Tabl
     """As a plain table. `<1` is read as a half, days are averaged, and a week marked as partial is left out."""
     if heading_kind(table.header[0]) == "month":
         raise WeekcastError(f"{table.source}: Google Trends gives months for over five years: download a shorter time")
-    dates = table.find("date") or 0
+    dates = next((at for at, cell in enumerate(table.rows[len(table.rows) // 2]) if looks_like_date(cell)), 0)
     table = without_notes(table, dates)
     if (partial := table.find("isPartial")) is not None:
         table = table.only(table.coded(partial).array(lambda flag: flag.lower() != "true", bool))
-    table = table.with_cells(range(1, len(table.header)), lambda cell: "0.5" if _BELOW_ONE.fullmatch(cell) else cell)
+    others = [at for at in range(len(table.header)) if at != dates]
+    table = table.with_cells(others, lambda cell: "0.5" if _BELOW_ONE.fullmatch(cell) else cell)
     weekday = read_dates(table, Dated(dates, None), are_days=False).weekday
     given = {"start" if weekday == SUNDAY else "date": [table.header[dates]]} | given
     options = structs.replace(options, days="mean") if weekday is None else options

@@ -24,7 +24,11 @@ def first_weeks(pairs: Iterable[tuple[Season, int]]) -> dict[Season, int] | None
         if season[0] != season[1]:
             numbers[season][number] = None
     own = {season: start for season, its in numbers.items() if (start := _start_by_order(list(its)))}
-    shared = min(own.values(), default=None) or _start_by_gap({n for its in numbers.values() for n in its})
+    if own:  # A season that the file has only the end or the start of begins after those have ended.
+        last = max(number for season, start in own.items() for number in numbers[season] if number < start)
+        shared: int | None = min(*own.values(), max(_MIDYEAR, last + 1))
+    else:
+        shared = _start_by_gap({number for its in numbers.values() for number in its})
     if numbers and not shared:
         return None
     return {season: own.get(season) or shared or 1 for season in numbers}
