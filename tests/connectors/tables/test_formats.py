@@ -125,7 +125,7 @@ def test_a_file_cut_short_is_refused(read, content):
     [
         xlsx({"Data": ROWS}, last_row='<row r="900"><c r="XFD900"><v>1</v></c></row>'),
         xlsx({"Data": [["x" * 200_000]]}),
-        ods(ROWS, 'table:number-rows-repeated="100"', 'table:number-columns-repeated="100"'),
+        ods(ROWS, 'table:number-rows-repeated="300000"', 'table:number-columns-repeated="5000"'),
         as_parquet(value=[0] * 20_000),
         as_parquet(value=["x" * 200_000]),
         json.dumps([{str(number): 1} for number in range(200)]),

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from weekcast.connectors.files import display_name
 from weekcast.connectors.tables import roles, totals
 from weekcast.connectors.tables.across import delay_of
 from weekcast.connectors.tables.formats import open_table
@@ -33,20 +32,25 @@ _PLAIN = TableOptions()
 
 
 def read_official(
-    path: Path, calendar: Calendar, target: str | None = None, region: str | None = None, column: str | None = None
+    path: Path | Table,
+    calendar: Calendar,
+    target: str | None = None,
+    region: str | None = None,
+    column: str | None = None,
 ) -> list[Figure]:
     """The figures of one series. `target` and `region` choose it; of several strata, it is the whole population."""
-    found = read_official_series(path, calendar, column, TableOptions(target=target, region=region))
+    table = open_table(path, TableOptions(column=column))
+    found = read_official_series(table, calendar, column, TableOptions(target=target, region=region))
     found = [series for series in found if series.stratum is None] or found
     for flag, part in (("--target", "target"), ("--region", "region"), ("--where", "stratum")):
         if len(names := {str(getattr(series, part)) for series in found}) > 1:
             problem = f"it has several series; choose with {flag}: {listed(sorted(names))}"
-            raise WeekcastError(f"{display_name(path)}: {problem}")
+            raise WeekcastError(f"{table.source}: {problem}")
     return found[0].figures
 
 
 def read_official_series(
-    path: Path, calendar: Calendar, column: str | None = None, options: TableOptions = _PLAIN
+    path: Path | Table, calendar: Calendar, column: str | None = None, options: TableOptions = _PLAIN
 ) -> list[OfficialSeries]:
     """Every series in the file that has figures. `column` is the heading of the values."""
     options = structs.replace(options, column=column or options.column)

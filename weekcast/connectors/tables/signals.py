@@ -30,7 +30,7 @@ from weekcast.schemas.weeks import Calendar
 _PLAIN = TableOptions()
 
 
-def read_signals(path: Path, calendar: Calendar, region: str | None = None) -> SignalTable:
+def read_signals(path: Path | Table, calendar: Calendar, region: str | None = None) -> SignalTable:
     """The signals as one table. If the file has several regions, `region` picks its own and its country's."""
     table = open_table(path, _PLAIN)
     found = signals_in(table, calendar).logged()

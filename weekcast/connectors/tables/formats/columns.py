@@ -43,6 +43,15 @@ def cell_text(value: object) -> str:
 
 
 def parquet_table(content: bytes, source: str) -> Table:
+    table = parquet_columns(content, source)
+    try:
+        return _table(source, table.column_names, list(map(_arrow_texts, table.columns)), "row")
+    except (ValueError, OverflowError) as error:  # Such as a date beyond the year 9999.
+        raise WeekcastError(f"{source}: a cell cannot be read: {_first_line(error)}") from None
+
+
+def parquet_columns(content: bytes, source: str) -> Any:
+    """The columns that are not nested, as an Arrow table, if the file is within the limits."""
     import pyarrow as pa
     from pyarrow import parquet
 
@@ -52,8 +61,7 @@ def parquet_table(content: bytes, source: str) -> Table:
         check_unpacked(source, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
         names = [field.name for field in about.schema.to_arrow_schema() if not pa.types.is_nested(field.type)]
         # As dictionaries, so that a long text that many rows share is not written out for each.
-        table = parquet.ParquetFile(pa.BufferReader(content), read_dictionary=names).read(names, use_threads=False)
-        return _table(source, names, [_arrow_texts(table[name]) for name in names], "row")
+        return parquet.ParquetFile(pa.BufferReader(content), read_dictionary=names).read(names, use_threads=False)
     except (pa.ArrowException, OSError, KeyError, ValueError, OverflowError) as error:
         raise WeekcastError(f"{source}: the Parquet file is cut short or damaged: {_first_line(error)}") from None
 

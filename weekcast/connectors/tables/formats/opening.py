@@ -16,8 +16,11 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]')
 
 
-def open_table(path: Path, options: TableOptions) -> Table:
-    """The weekly table in a file, which may be gzipped."""
+def open_table(path: Path | Table, options: TableOptions) -> Table:
+    """The weekly table in a file, which may be gzipped. A table is given back as it is."""
+    if isinstance(path, Table):
+        _check_no_sheet(path.source, options)
+        return path
     with open_bytes(path) as file:
         return table_from_bytes(whole_content(file, display_name(path)), display_name(path), options)
 
@@ -28,9 +31,13 @@ def table_from_bytes(content: bytes, source: str, options: TableOptions) -> Tabl
     headings = list(filter(None, [*known_headings(), *mapped, *options.where, options.column]))
     if content.startswith(_WORKBOOKS):
         return workbook_table(content, source, options.sheet, headings)
-    if options.sheet:
-        raise WeekcastError(f"{source}: it is no workbook, so it has no sheet `{options.sheet}`")
+    _check_no_sheet(source, options)
     if content.startswith(b"PAR1"):
         return parquet_table(content, source)
     text = decoded(content, source, options.encoding)
     return json_table(text, source) if _JSON.match(text) else parse_table(text, source, headings)
+
+
+def _check_no_sheet(source: str, options: TableOptions) -> None:
+    if options.sheet:
+        raise WeekcastError(f"{source}: it is no workbook, so it has no sheet `{options.sheet}`")

@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
@@ -9,7 +8,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from weekcast.connectors.tables.cells import heading_key
-from weekcast.connectors.tables.formats.columns import cell_text, check_unpacked
+from weekcast.connectors.tables.formats.columns import cell_text
+from weekcast.connectors.tables.formats.workbook_sizes import checked_parts
 from weekcast.connectors.tables.layout import Row, table_of
 from weekcast.connectors.tables.table import Table, check_size, listed
 from weekcast.connectors.tables.when.columns import has_weeks
@@ -18,15 +18,13 @@ from weekcast.schemas.errors import WeekcastError
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^>]*(?<!/)>""")
-
 
 def workbook_table(content: bytes, source: str, sheet: str | None, headings: Collection[str]) -> Table:
     """The sheet with that name or number or, if none is named, the first visible one that has weeks."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        is_excel = not content.startswith(b"PK") or "content.xml" not in _checked_parts(content, source)
+        is_excel = not content.startswith(b"PK") or "content.xml" not in checked_parts(content, source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
         shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
@@ -72,28 +70,3 @@ def _rows(sheet: "CalamineSheet", is_excel: bool) -> Iterator[Row]:
     for number, row in enumerate(rows, top + 1):
         if any(map(str.strip, cells := [cell_text(value) for value in row])):
             yield number, cells
-
-
-def _checked_parts(content: bytes, source: str) -> list[str]:
-    """The names in the archive.
-
-    The library makes room for every cell up to the furthest, so the sizes are checked before it starts.
-    """
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_unpacked(source, sum(part.file_size for part in archive.infolist()))
-        for part in archive.infolist():
-            if "worksheets/" in part.filename and part.filename.endswith(".xml"):
-                rows = columns = 0
-                for cell in _FILLED_CELL.finditer(archive.read(part)):
-                    rows, columns = max(rows, int(cell[2])), max(columns, int(cell[1], 36))
-                check_size(source, rows, rows * _column_number(columns))
-        return archive.namelist()
-
-
-def _column_number(base_36: int) -> int:
-    """Of a column's letters, read as a number in base 36.
-
-    >>> _column_number(int("A", 36)), _column_number(int("XFD", 36))
-    (1, 16384)
-    """
-    return base_36 and _column_number(base_36 // 36) * 26 + base_36 % 36 - 9
