@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from weekcast.schemas import limits
-from weekcast.schemas.events import Delete, Event, Official, Pageview, Signal, Tick, Undo
+from weekcast.schemas.events import Delete, DeleteAccount, Event, Official, Pageview, Signal, Tick, Undo
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS
 from weekcast.schemas.weeks import Calendar
 
@@ -22,7 +22,7 @@ def pageview_middle(view: Pageview) -> float:
 
 def event_week(event: Event, calendar: Calendar) -> int:
     """For an official figure, the week it was issued in if that is given. A delete or an undo has no week."""
-    assert not isinstance(event, Delete | Undo)
+    assert not isinstance(event, Delete | DeleteAccount | Undo)
     if isinstance(event, Pageview):
         return calendar.week_of(pageview_middle(event))
     if isinstance(event, Official) and event.issued is not None:
@@ -34,7 +34,9 @@ def event_week(event: Event, calendar: Calendar) -> int:
 
 def event_weeks(events: Iterable[Event], calendar: Calendar) -> Counter[int]:
     """How many of the events each week gets. As in a counter, reposts and deletes speak for none."""
-    timed = (one for one in events if type(one) not in (Delete, Undo) and not getattr(one, "repost", False))
+    timed = (
+        one for one in events if type(one) not in (Delete, DeleteAccount, Undo) and not getattr(one, "repost", False)
+    )
     return Counter(event_week(event, calendar) for event in timed)
 
 

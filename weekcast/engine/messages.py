@@ -72,6 +72,8 @@ class IllnessReport(Struct, array_like=True, gc=False):
     """Shares of a few plain words, which `word_shares` explains."""
     names: tuple[tuple[int, ...], tuple[int, ...]] | None = None
     """Unless it is about the author's household: hashes of the names in it, and of words that may be names."""
+    link: tuple[str, int] | None = None
+    """Only if the settings ask for links: the post's address, and a keyed hash of its account."""
 
 
 class Article(Struct, array_like=True, gc=False):
@@ -155,6 +157,8 @@ class Partial(Struct):
     """Of posts that came again. The board takes only those that it lacks, as it does after partials were lost."""
     whole: bool = False
     """It holds every tally and figure of the partition."""
+    deleted_accounts: list[int] = []
+    """Their keyed hashes, if the settings ask for links."""
 
     def encode(self) -> bytes:
         return msgspec.msgpack.encode(self)

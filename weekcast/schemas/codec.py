@@ -1,14 +1,14 @@
 """JSON to validated events and back. This is the only place where events are checked."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import orjson
 
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue, quoted, validation_problem
-from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick, Undo
+from weekcast.schemas.events import Delete, Event, Official, Pageview, Post, Signal
 from weekcast.schemas.platforms import SHORTCUTS, DamagedPage, from_platform
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.strata import normal_stratum, split_stratum
@@ -16,9 +16,7 @@ from weekcast.schemas.times import format_time, parse_time
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wiki_names import page_name, project_name
 
-_TYPES: dict[str, type[Event]] = {
-    str(kind.__struct_config__.tag): kind for kind in (Post, Pageview, News, Signal, Official, Delete, Undo, Tick)
-}
+_TYPES: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in get_args(Event)}
 _TIME_FIELDS = ("time", "edited", "issued")
 _REASON_CHARS = 200
 

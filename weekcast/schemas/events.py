@@ -44,6 +44,8 @@ class Post(_Event, tag="post"):
     """The feed it came by, which the settings may give a default region."""
     only_if_known: bool = False
     """It is an edit, and is passed over unless the post itself was counted."""
+    url: str | None = None
+    """Where it can be read. It is kept only if `[alerts] link_days` asks for that."""
 
 
 class Pageview(_Event, tag="pageview"):
@@ -109,6 +111,12 @@ class Delete(_Event, tag="delete"):
     author: str | None = None
 
 
+class DeleteAccount(_Event, tag="delete_account"):
+    """This author's account was deleted or closed. Links to its posts are dropped, and their counts stay."""
+
+    author: Id
+
+
 class Undo(_Event, tag="undo"):
     """Take back what one import did to one signal, page or article. The values that it replaced count again."""
 
@@ -126,4 +134,4 @@ class Tick(_Event, tag="tick"):
     final: bool = False
 
 
-Event = Post | Pageview | News | Signal | Official | Delete | Undo | Tick
+Event = Post | Pageview | News | Signal | Official | Delete | DeleteAccount | Undo | Tick

@@ -58,7 +58,7 @@ def _add_unstated_rules(name: str, definition: dict[str, Any]) -> None:
     """What the codec and the engine do beyond the classes' own types."""
     fields = definition["properties"]
     for field in fields.keys() & ({"author", "stratum"} if "type" in fields else set()):
-        fields[field]["anyOf"].append({"type": "integer"})
+        fields[field].get("anyOf", []).append({"type": "integer"})  # One that is required is an `Id` already.
     if name == "Signal":
         given = {"not": {"type": "null"}}
         definition["anyOf"] = [{"required": [field], "properties": {field: given}} for field in ("time", "week")]

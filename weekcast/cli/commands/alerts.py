@@ -71,7 +71,10 @@ def show(alert_id: str, deployment: "Deployment", as_json: bool) -> None:
     """Show one alert with its evidence and notes."""
     from weekcast.operations.alerts import assessed
 
-    ((alert, assessment),) = assessed(deployment, [deployment.board().alerts.required(alert_id)])
+    board = deployment.board()
+    ((alert, assessment),) = assessed(deployment, [board.alerts.required(alert_id)])
+    if links := board.links.of(alert, time.time()):
+        alert = msgspec.structs.replace(alert, evidence=alert.evidence | {"links": links})
     lines = [*_summary(alert, assessment), "", *_evidence(alert.evidence), *map(_mark_line, assessment.entries)]
     click.echo(_json(alert, assessment) if as_json else _printable(lines))
 

@@ -18,7 +18,7 @@ from weekcast.connectors.feeds.streaming import Recent, frame_batches, platform_
 from weekcast.connectors.net.http import HttpClient, HttpError, Unavailable, public_address
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
-from weekcast.schemas.events import Event, Post
+from weekcast.schemas.events import DeleteAccount, Event, Post
 from weekcast.schemas.platforms.bluesky import POSTS
 from weekcast.schemas.settings.feeds import BlueskyFeed
 from weekcast.schemas.times import HOUR_SECONDS, format_time, parse_time
@@ -148,8 +148,8 @@ class Jetstream:
 def _subscription(url: str, start: int | None) -> URL:
     """`start` is a sequence number or Unix microseconds. The server tells them apart by size."""
     is_second = "/xrpc/" in url
-    query: dict[str, str | int] = (
-        {"collections": POSTS, "kinds": "commit"} if is_second else {"wantedCollections": POSTS}
+    query: dict[str, str | int | list[str]] = (
+        {"collections": POSTS, "kinds": ["commit", "account"]} if is_second else {"wantedCollections": POSTS}
     )
     query["maxMessageSizeBytes"] = limits.RECORD_BYTES
     if start:
@@ -185,4 +185,6 @@ def _witnessed(body: dict[str, Any]) -> float:
 def _change(event: Any, body: dict[str, Any]) -> int:
     """The same for one change to a post, whichever server tells of it and when."""
     commit = body["commit"] if type(body.get("commit")) is dict else body
+    if isinstance(event, DeleteAccount):
+        return hash((event.author, str(body.get("account"))))
     return hash((event.id, str(commit.get("operation")), str(commit.get("rev"))))

@@ -13,6 +13,7 @@ from weekcast.engine.board.arrivals import Arrivals
 from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
+from weekcast.engine.board.links import PostLinks, take_links_out
 from weekcast.engine.board.model_inputs import ModelInputs, NameLists
 from weekcast.engine.board.outlet import Outlet
 from weekcast.engine.board.scheduling import Nowcasts
@@ -45,15 +46,27 @@ class Board:
         self._known = known or Known()
         self.alerts = Alerts(settings, self.geography, self._new_watches)
         self.arrivals = Arrivals()
-        self._parts = (self.arrivals, self.counts, self.figures, self.closing, self.nowcasts, self._outlet, self.alerts)
+        self.links = PostLinks(settings, self.geography, self.counts.profiles)
+        self._parts = (
+            self.arrivals,
+            self.links,
+            self.counts,
+            self.figures,
+            self.closing,
+            self.nowcasts,
+            self._outlet,
+            self.alerts,
+        )
 
     def apply(self, partial: Partial) -> None:
         """Take in a partition's news. This is cheap: models run only in `update`."""
         self.alerts.migrate(self.closing.closed)
         self.closing.apply(partial)
         earliest: dict[str, int] = {}
+        links = take_links_out(partial)
         for source, week in self.counts.apply(partial):
             earliest[source] = min(week, earliest.get(source, week))
+        self.links.apply(partial, links)
         for source, week in earliest.items():
             self.nowcasts.mark_source_stale(source, week)
         revised = self.figures.apply(partial)

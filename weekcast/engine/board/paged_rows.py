@@ -30,6 +30,9 @@ class PagedRows(Generic[T]):
     def records(self, week: int) -> Iterator[T]:
         return (record for _, _, record in self._rows.get(week, {}).values() if record is not None)
 
+    def get(self, week: int, key: int) -> T | None:
+        return self._rows.get(week, {}).get(key, (key, 0, None))[2]
+
     def add(self, week: int, offset: int, records: Mapping[int, T | None]) -> None:
         for key, record in records.items():
             rows = self._rows.setdefault(week, {})

@@ -49,6 +49,10 @@ class Profiles:
             self._judged[week] = standings(self._rows.records(week))
         return self._judged[week]
 
+    def report(self, week: int, key: int) -> IllnessReport | None:
+        """By the keyed hash of its post's id."""
+        return self._rows.get(week, key)
+
     def week(self, week: int) -> Counter[Profile]:
         """How many authors had each profile, in sorted order."""
         if week not in self._cache:

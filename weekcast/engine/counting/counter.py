@@ -24,7 +24,7 @@ from weekcast.engine.event_weeks import event_week
 from weekcast.engine.messages import Partial
 from weekcast.engine.state import Chunks, Layout
 from weekcast.schemas.errors import BadValue, WeekcastError
-from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick, Undo
+from weekcast.schemas.events import Delete, DeleteAccount, Event, News, Official, Pageview, Post, Signal, Tick, Undo
 from weekcast.schemas.outputs import Rejected
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import PAGEVIEW
@@ -70,7 +70,8 @@ class Counter:
             raise WeekcastError("a worker of weekcast 0.1.0 has stored counts here: stop it, and start this one again")
         self._calendar, self._partition, self._partitions = settings.calendar, partition, partitions
         self._ids = IdHasher(int.from_bytes(derived[:8]))
-        self._reading = TextReading(settings.calendar, key, self._ids, load_tools)
+        self._reading = TextReading(settings, key, self._ids, load_tools)
+        self._keeps_links, self._deleted_accounts = bool(settings.alerts.link_days), list[int]()
         self._forwarding = Forwarding(settings.calendar, partition, partitions, mark, chunks)
 
     @property
@@ -99,7 +100,9 @@ class Counter:
 
     def partial(self, caught_up_at: float | None = None, thrifty: bool = False) -> Partial:
         """See `CounterState.partial`."""
-        return self._state.partial(caught_up_at, thrifty)
+        partial = self._state.partial(caught_up_at, thrifty)
+        partial.deleted_accounts, self._deleted_accounts = self._deleted_accounts, []
+        return partial
 
     def changes(self) -> dict[str, bytes | None]:
         """The chunks of state that changed since the last call."""
@@ -157,7 +160,7 @@ class Counter:
                 if not self._is_new_hit(event, key, position, arrival, outcome):
                     continue
                 event.id, home = None, key_home
-            if home == here or type(event) is Tick:
+            if home == here or type(event) in (Tick, DeleteAccount):
                 kept.append(arrived)
             else:
                 self._forwarding.send_event(home, key is not None, Forwarded((position, place), arrival, event))
@@ -192,6 +195,10 @@ class Counter:
 
     def _count_one(self, event: Event, arrival: float, weeks: collections.Counter[int]) -> None:
         state, progress = self._state, self._state.progress
+        if isinstance(event, DeleteAccount):
+            if self._keeps_links:
+                self._deleted_accounts.append(self._reading.reports.account(event.author))
+            return
         if isinstance(event, Undo):
             if (key := self._ids.key_of(event)) is None:
                 state.series.undo(event)

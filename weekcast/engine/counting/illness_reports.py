@@ -11,8 +11,9 @@ from xxhash import xxh3_64_intdigest
 from weekcast.engine.counting.word_sharing import WordSharer
 from weekcast.engine.messages import IllnessReport, own_region
 from weekcast.schemas.events import Post
+from weekcast.schemas.platforms.links import post_link
+from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import DAY_SECONDS
-from weekcast.schemas.weeks import Calendar
 from weekcast.text.reading import Finding
 from weekcast.text.reports.copies import copy_keys
 from weekcast.text.reports.people import names_of_others
@@ -24,10 +25,11 @@ _NAME_BITS = 0xFFFFFF
 
 
 class ReportMaker:
-    """`secret` keys the hashes. With the week in each, none can be followed from one week to the next."""
+    """`secret` keys the hashes. With the week in each, none but a link's can be followed from one week to the next."""
 
-    def __init__(self, calendar: Calendar, secret: bytes) -> None:
-        self._calendar, self._secret, self._sharer = calendar, secret, WordSharer(secret)
+    def __init__(self, settings: Settings, secret: bytes) -> None:
+        self._calendar, self._secret, self._sharer = settings.calendar, secret, WordSharer(secret)
+        self._alerts = settings.alerts
         self._start_and_seed = cache(self._new_start_and_seed)
 
     def make(
@@ -37,6 +39,7 @@ class ReportMaker:
         words, (start, seed) = report_words(post.text, finding.mentions), self._start_and_seed(week)
         keys, names = copy_keys(words.lower, seed), names_of_others(words, finding.ill, language)
         whole = keys.item(0)
+        link = post_link(post, self._alerts.link_pattern) if self._alerts.link_days and finding.ill else None
         return IllnessReport(
             region=own_region(region),
             author=author,
@@ -50,7 +53,12 @@ class ReportMaker:
             near=keys.tobytes()[keys.itemsize :],
             words=self._sharer.shares(plain_words(words, language)[:_MOST_WORDS], week, author),
             names=names and (_name_hashes(names.written_as_names, seed), _name_hashes(names.possible, seed)),
+            link=(link, self.account(post.author or post.id)) if link else None,
         )
+
+    def account(self, author: str) -> int:
+        """The same in every week, so that the account's deletion finds its links."""
+        return self._hash(f"account {author}")
 
     def _new_start_and_seed(self, week: int) -> tuple[float, np.uint64]:
         return self._calendar.start(week), np.uint64(self._hash(f"{week} texts"))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from weekcast.schemas.events import Delete, Event, News, Official, Pageview, Post, Signal, Tick, Undo
+from weekcast.schemas.events import Delete, DeleteAccount, Event, News, Official, Pageview, Post, Signal, Tick, Undo
 from weekcast.schemas.sources import NEWS, PAGEVIEW, own_name
 
 
@@ -54,6 +54,8 @@ def event_key(event: Event) -> str:
         return f"{event.project}/{event.page}"
     if isinstance(event, Post | Delete):
         return event.author or event.id
+    if isinstance(event, DeleteAccount):
+        return event.author
     if isinstance(event, Signal):
         return f"{event.source}/{event.name}"
     if isinstance(event, Undo):

@@ -14,9 +14,9 @@ from weekcast.engine.counting.text_counts import TextTools
 from weekcast.engine.messages import own_region
 from weekcast.schemas.events import Delete, News, Post
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import NEWS, POST
 from weekcast.schemas.times import WEEK_SECONDS
-from weekcast.schemas.weeks import Calendar
 from weekcast.text.reading import NO_FINDING, Reading
 
 if TYPE_CHECKING:
@@ -24,14 +24,15 @@ if TYPE_CHECKING:
 
 
 class TextReading:
-    def __init__(self, calendar: Calendar, secret: bytes, ids: IdHasher, load_tools: Callable[[], TextTools]) -> None:
-        self._calendar, self._secret, self._ids, self._load_tools = calendar, secret, ids, load_tools
+    def __init__(self, settings: Settings, secret: bytes, ids: IdHasher, load_tools: Callable[[], TextTools]) -> None:
+        self._settings, self._secret, self._ids, self._load_tools = settings, secret, ids, load_tools
+        self._calendar = settings.calendar
 
     @cached_property
-    def _reports(self) -> "ReportMaker":
+    def reports(self) -> "ReportMaker":
         from weekcast.engine.counting.illness_reports import ReportMaker
 
-        return ReportMaker(self._calendar, self._secret)
+        return ReportMaker(self._settings, self._secret)
 
     @cached_property
     def _tools(self) -> TextTools:
@@ -48,7 +49,7 @@ class TextReading:
             post, finding = posts[i], reading.findings.get(i, NO_FINDING)
             reported = bool(finding.ill) or i in cues
             read = (reading.regions[i], reading.langs[i], finding, cues.get(i, {}))
-            report = self._reports.make(post, week, *read) if reported else None
+            report = self.reports.make(post, week, *read) if reported else None
             edited = -np.inf if post.edited is None else post.edited
             return Effect(Contribution(POST, week, region, signals, edited, reported), report, post.only_if_known)
 

@@ -7,13 +7,14 @@ from msgspec import Meta, Struct, field, json, to_builtins
 
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Delete, Post
-from weekcast.schemas.platforms.common import Fields, Shortcut, checked
+from weekcast.schemas.platforms.common import Fields, Shortcut, checked, event
 from weekcast.schemas.times import DAY_SECONDS, HOUR_SECONDS, WEEK_SECONDS, format_time, parse_time
 
 POSTS = "app.bsky.feed.post"
 """The collection that holds posts. Reposts and likes have their own."""
 
 _V2_COMMIT = "network.bsky.jetstream.subscribeEvents#commit"
+_V2_ACCOUNT = "network.bsky.jetstream.subscribeEvents#account"
 _WHAT = "Bluesky event"
 _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 _TID = re.compile(f"[{_TID_DIGITS}]{{13}}")
@@ -54,15 +55,25 @@ class _V2Message(Struct):
 
 def read(fields: Fields) -> list[Fields] | None:
     if "kind" in fields and "did" in fields:
+        if fields["kind"] == "account":
+            return _read_account(fields)
         if fields["kind"] != "commit" or not _is_about_post(fields.get("commit")):
             return []
         return [to_builtins(_read_v1(checked(fields | {"type": None}, _V1Event, _WHAT)))]
     if fields.get("$type") == "message":
         payload = checked(fields.get("payload"), dict, _WHAT)
+        if payload.get("$type") == _V2_ACCOUNT:
+            return _read_account(payload)
         if payload.get("$type") != _V2_COMMIT or not _is_about_post(payload):
             return []
         return [to_builtins(_read_v2(checked(payload, _V2Commit, _WHAT)))]
     return [] if fields.get("$type") == "error" else None
+
+
+def _read_account(fields: Fields) -> list[Fields]:
+    """An account that is not active is deleted, deactivated or taken down, and its posts are no longer public."""
+    is_closed = type(account := fields.get("account")) is dict and account.get("active") is False
+    return event("delete_account", author=fields.get("did")) if is_closed else []
 
 
 def _is_about_post(commit: object) -> bool:

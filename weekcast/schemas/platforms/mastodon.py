@@ -34,6 +34,7 @@ class _Status(Struct):
     language: str | None = None
     visibility: str | None = None
     reblog: Any = None
+    url: str | None = None
 
 
 class _RawStatus(_Status):
@@ -80,6 +81,7 @@ def _status_event(status: _Status) -> list[Fields]:
         author=status.account.url or status.account.acct,
         lang=status.language,
         edited=status.edited_at,
+        url=status.url,
     )
 
 

@@ -13,7 +13,7 @@ from weekcast.schemas.platforms.tweets import EditHistory, GeoPoint, Place, twee
 
 _CONTROL_MESSAGES = frozenset({
     "limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld", "friends", "friends_str",
-    "control", "tweet_edit", "drop", "undrop", "user_delete", "user_undelete", "user_protect", "user_unprotect",
+    "control", "tweet_edit", "drop", "undrop", "user_undelete", "user_protect", "user_unprotect",
     "user_suspend", "user_unsuspend",
 })  # fmt: skip
 
@@ -70,6 +70,10 @@ def read(fields: Fields) -> list[Fields] | None:
     if "delete" in fields:
         status = checked(fields["delete"], _Deletion, "Twitter deletion").status
         return event("delete", id=status.exact_id(), author=status.user_id_str) if status else []
+    if "user_delete" in fields:
+        return event(
+            "delete_account", author=checked(fields["user_delete"], _Identified, "Twitter deletion").exact_id()
+        )
     if "text" not in fields and not _CONTROL_MESSAGES.isdisjoint(fields):
         return []
     return None

@@ -63,6 +63,10 @@ class _V2Deletion(Struct):
     tweet: _V2Deleted
 
 
+class _V2UserDeletion(Struct):
+    user: _V2Deleted
+
+
 def read(fields: Fields) -> list[Fields] | None:
     if "text" in fields:
         is_tweet = not _TWEET_FIELDS.isdisjoint(fields) or ("created_at" in fields and "time" not in fields)
@@ -82,6 +86,9 @@ def _read_page(page: _Page) -> list[Fields]:
     if "delete" in page.data:
         deleted = checked(page.data["delete"], _V2Deletion, "Twitter deletion").tweet
         return event("delete", id=deleted.id, author=deleted.author_id)
+    if "user_delete" in page.data:
+        deleted = checked(page.data["user_delete"], _V2UserDeletion, "Twitter deletion").user
+        return event("delete_account", author=deleted.id)
     is_compliance_event = any(type(value) is dict and "event_at" in value for value in page.data.values())
     return [] if is_compliance_event else _read_tweet(page.data, users, places)
 

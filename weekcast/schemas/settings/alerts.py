@@ -43,3 +43,7 @@ class AlertSettings(Section, frozen=True):
     silence_hours: Annotated[float, Meta(gt=0)] = 12.0
     """The shortest silence that is an outage. A source that usually pauses is given longer."""
     farrington: FarringtonSettings = FarringtonSettings()
+    link_days: Annotated[float, Meta(ge=0, le=56)] = 0.0
+    """For how long links to the posts behind alerts are kept. With 0, none are."""
+    link_pattern: Annotated[str, Meta(pattern=r"^$|^https?://.*\{id\}")] = ""
+    """The link of a post that has no `url` and is not from Bluesky, with `{id}` for its id."""

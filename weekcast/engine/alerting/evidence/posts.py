@@ -10,6 +10,8 @@ from weekcast.engine.geography import Geography
 from weekcast.engine.word_shares import common_words
 
 _LISTED_SYMPTOMS, _LISTED_WORDS = 10, 15
+_LEAST_FOR_A_SYMPTOM = 3
+"""Alerts travel widely, and one author's other illness could be traced to a public post."""
 _WORTH_A_HINT = 0.3
 
 
@@ -35,6 +37,7 @@ class PostEvidence:
     def fields(self) -> dict[str, Any]:
         """The mix of symptoms, the languages and the words are given with their numbers of authors."""
         symptoms = Counter(concept for profile, _ in self._authors for concept in profile.ill)
+        symptoms = Counter({concept: n for concept, n in symptoms.items() if n >= _LEAST_FOR_A_SYMPTOM})
         languages = Counter(own[0].lang for _, own in self._authors if own[0].lang)
         shares = ((report.author, report.words) for _, own in self._authors for report in own)
         return {
