@@ -10,6 +10,7 @@ from weekcast.text.news.tokens import Token
 CASE_ROLES, DEATH_ROLES = (Role.CASES, Role.CASE), (Role.DEATHS, Role.DEATH)
 _NOUNS = (*CASE_ROLES, *DEATH_ROLES)
 _NOT_PEOPLE = (Role.THING, Role.ANIMAL, Role.MONTH)
+_CAUSES = (Role.DISASTER, Role.DISEASE, Role.UNEXPLAINED, Role.ILLNESS, *CASE_ROLES)
 _LAST_DAY = 31
 _REACH_WORDS, _CLOSE_WORDS = 5, 2
 """How many words without a role may stand between a number and what it counts."""
@@ -37,13 +38,28 @@ def amounts_in(sentence: Sentence) -> Iterator[Amount]:
         if noun is not None:
             stated, free = token.role == Role.NUMBERS, max(noun, at) + 1
             number = round(token.number) or int(token.role not in (Role.NONE, Role.NUMBERS))
-            yield Amount(number, tokens[noun].role in DEATH_ROLES, sentence, stated)
+            if not _is_of_disaster(sentence, token):
+                yield Amount(number, tokens[noun].role in DEATH_ROLES, sentence, stated)
 
 
 def totals(amounts: Sequence[Amount]) -> tuple[int | None, int | None]:
     """Cases and deaths. New ones and those of one district are parts of a total, so it is the largest."""
     cases, deaths = ([amount.number for amount in amounts if amount.of_deaths == fatal] for fatal in (False, True))
     return max(cases, default=None), max(deaths, default=None)
+
+
+def _is_of_disaster(sentence: Sentence, number: Token) -> bool:
+    """As in "Floods kill 200, raising cholera fears": the nearest cause is no illness."""
+    if not sentence.has(Role.DISASTER):
+        return False
+    causes = (token for token in sentence.tokens if token.role in _CAUSES)
+    nearest = min(causes, key=lambda one: (one.clause != number.clause, one.gap(number), one.role == Role.DISASTER))
+    return nearest.role == Role.DISASTER
+
+
+def _has_number(tokens: list[Token], noun: int) -> bool:
+    """As in "sickens 40"."""
+    return any(one.role == Role.NUMBERS and one.first == tokens[noun].stop for one in tokens[noun + 1 : noun + 2])
 
 
 def _counted(tokens: list[Token], at: int, free: int) -> int | None:
@@ -61,10 +77,7 @@ def _counted(tokens: list[Token], at: int, free: int) -> int | None:
     if behind is None or ahead is None:
         return behind if ahead is None else ahead
     kills = tokens[behind].role in DEATH_ROLES and number.first - tokens[behind].stop <= _CLOSE_WORDS
-    has_its_own = any(
-        one.role == Role.NUMBERS and one.first == tokens[ahead].stop for one in tokens[ahead + 1 : ahead + 2]
-    )
-    return behind if kills or has_its_own or tokens[ahead].role == Role.COUNTED_CASES else ahead
+    return behind if kills or _has_number(tokens, ahead) or tokens[ahead].role == Role.COUNTED_CASES else ahead
 
 
 def _ahead(tokens: list[Token], at: int) -> int | None:
@@ -84,8 +97,7 @@ def _ahead(tokens: list[Token], at: int) -> int | None:
         if plain_words > _REACH_WORDS or begins_anew or (parted and not in_list):
             break
         if token.role in DEATH_ROLES:
-            has_its_own = tokens[position + 1 :] and tokens[position + 1].role == Role.NUMBERS
-            return found if found and has_its_own and tokens[position + 1].first == token.stop else position
+            return found if found and _has_number(tokens, position) else position
         if found is None and token.role in _NOT_PEOPLE:
             return position
         if found is None and token.role in (*CASE_ROLES, Role.COUNTED_CASES):
@@ -98,6 +110,7 @@ def _behind(tokens: list[Token], at: int, free: int) -> int | None:
     for position in range(at - 1, free - 1, -1):
         token, after = tokens[position], tokens[position + 1]
         plain_words += after.first - token.stop
+        # The comma of "1,204" parts nothing.
         parted = token.clause < after.clause - (after.stop - after.first - 1) * (after.role == Role.NUMBERS)
         if plain_words > _REACH_WORDS or parted or token.role in (Role.LINK, Role.OF_THEM, Role.NUMBERS, Role.NONE):
             return None

@@ -20,7 +20,7 @@ def denied(sentence: Sentence) -> set[str]:
         if token.role == Role.DENIED and not (
             following and following.role == Role.NUMBERS and _touch(token, following)
         ):
-            nearest = min(names, key=lambda name: (name.clause != token.clause, _gap(token, name)), default=None)
+            nearest = min(names, key=lambda name: (name.clause != token.clause, token.gap(name)), default=None)
             others = [name for name in names if name.first not in affirmed]
             found |= _listed_with(nearest, others) if nearest else {""}
         elif token.role == Role.NONE:
@@ -28,7 +28,7 @@ def denied(sentence: Sentence) -> set[str]:
             found |= {
                 name.value
                 for name in after
-                if _gap(token, name) <= _NEAR_WORDS and not _is_qualified(sentence, token, name)
+                if token.gap(name) <= _NEAR_WORDS and not _is_qualified(sentence, token, name)
             }
         elif token.role == Role.FREE:
             found |= {name.value for name in names if _touch(token, name)}
@@ -37,8 +37,8 @@ def denied(sentence: Sentence) -> set[str]:
 
 def _listed_with(name: Token, names: list[Token]) -> set[str]:
     listed = [name]
-    for other in sorted(names, key=lambda other: _gap(name, other)):
-        if any(_gap(one, other) <= 1 and (one.clause == other.clause or other.first > one.first) for one in listed):
+    for other in sorted(names, key=lambda other: name.gap(other)):
+        if any(one.gap(other) <= 1 and (one.clause == other.clause or other.first > one.first) for one in listed):
             listed.append(other)
     return {one.value for one in listed}
 
@@ -50,9 +50,5 @@ def _is_qualified(sentence: Sentence, none: Token, name: Token) -> bool:
     )
 
 
-def _gap(one: Token, other: Token) -> int:
-    return max(one.first - other.stop, other.first - one.stop)
-
-
 def _touch(one: Token, other: Token) -> bool:
-    return _gap(one, other) == 0 and one.clause == other.clause
+    return one.adjoins(other) or other.adjoins(one)

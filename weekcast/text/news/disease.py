@@ -34,8 +34,11 @@ def main_disease(sentences: Sequence[Sentence], negated: Collection[int], year: 
     scores: dict[str, float] = defaultdict(float)
     confirmed = set()
     for sentence in sentences:
+        if not sentence.has(Role.DISEASE):
+            continue
+        absent, is_past = denied(sentence), sentence.is_past(year)
         for token in sentence.diseases():
-            in_passing = token.value in denied(sentence) or token.start in negated or sentence.is_past(year)
+            in_passing = is_past or token.value in absent or token.start in negated
             scores[token.value] += _weight(token) * (_IN_PASSING if in_passing else 1)
             if sentence.has(Role.CONFIRMED) and not (in_passing or sentence.has(Role.NONE, Role.RISK, Role.MIGHT)):
                 confirmed.add(token.value)
@@ -47,11 +50,9 @@ def main_disease(sentences: Sequence[Sentence], negated: Collection[int], year: 
     lead = sentences[:LEAD_SENTENCES]
     if any(sentence.has(Role.UNEXPLAINED) for sentence in lead):
         return best if is_known and (best in confirmed or _comes_first(best, lead)) else UNEXPLAINED
-    is_illness = best or any(sentence.has(Role.CASES, Role.OUTBREAK) for sentence in lead)
-    is_illness = is_illness or any(sentence.has(Role.ILLNESS) for sentence in lead)
-    return (
-        UNEXPLAINED if is_illness and not is_known and any(one.has(Role.CAUSE_UNKNOWN) for one in sentences) else best
-    )
+    is_illness = any(one.has(Role.DISEASE, Role.ILLNESS, Role.CASES) and not one.has(Role.DISASTER) for one in lead)
+    has_no_cause = any(one.has(Role.CAUSE_UNKNOWN) and not one.has(Role.DISASTER) for one in sentences)
+    return UNEXPLAINED if is_illness and has_no_cause and not is_known else best
 
 
 def _weight(token: Token) -> float:

@@ -30,17 +30,15 @@ def is_happening(disease: str, sentences: Sequence[Sentence], amounts: Sequence[
     """The opening must have no other subject, and an early sentence must state cases, deaths or an outbreak."""
     if any(one.has(Role.DRILL) for one in sentences[:2]) or _is_denied(disease, sentences[:LEAD_SENTENCES], amounts):
         return False
-    headline = sentences[0]
-    if not any(
-        _is_announcement(one) and not (one.is_past(year) or headline.has(Role.ANNIVERSARY)) for one in sentences[1:2]
-    ) and not _is_announcement(headline):
-        # "Cholera kills 12" is news whoever the next sentence quotes.
-        opening = sentences[: 1 if _counts(headline, amounts) else 2]
-        if any(one.has(*_OTHER_SUBJECTS) and not _is_announcement(one) for one in opening) or _is_history(
-            headline, year
-        ):
-            return False
-    return any(_tells_of_event(one, disease, amounts, year) for one in sentences[:_EVIDENCE_SENTENCES])
+    early = sentences[:_EVIDENCE_SENTENCES]
+    if _has_other_subject(sentences, amounts, year) or (disease == UNEXPLAINED and not _is_cluster(early, amounts)):
+        return False
+    is_subject = False  # Whether the disease has been named so far, or a sentence on.
+    for sentence, following in zip(early, [*sentences[1:], sentences[-1]], strict=False):
+        is_subject = is_subject or _names(sentence, disease) or _names(following, disease)
+        if _tells_of_event(sentence, disease, amounts, year) and (is_subject or sentence.has(Role.CASES)):
+            return True
+    return False
 
 
 def is_in_animals(sentences: Sequence[Sentence], amounts: Sequence[Amount]) -> bool:
@@ -57,11 +55,33 @@ def is_first(sentences: Sequence[Sentence]) -> bool:
     )
 
 
+def _has_other_subject(sentences: Sequence[Sentence], amounts: Sequence[Amount], year: int) -> bool:
+    headline = sentences[0]
+    if _is_announcement(headline):
+        return False
+    if not headline.has(Role.ANNIVERSARY) and any(
+        _is_announcement(one) and not one.is_past(year) for one in sentences[1:2]
+    ):
+        return False
+    # "Cholera kills 12" is news whoever the next sentence quotes.
+    opening = sentences[: 1 if _counts(headline, amounts) else 2]
+    return _is_history(headline, year) or any(one.has(*_OTHER_SUBJECTS) for one in opening)
+
+
+def _is_cluster(early: Sequence[Sentence], amounts: Sequence[Amount]) -> bool:
+    """One person's unexplained death is no outbreak."""
+    return any(amount.number > 1 for amount in amounts) or any(one.has(Role.OUTBREAK, Role.PEOPLE) for one in early[:2])
+
+
+def _names(sentence: Sentence, disease: str) -> bool:
+    is_unexplained = disease == UNEXPLAINED and sentence.has(Role.UNEXPLAINED, Role.CAUSE_UNKNOWN, Role.ILLNESS)
+    return is_unexplained or any(token.value == disease for token in sentence.diseases())
+
+
 def _is_announcement(sentence: Sentence) -> bool:
     """As in "confirms first case", which outweighs a word such as "scientists"."""
-    is_official = sentence.has(Role.FIRST, Role.AUTHORITY) or (
-        sentence.has(Role.NEW) and not sentence.has(Role.RESEARCH)
-    )
+    is_new = sentence.has(Role.NEW) and not sentence.has(Role.RESEARCH)
+    is_official = is_new or sentence.has(Role.FIRST, Role.AUTHORITY)
     return is_official and sentence.has(Role.CONFIRMED) and sentence.has(*CASE_ROLES, Role.OUTBREAK)
 
 
@@ -95,8 +115,8 @@ def _tells_of_event(sentence: Sentence, disease: str, amounts: Sequence[Amount],
     is_feared = sentence.has(Role.RISK) and not any(one.stated for one in amounts if one.sentence is sentence)
     if _counts(sentence, amounts) and not (is_feared or sentence.has(Role.MIGHT)):
         return True
-    is_named = sentence.has(Role.UNEXPLAINED, Role.CAUSE_UNKNOWN) or any(
-        token.value == disease for token in sentence.diseases()
-    )
     is_fact = sentence.has(Role.CONFIRMED, Role.SUSPECTED) or not sentence.has(Role.RISK, Role.MIGHT)
-    return is_named and is_fact and sentence.has(*_EVENT, Role.RETURNS) and not _has_no_cases(sentence, amounts)
+    is_event = sentence.has(Role.OUTBREAK, Role.RETURNS, *CASE_ROLES) or (
+        sentence.has(*_EVENT) and not sentence.has(Role.DISASTER)
+    )
+    return _names(sentence, disease) and is_fact and is_event and not _has_no_cases(sentence, amounts)

@@ -40,6 +40,7 @@ class Role(StrEnum):
     THING = auto()
     """What a number may count, other than people."""
     ANIMAL = auto()
+    DISASTER = auto()
     TOTAL = auto()
     NEW = auto()
     CONFIRMED = auto()

@@ -1,13 +1,14 @@
 """An article as sentences of tokens."""
 
 import re
-from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from weekcast.text.news.roles import Role
 from weekcast.text.news.tokens import Token
 
+_MOST_TOKENS = 50
+"""A longer sentence, such as a table, is cut. The rules compare a sentence's tokens with each other."""
 _SENTENCE_END = re.compile(
     r"(?=[\n。！？।؟.!?])(?:[\n。！？।؟]+|[.!?](?<![A-Z]\.)(?<!\b[DMS][rt]\.)(?<!тыс\.)[\"”»]?(?:\s+(?![a-z])|(?=[A-Z][a-z])))"
 )
@@ -37,10 +38,13 @@ class Sentence:
 
 
 def sentences_of(text: str, tokens: list[Token]) -> list[Sentence]:
-    starts = [0, *(end.end() for end in _SENTENCE_END.finditer(text))]
-    sentences = list(map(Sentence, starts))
+    sentences = [Sentence(0)]
+    starts = [end.end() for end in _SENTENCE_END.finditer(text)][::-1]
     for token in tokens:
-        sentence = sentences[bisect_right(starts, token.start) - 1]
-        sentence.tokens.append(token)
-        sentence.roles.add(token.role)
-    return sentences
+        while starts and starts[-1] <= token.start:
+            sentences.append(Sentence(starts.pop()))
+        if len(sentences[-1].tokens) >= _MOST_TOKENS:
+            sentences.append(Sentence(token.start))
+        sentences[-1].tokens.append(token)
+        sentences[-1].roles.add(token.role)
+    return sentences + list(map(Sentence, reversed(starts)))

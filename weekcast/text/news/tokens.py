@@ -24,6 +24,8 @@ _NUMBER = re.compile(
 _ASIDE = re.compile(r"\((?:(?<=\d \()[^()]{0,150}|[\d.]{1,9}%?)\)")
 """As in "28 (8 confirmed, 20 suspected) cases" and "nine (9) cases"."""
 _IN = re.compile(r"\b(?:in|en|em|nel|в) $", re.IGNORECASE)
+_AGED = re.compile(r"\b(?:(?:dies|died|dead) at|aged?|age of) $", re.IGNORECASE)
+_LOOK_BACK_CHARS = 10
 _FIRST_YEAR, _LAST_YEAR = 1300, 2099
 _HEADLINE_TOKENS = 4
 _KNOWN_LANGUAGES = frozenset({*LANGUAGES, "ca", "gl", "ms"})
@@ -49,6 +51,10 @@ class Token(NamedTuple):
     role: Role
     value: str = ""
     number: float = 0
+
+    def gap(self, other: "Token") -> int:
+        """How many words lie between the two."""
+        return max(self.first - other.stop, other.first - self.stop)
 
     def adjoins(self, following: "Token") -> bool:
         return self.stop == following.first and self.clause == following.clause
@@ -123,13 +129,19 @@ def _joined(first: float, second: float) -> float | None:
 def _with_years(text: str, tokens: list[Token]) -> list[Token]:
     """A number like 2014 is a year, unless it counts the word after it and nothing before it makes it a date."""
     for i, token in enumerate(tokens):
-        if _FIRST_YEAR <= token.number <= _LAST_YEAR and text[token.start : token.end].isdigit():
+        if token.number and _follows(_AGED, text, token):
+            tokens[i] = token._replace(role=Role.THING)
+        elif _FIRST_YEAR <= token.number <= _LAST_YEAR and text[token.start : token.end].isdigit():
             before, after = tokens[i - 1], tokens[min(i + 1, len(tokens) - 1)]
             is_dated = before.role in (Role.MONTH, Role.SINCE) and before.adjoins(token)
-            is_dated = is_dated or bool(_IN.search(text, max(token.start - len(" nel "), 0), token.start))
+            is_dated = is_dated or _follows(_IN, text, token)
             if is_dated or not (after.role in _COUNTED and token.adjoins(after)):
                 tokens[i] = token._replace(role=Role.YEAR)
     return tokens
+
+
+def _follows(words: re.Pattern[str], text: str, token: Token) -> bool:
+    return bool(words.search(text, max(token.start - _LOOK_BACK_CHARS, 0), token.start))
 
 
 def _with_diseases(tokens: list[Token]) -> list[Token]:
