@@ -87,13 +87,15 @@ class FirstReportWatch:
 
     def _is_new(self, key: _Key, week: int) -> bool:
         """False if the week's earlier part, counted before articles were kept, already had the disease there."""
+        if week in self._read_weeks:
+            return True
         counted = self._counts.week(NEWS, week).get(key[1], {}).get(key[0], 0)
         kept = sum(
             key[0] in article.signals and _country(article.region) == key[1]
             for copies in self._counts.articles.stories(week)
             for article in copies
         )
-        return week in self._read_weeks or counted <= kept
+        return counted <= kept
 
     def _episode(self, disease: str, stories: _Stories, weeks: range, previous: int | None, watched: bool) -> Episode:
         place, signals = max((copies[0].place for copies in stories), key=len), [f"{NEWS}/{disease}"]

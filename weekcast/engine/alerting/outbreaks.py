@@ -50,6 +50,7 @@ class OutbreakWatch:
         self._new_table = partial(SourceTable, settings, geography, counts, panels)
         self._collapses = collapses
         self._tables: dict[str, SourceTable] = {}
+        self._changes: dict[str, VocabularyChange] = {}
         self._rises: dict[str, dict[int, list[Rise]]] = {}
         self._seen_figures: list[Figures] | None = None
         self._official = WatchTable(tallied=False)
@@ -75,12 +76,13 @@ class OutbreakWatch:
         """Judge the weeks that have changed, and all after them. Return whether there were any."""
         if source not in self._tables:
             self._tables[source] = self._new_table(source)
+            self._changes[source] = VocabularyChange(self._counts, self._geography, source)
         first, table = self._tables[source].refresh(closed), self._tables[source].table
         if first is None:
             return False
         weeks = range(first, min(closed + 1, max(table.rows)) + 1)
         judge = partial(self._screen(source).rises, missing=self._collapses.weeks(source, closed), closed=closed)
-        fresh = VocabularyChange(self._counts, self._geography, source).rises(table, weeks, judge)
+        fresh = self._changes[source].rises(table, weeks, judge)
         self._rises[source] = {week: one for week, one in self._rises.get(source, {}).items() if week < first} | fresh
         return True
 

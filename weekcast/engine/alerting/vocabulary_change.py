@@ -44,24 +44,21 @@ class VocabularyChange:
 
     def __init__(self, counts: Counts, geography: Geography, source: str) -> None:
         self._counts, self._geography, self._source = counts, geography, source
-        weeks = sorted(counts.activity.get(source, ())) if kind_of(source).counts_texts else []
-        old = [week for week in weeks if any(one.vocabulary < VOCABULARY for one in counts.tallies(source, week))]
-        self._before = old[-_WEEKS_BEFORE:]
-        # The last old week may have been finished by the new edition.
-        self._first = [week for week in weeks if week >= old[-1]][: 1 + _WEEKS_AFTER] if old else []
-        self._in_new_languages: dict[int, Counter[tuple[str, str]]] = {}
+        self._before: list[int] = []
+        self._first: list[int] = []
+        self._versions: list[tuple[int, int]] = []
+        self._steps: dict[int, float] = {}
+        """By column of the source's table."""
 
     def rises(self, table: WatchTable, weeks: range, judge: Judge) -> dict[int, list[Rise]]:
         """Old weeks are judged as they were. The others are judged against old weeks that have the steps added."""
+        self._refresh(table)
         if not self._first:
             return judge(table, weeks)
         start, settled = self._first[0], self._first[-1] + 1
         as_counted = judge(table, range(weeks.start, min(weeks.stop, settled)))
         steps = np.zeros(len(table.keys))
-        for week in filter(table.rows.__contains__, self._first):
-            for column in table.rows[week].columns[table.rows[week].values > 1].tolist():
-                region, signal = table.keys[column][:2]
-                steps[column] = max(steps[column], self._step(region, signal.removeprefix(f"{NEWS}/"), week))
+        steps[list(self._steps)] = list(self._steps.values())
         found = judge(table.lifted(steps, start), range(max(weeks.start, start), weeks.stop))
         for week, rises in as_counted.items():
             # An alert that was raised before a step was known keeps its support.
@@ -70,36 +67,59 @@ class VocabularyChange:
             own += [rise._replace(alarm=rise.alarm and week < start) for rise in rises if rise[:2] not in known]
         return found
 
-    def _step(self, region: str, name: str, week: int) -> float:
+    def _refresh(self, table: WatchTable) -> None:
+        """Work the steps out again if one of the weeks that they rest on has changed."""
+        counts, source = self._counts, self._source
+        weeks = sorted(counts.activity.get(source, ())) if kind_of(source).counts_texts else []
+        old = [week for week in weeks if any(one.vocabulary < VOCABULARY for one in counts.tallies(source, week))]
+        self._before = old[-_WEEKS_BEFORE:]
+        # The last old week may have been finished by the new edition.
+        self._first = [week for week in weeks if week >= old[-1]][: 1 + _WEEKS_AFTER] if old else []
+        versions = [(week, counts.versions[source][week]) for week in self._before + self._first]
+        if versions == self._versions:
+            return
+        self._versions, self._steps = versions, {}
+        for week in filter(table.rows.__contains__, self._first):
+            in_new_languages, row = self._in_new_languages(week), table.rows[week]
+            for column in row.columns[row.values > 1].tolist():
+                region, signal = table.keys[column][:2]
+                step = self._step(region, signal.removeprefix(f"{NEWS}/"), week, in_new_languages)
+                self._steps[column] = max(step, self._steps.get(column, 0.0))
+
+    def _step(self, region: str, name: str, week: int, in_new_languages: Counter[tuple[str, str]]) -> float:
         """How much of a week's count above the old weeks' the change can account for."""
         concept, counted = name.removesuffix(ILL), self._counts.week(self._source, week).get(region, {}).get(name, 0.0)
         excess = max(counted - self._most(region, name), 0.0)
         # Once a week's ids are forgotten, its languages are too.
-        if concept in _ADDED or all(tally.forgotten for tally in self._counts.tallies(self._source, week)):
+        if (
+            not excess
+            or concept in _ADDED
+            or all(tally.forgotten for tally in self._counts.tallies(self._source, week))
+        ):
             return excess
         # More articles are placed, too, so any of them may have been about this region.
         where = ALL if self._source == NEWS else region
         unused = self._most(where, concept) - self._most(region, name)
         wider = self._most(where, _SPLIT_FROM[concept]) if concept in _SPLIT_FROM else 0.0
-        return min(excess, unused + wider + self._new_languages(week)[region, concept])
+        return min(excess, unused + wider + in_new_languages[region, concept])
 
     def _most(self, region: str, name: str) -> float:
         """The usual high of a series under the old edition, without the week that both may have read."""
         weeks = self._before[:-1] or self._before
         return max(self._counts.week(self._source, week).get(region, {}).get(name, 0.0) for week in weeks)
 
-    def _new_languages(self, week: int) -> Counter[tuple[str, str]]:
+    def _in_new_languages(self, week: int) -> Counter[tuple[str, str]]:
         """Texts in the languages that had no terms, by region and concept."""
-        if week not in self._in_new_languages:
-            articles = (article for copies in self._counts.articles.stories(week) for article in copies)
-            texts = [(one.lang, one.region, one.signals) for one in articles if self._source == NEWS]
-            if kind_of(self._source).has_authors:
-                texts = [(one.lang, one.region, one.ill) for one, _ in self._counts.profiles.reports(week)]
-            self._in_new_languages[week] = Counter(
-                (whole, concept)
-                for lang, region, concepts in texts
-                if lang in _NEW_LANGUAGES
-                for whole in self._geography.containing(region)
-                for concept in concepts
-            )
-        return self._in_new_languages[week]
+        if self._source == NEWS:
+            texts = [
+                (one.lang, one.region, one.signals) for copies in self._counts.articles.stories(week) for one in copies
+            ]
+        else:
+            texts = [(one.lang, one.region, one.ill) for one, _ in self._counts.profiles.reports(week)]
+        return Counter(
+            (whole, concept)
+            for lang, region, concepts in texts
+            if lang in _NEW_LANGUAGES
+            for whole in self._geography.containing(region)
+            for concept in concepts
+        )

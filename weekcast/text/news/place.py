@@ -1,5 +1,6 @@
 """Where an article's cases are, among all the places that it names."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,13 +11,14 @@ from weekcast.text.places.prose import MAX_CHARACTERS, leading_region, places_na
 from weekcast.text.reading import Mention
 
 _HALF_WEIGHT_CHARS = 150
-_ELSEWHERE_CHARS, _INSTITUTION_CHARS, _AUTHORITY_CHARS, _AREA_CHARS = 25, 40, 45, 20
+_ELSEWHERE_CHARS, _INSTITUTION_CHARS, _AUTHORITY_CHARS, _AREA_CHARS, _EVENT_CHARS = 25, 40, 45, 20, 12
 """How near a word must be to say something about a name."""
-_ELSEWHERE, _PEOPLE, _ORIGIN, _AUTHORITY, _OF_EVENT = 0.1, 0.5, 0.6, 2.5, 1.5
+_ELSEWHERE, _PEOPLE, _ORIGIN, _AUTHORITY, _OF_EVENT, _BESIDE_EVENT = 0.1, 0.5, 0.6, 2.5, 1.5, 4.0
 """Factors of a name's weight."""
 _LEAST_WEIGHT, _CLEAR_LEAD = 0.06, 1.15
 _SOUTH_SUDAN_FOUNDED = 2011
-_IN = (" in ", " In ", " en ", " em ", " à ")
+_IN = (" in ", " In ", " en ", " em ", " à ", " au ", " na ", " no ", " в ")
+_POSSESSIVE = re.compile(r"\w+(?: \w+)?['’]s ")
 _OF_PLACES = frozenset({Role.COUNTRIES, Role.PEOPLES, Role.DATELINE, Role.DISEASE, Role.AREA})
 _AWAY = (Role.ELSEWHERE, Role.INSTITUTION, Role.ON_GUARD, Role.DATELINE)
 _TERRITORIES = {
@@ -85,4 +87,13 @@ def _context(sentence: Sentence, start: int, text: str) -> float:
         weight *= _ORIGIN
     if any(token.role == Role.AUTHORITY and abs(start - token.end) <= _AUTHORITY_CHARS for token in sentence.tokens):
         weight *= _AUTHORITY
+    if sentence.start == 0 and _is_beside_event(sentence, start, text):
+        return weight * _BESIDE_EVENT
     return weight * (_OF_EVENT if sentence.has(Role.DISEASE, Role.CASES, Role.CASE, Role.DEATHS) else 1)
+
+
+def _is_beside_event(headline: Sentence, start: int, text: str) -> bool:
+    """As in "alert over the Ebola outbreak in Uganda" and "aid for Haiti's cholera epidemic"."""
+    events = [token for token in headline.tokens if token.role in (Role.DISEASE, Role.UNEXPLAINED, Role.OUTBREAK)]
+    is_in = text.endswith(_IN, 0, start) and any(0 < start - token.end <= _EVENT_CHARS for token in events)
+    return is_in or any(_POSSESSIVE.fullmatch(text, start, token.start) for token in events if token.start > start)
