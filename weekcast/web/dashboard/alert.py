@@ -47,7 +47,7 @@ def alert_page(visit: Visit) -> str:
         alert_title(notice),
         listed=listed,
         evidence=alert.evidence,
-        chart=_chart(visit, notice, alert.evidence, weeks),
+        chart=None if alert.kind == "first_report" else _chart(visit, notice, alert.evidence, weeks),
         link=link,
         limits={"note": NOTE_CHARS, "by": NAME_CHARS},
     )

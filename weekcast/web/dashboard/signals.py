@@ -50,7 +50,7 @@ def signals_page(visit: Visit, remark: str = "") -> str:
     starts = {label: max(sent[-1] + 1 - length, sent[0]) for label, length in _PERIODS.items() if length < len(sent)}
     return visit.render(
         "signals",
-        f"{source_name(source)}, {region_name(region)}",
+        f"{source_name(source)} · {region_name(region)}",
         remark=remark,
         source=source,
         sources=sorted(activity),

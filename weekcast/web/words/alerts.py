@@ -26,7 +26,8 @@ def alert_detail(notice: Notice, language: Language = ENGLISH) -> str:
     say, number = language.say, language.number
     if notice.kind == "first_report":
         totals = {"alert.cases": notice.cases, "alert.deaths": notice.deaths}
-        return " ".join([say("alert.first_report"), *(say(key, count=n) for key, n in totals.items() if n)])
+        numbers = [say(key, count=n) for key, n in totals.items() if n]
+        return " ".join([say("alert.first_report"), *([say("alert.read"), *numbers] if numbers else [])])
     if notice.last_event:
         return say("alert.silent", day=language.day(parse_time(notice.last_event)))
     if notice.observed is None or notice.expected is None:
