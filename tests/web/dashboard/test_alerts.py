@@ -6,6 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.events import official, post, tick
+from tests.seasons import MARKUP
 from tests.web.visiting import ISO, after, page_of, shown, text_of
 from weekcast.schemas.assessments import Assessment, Mark
 from weekcast.web.dashboard import alert_list
@@ -53,8 +54,23 @@ def test_an_alert_has_a_page_with_its_series_in_plain_words(watched):
     assert re.search(r"13 to 19 May 2024\. 1\d people said they have it, where under 1 would be usual", text_of(page))
     assert "Nosebleed: people who say they have it Expected" in text_of(page, "series")
     assert "ongoing" in text_of(page) and "Nobody has acknowledged" in text_of(page, "review")
+    assert re.search(r"Day by day .* 13 May .* nosebleed 1\d .* English 1\d", text_of(page, "evidence"))
     with pytest.raises(NotFound):
         page_of(watched, ALERT, id="other")
+
+
+@pytest.mark.parametrize(("url", "is_linked"), [("https://news.example/1?a&b", True), ("javascript:void(0)", False)])
+def test_a_first_report_gives_its_article_as_text_and_links_only_to_the_web(url, is_linked):
+    def article(day, title, **more):
+        return {"type": "news", "id": day, "time": day, "title": title, "text": title} | more
+
+    before = [article(f"{2022 + n // 12}-{n % 12 + 1:02}-10", "The council has approved a bridge") for n in range(24)]
+    first = article("2024-01-10", f"Marburg outbreak in Kenya: 12 cases and 3 deaths {MARKUP}", url=url)
+    pipeline = after([*before, first, tick("2024-01-20")])
+    (alert,) = [alert for alert in pipeline.board.alerts.raised() if alert.kind == "first_report"]
+    page = page_of(pipeline, ALERT, id=alert.id)
+    assert "unchecked: 12 cases. 3 deaths." in text_of(page) and MARKUP in text_of(page, "evidence")
+    assert "<img" not in page and ('rel="noreferrer"' in page) == is_linked
 
 
 def test_the_signal_of_an_alert_is_among_those_of_its_region(watched):

@@ -49,6 +49,7 @@ def alert_page(visit: Visit) -> str:
         evidence=alert.evidence,
         chart=None if alert.kind == "first_report" else _chart(visit, notice, alert.evidence, weeks),
         link=link,
+        posts=visit.board.links.of(alert, visit.now),
         limits={"note": NOTE_CHARS, "by": NAME_CHARS},
     )
 
