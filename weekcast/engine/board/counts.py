@@ -29,6 +29,7 @@ class Counts:
         self.profiles, self.articles = Profiles(), Articles(geography)
         self._parts: Shelf[Bucket, _Parts] = Shelf("tallies", Bucket, _Parts)
         self._sums: dict[Bucket, ByRegion] = {}
+        self._stratified: dict[Bucket, bool] = {}
         self.activity: dict[str, dict[int, tuple[float, float]]] = {}
         """By source and week: how many records or series it has, and when its newest event starts."""
         self.versions: dict[str, dict[int, int]] = {}
@@ -100,9 +101,11 @@ class Counts:
                 yield label, *cell, int(count) if count.is_integer() else count
 
     def has_strata(self) -> bool:
-        ready_made = ((source, week) for source, week in self._parts if kind_of(source).ready_made)
-        by_region = (counts for bucket in ready_made for one in self.tallies(*bucket) for counts in one.counts.values())
-        return any(split_stratum(key)[1] for counts in by_region for key in counts)
+        for bucket in self._parts.keys() - self._stratified.keys():
+            tallies = self.tallies(*bucket) if kind_of(bucket[0]).ready_made else ()
+            keys = set[str]().union(*(counts for tally in tallies for counts in tally.counts.values()))
+            self._stratified[bucket] = any(split_stratum(key)[1] for key in keys)
+        return any(self._stratified.values())
 
     def changes(self) -> dict[str, bytes | None]:
         return self._parts.changes() | self.profiles.changes() | self.articles.changes()
@@ -124,6 +127,7 @@ class Counts:
     def _refresh(self, buckets: set[Bucket]) -> None:
         for source, week in buckets:
             self._sums.pop((source, week), None)
+            self._stratified.pop((source, week), None)
             if (tallies := self.tallies(source, week)) or week in self.activity.get(source, ()):
                 activity = self.activity.setdefault(source, {})
                 by_region = [counts for tally in tallies for counts in tally.counts.values()]

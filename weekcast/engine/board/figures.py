@@ -48,9 +48,10 @@ class FigureBook:
     def has_strata(self) -> bool:
         return any(series.stratum and figures for series, figures in self._by_series.items())
 
-    def issues(self, series: Series) -> list[tuple[int, IssuedFigure]]:
+    def issues(self, series: Series, weeks: range | None = None) -> list[tuple[int, IssuedFigure]]:
         """Weeks and their figures, in order of week and issue."""
-        return sorted(self._by_series.get(series, ()), key=lambda row: (row[0], row[1].issued))
+        rows = (row for row in self._by_series.get(series, ()) if weeks is None or row[0] in weeks)
+        return sorted(rows, key=lambda row: (row[0], row[1].issued))
 
     def strays(self, series: Series) -> list[int]:
         """The weeks of one or two figures that lie many years before all the rest, as 1922 does if 2022 was meant.

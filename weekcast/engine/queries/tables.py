@@ -117,8 +117,8 @@ def _official(board: Board, selection: Selection) -> Listing:
     rows = (
         (*series, board.settings.calendar.label(week), figure.value, format_time(figure.issued))
         for series in selection.series(board)
-        for week, figure in board.figures.issues(series)
-        if week in selection.weeks and figure.issued <= selection.issued_by
+        for week, figure in board.figures.issues(series, selection.weeks)
+        if figure.issued <= selection.issued_by
     )
     return _listing(("target", "region", "stratum", "week", "value", "issued"), rows, board.figures.has_strata())
 
