@@ -76,10 +76,10 @@ def chart(
     return _tag("figure", [_tag("figcaption", [title]), picture, _tag("ul", keys, class_="legend")], class_="chart")
 
 
-def for_any_screen(draw: Callable[..., Markup]) -> Markup:
+def for_any_screen(draw: Callable[..., Markup], height: int = 280) -> Markup:
     """A chart drawn twice, by a function of `width` and `height`. The stylesheet shows the one that fits."""
     both = Markup('<div class="wide-screen">{}</div><div class="narrow-screen">{}</div>')
-    return both.format(draw(width=900, height=280), draw(width=380, height=260))
+    return both.format(draw(width=900, height=height), draw(width=380, height=height))
 
 
 def sparkline(values: Sequence[float | None], label: str) -> Markup:

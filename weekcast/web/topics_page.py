@@ -11,7 +11,7 @@ from weekcast.models.topics.corpus import MIN_AUTHORS
 from weekcast.models.topics.model import TopicModel
 from weekcast.models.topics.prevalence import MIN_PLACES, Correlation, Prevalence, correlate
 from weekcast.schemas.weeks import Calendar
-from weekcast.web.charts import chart
+from weekcast.web.charts import chart, for_any_screen
 from weekcast.web.layers import BLUE, Line, Points
 from weekcast.web.pages import render
 from weekcast.web.words import ENGLISH
@@ -126,10 +126,11 @@ def _topics(
 def _scatter(places: Sequence[_Place]) -> Markup:
     known = [(place.incidence, place.volume, place.name) for place in places if place.incidence is not None]
     x, y, names = zip(*known, strict=True) if known else ((), (), ())
-    return chart(
+    draw = partial(
+        chart,
         "Adjusted volume against incidence, by place",
         [Points("", x, y, colour=BLUE, notes=names, labelled=True)],
         x_label="Incidence",
-        height=420,
         y_label=f"Per {_PER:,} posts",
     )
+    return for_any_screen(draw, height=500)
