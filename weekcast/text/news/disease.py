@@ -12,6 +12,8 @@ from weekcast.text.reading import UNEXPLAINED
 
 LEAD_SENTENCES = 3
 """The title and the opening, which say what an article is about."""
+EARLY_SENTENCES = 6
+"""What comes after these is background."""
 _HALF_WEIGHT_CHARS = 200
 _NOT_NOTIFIABLE, _IN_PASSING = 0.25, 0.2
 _KINDS = {
@@ -51,7 +53,9 @@ def main_disease(sentences: Sequence[Sentence], negated: Collection[int], year: 
     if any(sentence.has(Role.UNEXPLAINED) for sentence in lead):
         return best if is_known and (best in confirmed or _comes_first(best, lead)) else UNEXPLAINED
     is_illness = any(one.has(Role.DISEASE, Role.ILLNESS, Role.CASES) and not one.has(Role.DISASTER) for one in lead)
-    has_no_cause = any(one.has(Role.CAUSE_UNKNOWN) and not one.has(Role.DISASTER) for one in sentences)
+    has_no_cause = any(
+        one.has(Role.CAUSE_UNKNOWN) and not one.has(Role.DISASTER) for one in sentences[:EARLY_SENTENCES]
+    )
     return UNEXPLAINED if is_illness and has_no_cause and not is_known else best
 
 

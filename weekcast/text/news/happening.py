@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from weekcast.text.news.amounts import CASE_ROLES, DEATH_ROLES, Amount
 from weekcast.text.news.denials import denied
-from weekcast.text.news.disease import LEAD_SENTENCES
+from weekcast.text.news.disease import EARLY_SENTENCES, LEAD_SENTENCES
 from weekcast.text.news.roles import Role
 from weekcast.text.news.sentences import Sentence
 from weekcast.text.reading import UNEXPLAINED
 
-_EVIDENCE_SENTENCES = 6
 _MOST_IN_A_SCARE = 5
 _EVENT = (*CASE_ROLES, *DEATH_ROLES, Role.OUTBREAK, Role.CONFIRMED, Role.COUNTED_CASES)
 _OTHER_SUBJECTS = (Role.ANNIVERSARY, Role.RESEARCH)
@@ -30,7 +29,7 @@ def is_happening(disease: str, sentences: Sequence[Sentence], amounts: Sequence[
     """The opening must have no other subject, and an early sentence must state cases, deaths or an outbreak."""
     if any(one.has(Role.DRILL) for one in sentences[:2]) or _is_denied(disease, sentences[:LEAD_SENTENCES], amounts):
         return False
-    early = sentences[:_EVIDENCE_SENTENCES]
+    early = sentences[:EARLY_SENTENCES]
     if _has_other_subject(sentences, amounts, year) or (disease == UNEXPLAINED and not _is_cluster(early, amounts)):
         return False
     is_subject = False  # Whether the disease has been named so far, or a sentence on.

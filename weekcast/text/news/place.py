@@ -87,7 +87,7 @@ def _context(sentence: Sentence, start: int, text: str) -> float:
         weight *= _ORIGIN
     if any(token.role == Role.AUTHORITY and abs(start - token.end) <= _AUTHORITY_CHARS for token in sentence.tokens):
         weight *= _AUTHORITY
-    if sentence.start == 0 and _is_beside_event(sentence, start, text):
+    if sentence.start == 0 and not sentence.has(Role.AUTHORITY) and _is_beside_event(sentence, start, text):
         return weight * _BESIDE_EVENT
     return weight * (_OF_EVENT if sentence.has(Role.DISEASE, Role.CASES, Role.CASE, Role.DEATHS) else 1)
 
