@@ -39,6 +39,19 @@ def table(heading, names):
         ("Region", "Nord;Sud;Est", {"country": "FR"}, "Est Nord Sud"),
         ("Region", "NE;SW", {"country": "GB"}, "GB-NE GB-SW"),
         ("Meldeland", "Österreich;Belgien", {"region": "AT"}, "AT"),
+        (
+            "geo",
+            "nl;pe;qc;bc;yk;" + ";".join(f"lab{n}" for n in range(7)),
+            {"where": {"geo": ("nl", "yk")}},
+            "CA-NL CA-YT",
+        ),
+        ("Região de Saúde (CIR)", "Betim;Curvelo", {}, "Betim Curvelo"),
+        (
+            "place",
+            "Tocantins;" + ";".join(f"t{n}" for n in range(20)),
+            {"country": "BR", "region": "Tocantins"},
+            "Tocantins",
+        ),
         ("municipio", "Bahia", {}, "Bahia"),
         ("municipio", "Fortaleza", {"region": "BR-CE"}, "BR-CE"),
         ("region,region id", "Bavière,9;Hesse,6;Saxony,14;Thür.,16", {}, "DE-BY DE-HE DE-SN DE-TH"),
@@ -58,7 +71,7 @@ def test_namesakes_in_two_states_stay_apart(read):
     assert list(read(table("state,county", "Ohio,Lake;Texas,Lake"))) == ["Lake, US-OH 2024-W01", "Lake, US-TX 2024-W01"]
 
 
-@pytest.mark.parametrize("names", ["11;24;53", "33;35", "08;09", "ca;ga;pa", "PR;SC;RS", "ca"])
+@pytest.mark.parametrize("names", ["11;24;53", "33;35", "08;09", "ca;ga;pa", "PR;SC;RS", "ca", "NE;NW;SE;SW"])
 def test_codes_that_several_countries_use_need_the_country(read, names):
     with pytest.raises(WeekcastError, match=r"in column `region`, .*--country"):
         read(table("region", names))

@@ -11,7 +11,7 @@ from weekcast.connectors.tables.names import read_names
 from weekcast.connectors.tables.official import official_in, read_official, read_official_series
 from weekcast.connectors.tables.plan import TablePlan
 from weekcast.connectors.tables.series import Figure, OfficialSeries, Reading, SignalTable
-from weekcast.connectors.tables.signals import read_signals, signals_in
+from weekcast.connectors.tables.signals import read_signals, signals_for, signals_in
 from weekcast.connectors.tables.table import Table
 from weekcast.connectors.tables.when import OtherCalendar, read_weeks
 
@@ -33,6 +33,7 @@ __all__ = [
     "read_signals",
     "read_table",
     "read_weeks",
+    "signals_for",
     "signals_in",
     "table_from_bytes",
     "table_from_columns",

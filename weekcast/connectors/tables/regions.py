@@ -25,6 +25,7 @@ _NUMBER = re.compile(r"(\d{1,3})(?:\.0+)?")
 _FEWEST_PARTS = 3
 _FEWEST_NUMBERS = 10
 _NEARLY_ALL = 0.8
+_BY_CHANCE = 0.1
 
 Meanings = dict[str, dict[str, str]]
 """For each name, its code in each scope."""
@@ -123,6 +124,8 @@ def _in_scope(meanings: Meanings, scope: str) -> dict[str, str]:
         found = {name: code for name, code in found.items() if not is_label(name, "compass")}
     if 2 * len(found) < len(meanings):
         found = {name: code for name, code in found.items() if "-" not in code or code in main_parts()[scope]}
+    if len(found) < _BY_CHANCE * len(meanings):  # Some towns are named as states are.
+        found = {name: code for name, code in found.items() if "-" not in code}
     # Among countries, England and its neighbours often stand for themselves.
     nations = {name: codes["GB"] for name, codes in meanings.items() if codes.get("GB") in main_parts()["GB"]}
     countries = {name: codes[WORLD] for name, codes in meanings.items() if WORLD in codes}
@@ -147,11 +150,18 @@ def _scope(meanings: Meanings, clues: Clues) -> str:
         return "US"
     if most == len(voters) and len(usual := best.intersection(place_data()["abbreviated"])) > 1:
         raise UnclearPlaces(f"these may be parts of {' or '.join(sorted(usual))}: give --country, such as {min(usual)}")
-    if most >= max(_FEWEST_PARTS, len(voters) / 2) and len(best) == 1:
+    if most >= max(_FEWEST_PARTS, sum(map(bool, voters.values())) / 2) and len(best) == 1:
         return best.pop()
     # A few names show their country only if all of them are, in full, main parts of that country and of no other.
     whole = [scope for scope in best if all(_is_main(name, codes.get(scope)) for name, codes in voters.items())]
-    return whole[0] if len(whole) == 1 else asked if asked in best else WORLD
+    if len(whole) == 1 or asked in best:
+        return whole[0] if len(whole) == 1 else str(asked)
+    if code := next((name for name, codes in voters.items() if len(name) == 2 and WORLD in codes), None):
+        raise UnclearPlaces(
+            f"the region {code!r} stands among names that are no countries: "
+            f'give --country, or --map "country={clues.heading}" for countries'
+        )
+    return WORLD
 
 
 def _is_main(name: str, code: str | None) -> bool:

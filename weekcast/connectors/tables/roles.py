@@ -7,7 +7,15 @@ from weekcast.connectors.tables.cells import heading_key, is_missing, looks_like
 from weekcast.connectors.tables.places import column as places
 from weekcast.connectors.tables.regions import Clues
 from weekcast.connectors.tables.table import Table, listed
-from weekcast.connectors.tables.vocabulary import heading_kind, is_age_group, is_total, preference, stage
+from weekcast.connectors.tables.vocabulary import (
+    entries,
+    heading_kind,
+    is_age_group,
+    is_total,
+    preference,
+    stage,
+    words,
+)
 from weekcast.connectors.tables.when.columns import WhenColumns, timed_columns
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.imports import TableOptions
@@ -66,6 +74,7 @@ def label_roles(table: Table, when: WhenColumns, given: Roles, options: TableOpt
     if not found["region"] and "region" not in given:
         clues = Clues(country=options.country and options.country.upper(), asked=options.region)
         found["region"] = [at for at in unknown if places.names_places(table.coded(at).values, clues)]
+        found["region"] = found["region"] or [at for at in unknown if _is_headed_as_places(table, at)][:1]
     if not options.cases:
         found["stratum"] = sorted(kinds.get("stratum", []) + [at for at in unknown if _are_ages(table, at)])
     if is_official:
@@ -141,6 +150,13 @@ def _holds_codes(table: Table, column: int) -> bool:
     """Whole numbers, perhaps among words."""
     cells = table.sample(column)
     return bool(cells) and all(re.fullmatch(r"\d+(\.0)?", cell) or not looks_like_number(cell) for cell in cells)
+
+
+def _is_headed_as_places(table: Table, column: int) -> bool:
+    """By a long heading such as `Região de Saúde (CIR)`, over names that differ."""
+    heading = table.header[column]
+    is_kind_of_place = not entries("words", "kinds").keys().isdisjoint(words(heading))
+    return stage(heading, "place") is not None and not is_kind_of_place and len(table.coded(column).values) > 1
 
 
 def _are_ages(table: Table, column: int) -> bool:

@@ -33,17 +33,21 @@ _PLAIN = TableOptions()
 def read_signals(path: Path | Table, calendar: Calendar, region: str | None = None) -> SignalTable:
     """The signals as one table. If the file has several regions, `region` picks its own and its country's."""
     table = open_table(path, _PLAIN)
-    found = signals_in(table, calendar).logged()
+    return signals_for(signals_in(table, calendar).logged(), table.source, region)
+
+
+def signals_for(found: list[SignalTable], source: str, region: str | None) -> SignalTable:
+    """As `read_signals`, from the parts of the table named `source`."""
     if len(regions := {part.region for part in found}) > 1:
         names = sorted(filter(None, regions))
         if not region:
-            raise WeekcastError(f"{table.source}: choose a region with --region: {listed(names)}")
+            raise WeekcastError(f"{source}: choose a region with --region: {listed(names)}")
         region = region_among(region, names)
         own = [part for part in found if part.region == region]
         found = own + [part for part in found if part.region in (None, country_of(region)) and part.region != region]
         if not found:
-            raise WeekcastError(f"{table.source}: it has no region `{region}`, only {listed(names)}")
-    return found[0] if len(found) == 1 else _joined(found, table.source)
+            raise WeekcastError(f"{source}: it has no region `{region}`, only {listed(names)}")
+    return found[0] if len(found) == 1 else _joined(found, source)
 
 
 def signals_in(table: Table, calendar: Calendar, options: TableOptions = _PLAIN) -> Reading[SignalTable]:

@@ -39,7 +39,7 @@ def cell_text(value: object) -> str:
         return "" if value != value else str(int(value) if value.is_integer() and value < _EXACT_INTEGERS else value)
     if isinstance(value, datetime):  # pandas' NaT is a datetime that differs from itself.
         return "" if value != value else str(value.date() if value.time() == time() else value)
-    return "" if value is None else str(value)
+    return "" if value is None or str(value) == "<NA>" else str(value)
 
 
 def parquet_table(content: bytes, source: str) -> Table:

@@ -108,7 +108,7 @@ def _read_level(places: dict[_Cells, _Place], clues: dict[int, Clues], country: 
             place.region = place.region or _whole(name, known, clues[filled[0]], country) or normal_region(name)
         else:
             code = next((codes[at][cells[at]] for at in filled if cells[at] in codes[at]), None)
-            place.within, place.region = place.region, code or _as_written(name, clues[filled[0]])
+            place.within, place.region = place.region, code or _as_written(name, clues[filled[0]], shown)
 
 
 def _is_blank(cell: str, clues: Clues) -> bool:
@@ -116,10 +116,10 @@ def _is_blank(cell: str, clues: Clues) -> bool:
     return is_missing(cell) and not is_code  # North Dakota and Namibia.
 
 
-def _as_written(name: str, clues: Clues) -> str:
+def _as_written(name: str, clues: Clues, shown: str | None) -> str:
     """Two letters would be taken for a country."""
-    if len(name) == 2 and country_of(name) and clues.country:
-        return f"{clues.country}-{name.upper()}"
+    if len(name) == 2 and country_of(name) and (country := clues.country or shown):
+        return f"{country}-{name.upper()}"
     is_small = len(name) == 2 and country_of(name) and heading_kind(clues.heading) in KINDS[2:]
     return f"{name} ({clues.heading})" if is_small else normal_region(name)
 
