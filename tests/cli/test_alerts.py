@@ -1,5 +1,6 @@
 import asyncio
 import json
+import time
 
 import pytest
 
@@ -7,9 +8,12 @@ from tests.engine.alerting.test_ends import trends
 from tests.engine.alerting.test_silences import at
 from tests.events import signal, tick
 from tests.simulated_posts import label
+from weekcast.connectors.kafka.notes import KafkaNotes
+from weekcast.operations.deployment import KafkaDeployment
 from weekcast.schemas.assessments import Mark
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.settings import Settings
+from weekcast.streams.desk import AlertDesk
 from weekcast.streams.embedded.pipeline import EmbeddedPipeline
 
 EVENTS = "\n".join(map(json.dumps, [*trends(range(26), high=(10,)), signal(label(26), 900), tick(at(27))]))
@@ -83,3 +87,12 @@ def test_alerts_end_and_are_marked_on_kafka(cluster, weekcast):
     )
     check_marking(lambda *arguments: on_kafka("alerts", *arguments))
     worker.stop()
+
+    async def at_a_workers_desk():
+        desk = AlertDesk(KafkaNotes(cluster.settings), lambda: board.alerts)
+        assert (await desk.assessments())[PAST].verdict == "false"
+        await desk.mark(PAST, Mark(time.time(), verdict="true"))
+
+    board = KafkaDeployment(cluster.settings).board()
+    asyncio.run(at_a_workers_desk())
+    assert listed(on_kafka("alerts", "show", PAST, "--json"), "verdict") == [("true",)]

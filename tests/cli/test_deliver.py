@@ -187,7 +187,7 @@ def test_neither_a_hanging_destination_nor_a_refused_alert_holds_up_the_rest(des
 
 def test_mail_and_chat_get_bundles_in_which_text_stays_text(weekcast, desk):
     chat = Webhook()
-    desk.raise_alerts(alert("hostile", region=HOSTILE))
+    desk.raise_alerts(structs.replace(alert("hostile", region=HOSTILE), evidence={"hints": ["Weeks are missing."]}))
     with mail_server() as (port, mails), chat.serve() as url:
         command = desk.configure(
             table("apprise", f"mailto://127.0.0.1:{port}?from=weekcast@example.org&to=team@example.org"),
@@ -199,7 +199,8 @@ def test_mail_and_chat_get_bundles_in_which_text_stays_text(weekcast, desk):
     assert [mail["Subject"] for mail in mails[1:]] == ["weekcast: 10 alerts", "weekcast: 2 alerts"]
     assert mails[0]["Bcc"] is None and "<b>" not in mails[0].get_body().get_content()
     message = chat.taken[0]["title"] + chat.taken[0]["message"]
-    assert "Fever is high" in message and not any(mark in message for mark in ("<", "@", "[", "://", "\n"))
+    assert "Fever is high" in message and "Weeks are missing." in message
+    assert not any(mark in message for mark in ("<", "@", "[", "://", "\n"))
 
 
 def test_a_test_message_and_unusable_destinations(weekcast, desk):

@@ -53,6 +53,15 @@ def test_failing_over_does_not_count_a_post_again_at_the_other_servers_time(foll
         assert numbers(follower.until(6, **bluesky(one.v2, other.v1))) == list(range(6))
 
 
+def test_a_closed_account_is_passed_on(follower):
+    frames = [
+        {"did": f"did:plc:{active}", "time_us": round(START * 1e6), "kind": "account", "account": {"active": active}}
+        for active in (True, False)
+    ]
+    with Jetstream(frames).serve() as urls:
+        assert follower.until(1, **bluesky(urls.v1)) == [{"type": "delete_account", "author": "did:plc:False"}]
+
+
 def test_deletes_pass_the_language_filter_and_backdated_posts_are_set_aside(follower, caplog):
     commits = [
         commit(0, START, lang="pt-BR"),

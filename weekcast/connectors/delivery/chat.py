@@ -40,7 +40,7 @@ class ChatChannel(Channel):
     async def send(self, alerts: Sequence[Alert], now: float) -> None:
         title = _heading(alerts[0]) if len(alerts) == 1 else f"{len(alerts)} alerts"
         urgency = "info" if all(alert.supersedes for alert in alerts) else "warning"
-        body = "\n\n".join(plain(f"{_heading(alert)}: {alert.message}", _ALERT_CHARS) for alert in alerts)
+        body = "\n\n".join(plain(f"{_heading(alert)}: {_with_hints(alert)}", _ALERT_CHARS) for alert in alerts)
 
         def notify() -> bool:
             return bool(self._apprise.notify(body, plain(f"weekcast: {title}", _TITLE_CHARS), urgency, "text"))
@@ -60,6 +60,10 @@ def plain(text: str, most_chars: int) -> str:
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     line = line if len(line) <= most_chars else line[: most_chars - 1] + "…"
     return _MARKUP.sub(lambda found: chr(ord(found[0]) + _TO_FULL_WIDTH), line)
+
+
+def _with_hints(alert: Alert) -> str:
+    return " ".join([alert.message, *(() if alert.supersedes else alert.evidence.get("hints", ()))])
 
 
 def _heading(alert: Alert) -> str:

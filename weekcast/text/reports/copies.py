@@ -12,7 +12,7 @@ from weekcast.compiled import kernel
 from weekcast.text.reports.wording import MENTION, SHORT
 
 _SHORT_WORDS, _LEAST_WORDS = 6, 3
-_MOST_WORDS_TO_VARY = 18
+_MOST_WORDS_TO_VARY = 30
 """A longer text keeps a run of words whole wherever one is added."""
 _RUN_WORDS, _MOST_RUNS = 9, 6
 _MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)

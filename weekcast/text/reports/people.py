@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from weekcast.text.places.prose import places_named
-from weekcast.text.reports.wording import MENTION, Words, mention_word, word_lists
+from weekcast.text.reports.wording import MENTION, Words, mention_word, stored_lists, word_lists
 from weekcast.text.symptoms.vocabulary import vocabulary
 
 _MOST_NAMES = 4
@@ -49,7 +49,7 @@ def names_of_others(words: Words, ill: Collection[str], language: str) -> Names 
     >>> names("I hear Adele has flu"), names("Thanks Adele now I have flu"), names("So much flu in Glastonbury")
     (Names(written_as_names=['adele'], possible=[]), None, Names(written_as_names=[], possible=[]))
     """
-    lists, lower = _lists(language), words.lower
+    lists, lower = _lists(language if language in stored_lists() else _FALLBACK), words.lower
     illnesses = [lower.index(word) for word in map(mention_word, ill) if word in lower] or [0]
     at = next((at for at in illnesses if not _is_own(words, at, lists)), None)
     if at is None:
@@ -118,7 +118,6 @@ def _lists(language: str) -> _Lists:
     from babel import Locale
 
     stored = tomllib.loads(Path(__file__).with_name("people.toml").read_text("utf-8"))
-    language = language if language in stored["other"] else _FALLBACK
     own = {name: frozenset(lists[language].split()) for name, lists in stored.items()}
     locale, words = Locale(language), word_lists(language)
     author = vocabulary(language).first_person | own.pop("author")
