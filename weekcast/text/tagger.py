@@ -45,7 +45,7 @@ class Tagger:
 
 def _findings(analysis: Analysis, offset: int, reports: bool) -> dict[int, Finding]:
     mentions, concepts = analysis.mentions, analysis.lexicon.concepts
-    ill = illness.reported(illness.trained_weights(), analysis) if reports else np.zeros_like(analysis.negated)
+    ill = illness.reported(analysis) if reports else np.zeros_like(analysis.negated)
     origins, positions = analysis.words.origins[mentions.texts], analysis.positions[mentions.texts] + offset
     starts, ends = mentions.starts - origins, mentions.ends - origins
     columns = (positions, mentions.concepts, starts, ends, analysis.negated, ill)

@@ -1,6 +1,7 @@
 """Learned weights by feature key, stored as plain arrays."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,20 +16,21 @@ class Weights:
     def __init__(self, keys: np.ndarray, values: np.ndarray, constants: np.ndarray) -> None:
         """`values` has a row for each key; `constants` are the model's weights that belong to no feature."""
         self._keys = keys
-        self._table = key_table(keys)
+        self.table = key_table(keys)
         # An unknown feature is found at -1, where it weighs nothing.
-        self._values = np.concatenate((values, np.zeros_like(values[:1]))).astype(np.float32)
+        self.values = np.concatenate((values, np.zeros_like(values[:1]))).astype(np.float32)
         self.constants = constants
 
     def totals(self, features: np.ndarray) -> np.ndarray:
         """For each column of keys, the sum of their rows of values."""
-        totals = np.zeros((features.shape[1], self._values.shape[1]))
-        _add_up(self._table, self._values, features, np.empty(features.shape[1], np.int64), totals)
+        totals = np.zeros((features.shape[1], self.values.shape[1]))
+        _add_up(self.table, self.values, features, np.empty(features.shape[1], np.int64), totals)
         return totals
 
-    def save(self, path: Path) -> None:
-        values = self._values[:-1].astype(np.float16)
-        np.savez_compressed(path, format=FORMAT, keys=self._keys, values=values, constants=self.constants)
+    def save(self, path: Path, **more: Any) -> None:
+        """`more` are further arrays to keep in the file."""
+        values = self.values[:-1].astype(np.float16)
+        np.savez_compressed(path, format=FORMAT, keys=self._keys, values=values, constants=self.constants, **more)
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
