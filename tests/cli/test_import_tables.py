@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from datetime import timedelta
 
 import pytest
 
@@ -67,6 +68,18 @@ def test_a_later_file_withdraws_what_it_calls_missing_and_can_be_undone(team, fl
     assert "nothing to import" in team.take(new).stderr
     team.run("import", "--undo")
     assert team.outcome()[0] == before
+
+
+def test_a_line_lists_running_week_is_no_jump_in_scale(team):
+    team.config.write_text(SETTINGS)
+    days = [
+        Calendar.ISO.first_day(week) + timedelta(day % 7) for week in range(NEWEST - 9, NEWEST) for day in range(40)
+    ]
+    cases = "onset,reported\n" + "".join(f"{day},{day}\n" for day in days)
+    team.take(cases, "--cases")
+    monday = Calendar.ISO.first_day(NEWEST)
+    assert "1 new" in team.take(f"{cases}{monday},{monday}\n", "--cases").stderr
+    assert list(team.held().values()) == [40] * 9 + [1]
 
 
 def test_the_inbox_takes_json_records_as_a_table(team):

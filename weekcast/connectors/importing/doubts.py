@@ -7,6 +7,7 @@ from statistics import median
 
 from weekcast.connectors.importing.changes import SeriesChanges
 from weekcast.schemas.settings import Settings
+from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import series_name
 
 _RESCALED = 2.0
@@ -28,7 +29,7 @@ def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
         yield f"{name}: the figures look like cumulative counts; weekcast needs each week's own"
     elif (ratio := _scale(found)) and not 1 / _RESCALED < ratio < _RESCALED:
         yield f"{name}: a jump in scale: the figures are about {ratio:.3g} times those held for the same weeks"
-    elif jump := _jump(found, changed, redefined):
+    elif jump := _jump(found, changed, redefined, _unfinished(found, calendar)):
         (first, old), (second, new) = jump
         yield (
             f"{name}: a jump in scale: from {old:g} in {calendar.label(first)} to {new:g} in {calendar.label(second)}, "
@@ -43,13 +44,19 @@ def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
         )
 
 
+def _unfinished(found: SeriesChanges, calendar: Calendar) -> set[int]:
+    """The weeks whose newest figure was issued before they ended, and so may be far too low, as in a line list."""
+    issued = {calendar.parse(change.week): change.issued for change in found.changes}
+    return {week for week, time in issued.items() if time is not None and time < calendar.end(week)}
+
+
 def _scale(found: SeriesChanges) -> float | None:
     ratios = [value / found.held[week] for week, value in found.given.items() if value and found.held.get(week)]
     return median(ratios) if found.changes and len(ratios) >= _LEAST_SHARED_WEEKS else None
 
 
 def _jump(
-    found: SeriesChanges, changed: set[int], redefined: list[int]
+    found: SeriesChanges, changed: set[int], redefined: list[int], unfinished: set[int]
 ) -> tuple[tuple[int, float], tuple[int, float]] | None:
     """The first two neighbours, one of them changed, that lie further apart than any two held ones do."""
     positive = [value for value in found.held.values() if value]
@@ -63,6 +70,7 @@ def _jump(
     limit = max(_LEAST_JUMP, _BEYOND_RECORD * max(step(*pair) for pair in pairwise(found.held.values())))
     for old, new in pairwise(sorted((found.held | found.given).items())):
         is_comparable = not any(old[0] < week <= new[0] for week in redefined)
+        is_comparable &= new[0] not in unfinished or new[1] > old[1]
         if is_comparable and not changed.isdisjoint((old[0], new[0])) and step(old[1], new[1]) > limit:
             return old, new
     return None

@@ -122,7 +122,7 @@ class Table:
 
     def matrix(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """As `numbers`, with a row for each row and a column for each of `columns`."""
-        cells = self.rows[:, columns].ravel().tolist()
+        cells = self.rows.take(columns, axis=1).ravel().tolist()
         values = plain_numbers(cells, self.separator)
         if values is None:
             try:

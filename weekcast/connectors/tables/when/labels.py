@@ -21,6 +21,7 @@ _YEAR_LAST = re.compile(r"(\d{1,2})(?:[-_/, ]|\. )[-_/, ]*(\d{4})")
 _NUMBER = re.compile(r"[-_. ]*(\d{1,2})(?:[.,]0*)?")
 _YEAR = re.compile(r"([12])[.,'\s]?([09]\d\d)(?:[.,]0+)?")
 _SEASON = re.compile(r"[^\d]{0,20}((?:19|20)?\d\d) ?[-–/_. ] ?((?:19|20)?\d\d)[^\d]{0,10}")
+_DIGIT, _DATE_DIGITS = re.compile(r"\d"), re.compile(r"\d\D+\d|\d{5}")
 _LAST_WEEK = 53
 
 
@@ -83,7 +84,7 @@ def _bare(cell: str) -> str:
 
 
 def _form(cell: str, trusted: bool) -> Form | None:
-    if not any(character.isdigit() for character in cell):
+    if not _DIGIT.search(cell):
         return None
     if found := years(cell):
         return "year" if found[0] == found[1] else "season"
@@ -91,4 +92,5 @@ def _form(cell: str, trusted: bool) -> Form | None:
         return "label"
     if week_number(cell) is not None:
         return "number"
-    return "date" if looks_like_date(RANGE.split(cell)[0], numbers_too=trusted) else None
+    is_date = _DATE_DIGITS.search(cell) and looks_like_date(RANGE.split(cell)[0], numbers_too=trusted)
+    return "date" if is_date else None
