@@ -70,3 +70,8 @@ def test_any_article_is_read_alike_alone_and_in_a_batch(texts):
     assert sketches(texts) == [sketches([text])[0] for text in texts]
     for i, finding in reading.findings.items():
         assert all(0 <= one.start < one.end <= len(article_text(articles[i])) for one in finding.mentions)
+
+
+def test_numbers_deep_in_an_article_are_background():
+    text = "Uganda confirms 2 Ebola cases. " + "Teams are tracing contacts. " * 80 + "That wave had 164 cases."
+    assert story(text).cases == 2

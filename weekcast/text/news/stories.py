@@ -16,6 +16,8 @@ from weekcast.text.reading import NO_FINDING, UNEXPLAINED, Finding, Mention, Sto
 from weekcast.text.tagger import Tagger
 
 _ARTICLES_AT_ONCE = 200
+_TOTALS_CHARS = 2_000
+"""A report gives its totals early. Later numbers are of its background: other outbreaks, years and countries."""
 _READ_CHARS, _OPENING_CHARS = 20_000, 3_000
 """How much of an article is read for its story, with and without a medical mention."""
 
@@ -70,6 +72,8 @@ def _is_of_outbreak(sentence: Sentence, disease: str | None, places: Places, yea
     """Whether its numbers are of this disease, here and now. A worldwide count of confirmed cases is a total too."""
     if sentence.has(Role.WORLDWIDE):
         return sentence.has(Role.CONFIRMED) and not sentence.has(Role.PAST)
+    if sentence.start > _TOTALS_CHARS:
+        return False
     named = {token.value for token in sentence.diseases()}
     is_of_other = disease not in (*named, UNEXPLAINED) and not named.isdisjoint(notifiable_diseases())
     countries = places.by_sentence.get(sentence.start)

@@ -16,7 +16,7 @@ from weekcast.text.reading import Mention
 
 _NUMBER = re.compile(
     r"(?=\d)(?<![A-Za-z\d/.,])(?<![A-Za-z]-)"  # Not the end of "H5N1" or "COVID-19".
-    r"(?:(\d{1,3}(?:[ ,.\u00a0\u202f\u2009]\d{3}){1,3}|\d\d?(?:,\d\d){1,2},\d{3})|(\d{1,9}(?:[.,]\d\d?)?))"
+    r"(?:(\d{1,3}(?:[ ,.\u00a0\u202f\u2009]\d{3}){1,3}|\d\d?(?:,\d\d){1,2},\d{3})|(\d{1,6}(?:[.,]\d\d?)?))"
     r"(st|nd|rd|th|[ºª°]|e(?= ))?"
     r"(?![A-Za-z\d/]|[.,:]\d|(?:\s?[-–]\s?\d{1,3})?\s?[%％])"  # Not a date, a time or a percentage.
 )
@@ -24,7 +24,7 @@ _NUMBER = re.compile(
 _ASIDE = re.compile(r"\((?:(?<=\d \()[^()]{0,150}|[\d.]{1,9}%?)\)")
 """As in "28 (8 confirmed, 20 suspected) cases" and "nine (9) cases"."""
 _IN = re.compile(r"\b(?:in|en|em|nel|в) $", re.IGNORECASE)
-_AGED = re.compile(r"\b(?:(?:dies|died|dead) at|aged?|age of) $", re.IGNORECASE)
+_NO_AMOUNT = re.compile(r"\b(?:(?:dies|died|dead) at|aged?|age of|on|per|cada|(?:1|one) in) $", re.IGNORECASE)
 _LOOK_BACK_CHARS = 10
 _FIRST_YEAR, _LAST_YEAR = 1300, 2099
 _HEADLINE_TOKENS = 4
@@ -127,9 +127,12 @@ def _joined(first: float, second: float) -> float | None:
 
 
 def _with_years(text: str, tokens: list[Token]) -> list[Token]:
-    """A number like 2014 is a year, unless it counts the word after it and nothing before it makes it a date."""
+    """A number like 2014 is a year, unless it counts the word after it and nothing before it makes it a date.
+
+    An age, a day ("on 30 and 31 May") and the 200 of "1 in 200" count nobody either.
+    """
     for i, token in enumerate(tokens):
-        if token.number and _follows(_AGED, text, token):
+        if token.number and _follows(_NO_AMOUNT, text, token):
             tokens[i] = token._replace(role=Role.THING)
         elif _FIRST_YEAR <= token.number <= _LAST_YEAR and text[token.start : token.end].isdigit():
             before, after = tokens[i - 1], tokens[min(i + 1, len(tokens) - 1)]
