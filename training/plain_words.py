@@ -52,7 +52,7 @@ def word_lists(language: str) -> dict[str, str]:
 
     plain = [word for word in common if len(word) > 2 and word.isalpha() and word not in stop and is_plain(word)]
     either = {word for word in common[:COMMON_WORDS] if word in dictionary} - stop - set(plain)
-    return {name: " ".join(sorted(words)) for name, words in (("plain", plain), ("stop", stop), ("either", either))}
+    return {"plain": " ".join(plain), "stop": " ".join(sorted(stop)), "either": " ".join(sorted(either))}
 
 
 if __name__ == "__main__":

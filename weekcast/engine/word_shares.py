@@ -11,14 +11,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from math import prod
-from zlib import crc32
 
-from weekcast.text.reports.wording import stored_lists
+from weekcast.text.reports.lists import stored_lists, word_number
 
 LEAST_AUTHORS = 5
 
 PRIME = 2**32 - 5
-_SHARE = struct.Struct("<II")
+SHARE = struct.Struct("<II")
 """A tag that is the same for all shares of one word in one week, and the polynomial's value."""
 
 
@@ -26,7 +25,7 @@ def common_words(reports: Iterable[tuple[int, bytes]], most: int) -> dict[str, i
     """From one week's authors and shares: how many authors used each of the commonest words."""
     by_tag: dict[int, dict[int, int]] = defaultdict(dict)
     for author, shares in reports:
-        for tag, value in _SHARE.iter_unpack(shares):
+        for tag, value in SHARE.iter_unpack(shares):
             by_tag[tag][point(author)] = value
     common = [points for points in by_tag.values() if len(points) >= LEAST_AUTHORS]
     if len(common) > most:  # Words that tie for the last place are all read, so that the key decides nothing.
@@ -48,11 +47,6 @@ def point(author: int) -> int:
     return author % (PRIME - 1) + 1
 
 
-def number(word: str) -> int:
-    """What stands for a word."""
-    return crc32(word.encode()) % PRIME
-
-
 @cache
 def _words() -> dict[int, str]:
-    return {number(word): word for lists in stored_lists().values() for word in lists["plain"].split()}
+    return {word_number(word): word for lists in stored_lists().values() for word in lists["plain"].split()}

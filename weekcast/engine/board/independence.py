@@ -10,7 +10,7 @@ from enum import Enum
 import numpy as np
 
 from weekcast.engine.messages import IllnessReport
-from weekcast.text.reports.wording import SHORT
+from weekcast.text.reports.lists import SHORT
 
 _AUTHORS_OF_A_SHORT_TEXT = 3
 _AUTHORS_OF_A_NAME = 4

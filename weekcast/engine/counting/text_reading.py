@@ -43,15 +43,13 @@ class TextReading:
         reading = tools.reader.read_posts(posts)
         labels = tools.post_labeller(texts, reading.langs) if tools.post_labeller else ()
         cues = tools.cue_finder(texts, reading) if tools.cue_finder else {}
+        reports = self.reports.make(posts, reading, cues)
         edits = [i for i, post in enumerate(posts) if post.edited is not None or post.only_if_known]
 
         def effect(i: int, week: int, region: str, signals: tuple[str, ...]) -> Effect:
-            post, finding = posts[i], reading.findings.get(i, NO_FINDING)
-            reported = bool(finding.ill) or i in cues
-            read = (reading.regions[i], reading.langs[i], finding, cues.get(i, {}))
-            report = self.reports.make(post, week, *read) if reported else None
+            post, report = posts[i], reports.get(i)
             edited = -np.inf if post.edited is None else post.edited
-            return Effect(Contribution(POST, week, region, signals, edited, reported), report, post.only_if_known)
+            return Effect(Contribution(POST, week, region, signals, edited, bool(report)), report, post.only_if_known)
 
         return self._contributions(POST, posts, positions, reading, labels, {*cues, *edits}, effect)
 

@@ -1,78 +1,68 @@
 """Keys by which near-copies of a post find each other, without either text.
 
 Two posts share a key if they have the same words once at most one is left out of each, or a long run of words in
-common. A key hashes most of a text, so it cannot be turned back into words.
+common. Order, handles, hashtags and repeats make no difference. A number or a symptom does, in a short text:
+"day 3 of fever" and "day 5 of cough" are two people. A key hashes most of a text, so it cannot be turned into words.
 """
-
-from collections.abc import Sequence
 
 import numpy as np
 
 from weekcast.compiled import kernel
-from weekcast.text.reports.wording import MENTION, SHORT
+from weekcast.text.reports.lists import SHORT
+from weekcast.text.reports.words import HANDLE, HASHTAG, MENTION, NUMBER, ReportWords, mixed
 
 _SHORT_WORDS, _LEAST_WORDS = 6, 3
 _MOST_WORDS_TO_VARY = 30
-"""A longer text keeps a run of words whole wherever one is added."""
+"""A longer text keeps most runs of words whole wherever one is added."""
 _RUN_WORDS, _MOST_RUNS = 9, 6
-_MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
-_NEWLINE, _AT, _HASH, _ZERO, _NINE, _MENTION = map(ord, "\n@#09" + MENTION)
 
 
-def copy_keys(words: Sequence[str], seed: np.uint64) -> np.ndarray:
-    """The key of the whole text, and then the others.
-
-    `words` are those of `report_words`, in lower case. Order, handles, hashtags and repeats make no difference.
-
-    A number or a symptom does, in a text of ordinary length: "day 3 of fever" and "day 5 of cough" are two people.
-
-    >>> def shared(*texts):
-    ...     first, second = (copy_keys(text.split(), np.uint64(0)) for text in texts)
-    ...     return not set(first).isdisjoint(second)
-    >>> shared("so ill since the party last night ugh", "wow so ill since the party last night")
-    True
-    >>> shared("so ill for 3 days since the party", "so ill for 5 days since the party")
-    False
-    """
-    return _keys("\n".join([*words, ""]).encode(), seed)
+def copy_keys(words: ReportWords, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The keys of all texts, each under its own seed, and their bounds. A text's first key is of all its words."""
+    return _keys(words.bounds, words.keys, words.marks, seeds)
 
 
 @kernel
-def _keys(text: bytes, seed: np.uint64) -> np.ndarray:
-    """From a word a line."""
-    words, is_free, count = np.empty(len(text), np.uint64), np.empty(len(text), np.bool_), 0
-    word, start, has_letters, concepts = seed, 0, False, np.uint64(0)
-    for at in range(len(text)):
-        if text[at] != _NEWLINE:
-            word = (word ^ np.uint64(text[at])) * _MULTIPLIER
-            has_letters = has_letters or not _ZERO <= text[at] <= _NINE
-            continue
-        word = _mixed(word)
-        if text[start] != _AT and text[start] != _HASH and word not in words[:count]:
-            words[count], is_free[count] = word, has_letters and text[start] != _MENTION
-            concepts += word if text[start] == _MENTION else np.uint64(0)
+def _keys(bounds: np.ndarray, words: np.ndarray, marks: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    keys, key_bounds = np.empty(len(words) + len(seeds) * (1 + _MOST_RUNS), np.uint64), np.zeros_like(bounds)
+    free, count = np.empty(len(words), np.uint64), 0
+    for text, seed in enumerate(seeds):
+        # A text's words are summed, so that leaving one out is a subtraction.
+        total, concepts, distinct, free_count = np.uint64(0), seed, 0, 0
+        for at in range(bounds[text], bounds[text + 1]):
+            if marks[at] & (HANDLE | HASHTAG) or _is_repeat(words, marks, bounds[text], at):
+                continue
+            word = mixed(words[at] ^ seed)
+            total, distinct = total + word, distinct + 1
+            if marks[at] & MENTION:
+                concepts += word
+            elif not marks[at] & NUMBER:
+                free[free_count] = word
+                free_count += 1
+        keys[count] = _key(total + seed, distinct)
+        count += 1
+        for word in free[: free_count * (distinct > _LEAST_WORDS and free_count <= _MOST_WORDS_TO_VARY)]:
+            keys[count] = _key(total + seed - word, distinct - 1)
             count += 1
-        word, start, has_letters = seed, at + 1, False
+        runs = np.empty(max(free_count - _RUN_WORDS + 1, 0), np.uint64)
+        for at in range(len(runs)):
+            runs[at] = _key(~concepts + free[at : at + _RUN_WORDS].sum(), _RUN_WORDS)
+        for key in np.sort(runs)[:_MOST_RUNS]:
+            keys[count] = key
+            count += 1
+        key_bounds[text + 1] = count
+    return keys[:count], key_bounds
 
-    # A text's words are summed, so that leaving one out is a subtraction.
-    free, total = words[:count][is_free[:count]], words[:count].sum()
-    keys = [_key(total, count)]
-    if count > _LEAST_WORDS and len(free) <= _MOST_WORDS_TO_VARY:
-        keys += [_key(total - word, count - 1) for word in free]
-    runs = [
-        _key(concepts + free[i : i + _RUN_WORDS].sum() + seed, _RUN_WORDS) for i in range(len(free) - _RUN_WORDS + 1)
-    ]
-    return np.array(keys + sorted(runs)[:_MOST_RUNS])
+
+@kernel
+def _is_repeat(words: np.ndarray, marks: np.ndarray, first: int, at: int) -> bool:
+    for earlier in range(first, at):  # noqa: SIM110 - numba compiles no generators.
+        if words[earlier] == words[at] and not marks[earlier] & (HANDLE | HASHTAG):
+            return True
+    return False
 
 
 @kernel
 def _key(total: np.uint64, words: int) -> np.uint64:
     """Some bits are dropped, so that two keys do not give away the word by which they differ."""
-    return _mixed(total) >> np.uint64(16) << np.uint64(1) | np.uint64(SHORT * (words <= _SHORT_WORDS))
-
-
-@kernel
-def _mixed(value: np.uint64) -> np.uint64:
-    value = (value ^ value >> np.uint64(32)) * _MULTIPLIER
-    value = (value ^ value >> np.uint64(29)) * _MULTIPLIER
-    return value ^ value >> np.uint64(32)
+    return mixed(total) >> np.uint64(16) << np.uint64(1) | np.uint64(SHORT * (words <= _SHORT_WORDS))

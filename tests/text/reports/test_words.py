@@ -3,23 +3,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weekcast.text.reading import NO_FINDING
+from weekcast.text.reading import NO_FINDING, Finding
 from weekcast.text.reports.copies import copy_keys
+from weekcast.text.reports.lists import SHORT, word_number
 from weekcast.text.reports.people import names_of_others
-from weekcast.text.reports.wording import SHORT, plain_words, report_words
+from weekcast.text.reports.words import SHOWN, report_words
 from weekcast.text.tagger import Tagger
 
 TAGGER = Tagger()
-word = st.text("abcdefghé", min_size=2, max_size=6)
+word = st.text("bcdfghjk", min_size=2, max_size=6)
 
 
-def read(text, language="en"):
-    mentions = TAGGER.tag([text], [language]).get(0, NO_FINDING).mentions
-    return report_words(text, mentions), [mention.concept for mention in mentions]
+def read(*texts, language="en"):
+    """Every mention is taken for an illness, so that nothing here rests on the classifier."""
+    languages = [language] * len(texts)
+    found = TAGGER.tag(texts, languages)
+    mentions = [found.get(i, NO_FINDING).mentions for i in range(len(texts))]
+    return report_words(texts, [Finding(own, True, tuple(one.concept for one in own)) for own in mentions], languages)
+
+
+def keys_of(*texts, language="en"):
+    keys, bounds = copy_keys(read(*texts, language=language), np.full(len(texts), 7, np.uint64))
+    return [set(own.tolist()) for own in np.split(keys, bounds[1:-1])]
 
 
 def are_copies(first, second, language="en"):
-    one, other = (set(copy_keys(read(text, language)[0].lower, np.uint64(7)).tolist()) for text in (first, second))
+    one, other = keys_of(first, second, language=language)
     return any(not key & SHORT for key in one & other)
 
 
@@ -75,18 +84,18 @@ def test_what_is_a_copy(first, second, language, expected):
     ],
 )
 def test_whom_a_report_names(text, language, names):
-    found = names_of_others(*read(text, language), language)
-    assert (found and found.written_as_names) == names
+    words = read(text, language=language)
+    (found,) = names_of_others(words, [text])
+    assert (found and [text[words.starts[at] : words.ends[at]].lower() for at in found[0]]) == names
 
 
-def test_plain_words_are_no_names_handles_or_links():
-    words, _ = read("taylor and john had a fever at the wedding of Baker, see @school https://example.org/cake")
-    assert plain_words(words, "en") == ["wedding"]
+def test_shown_words_are_no_names_handles_or_links():
+    words = read("taylor and john had a fever at the wedding of Baker, see @school https://example.org/cake")
+    assert words.numbers[words.marks & SHOWN > 0].tolist() == [word_number("wedding")]
 
 
-@given(st.text(max_size=60), st.sampled_from(["en", "de", "ja", "xx"]))
-def test_any_text_can_be_read(text, language):
-    words, concepts = read(f"{text} fever {text}")
-    names_of_others(words, concepts, language)
-    assert len(words.typed) == len(words.lower)
-    assert len(copy_keys(words.lower, np.uint64(1))) >= 1
+@given(st.lists(st.text(max_size=30), min_size=1, max_size=4), st.sampled_from(["en", "de", "ja", "xx"]))
+def test_any_text_is_read_alike_in_any_batch(parts, language):
+    texts = [*parts, *(f"{part} fever {part}" for part in parts)]
+    assert keys_of(*texts, language=language) == [keys_of(text, language=language)[0] for text in texts]
+    assert len(names_of_others(read(*texts, language=language), texts)) == len(texts)
