@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weekcast.schemas.codec import decode
+from weekcast.schemas.codec import decode, decode_quickly
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Delete, Post
 from weekcast.schemas.platforms import DamagedPage, from_platform
@@ -192,6 +192,9 @@ def test_a_damaged_object_is_read_or_rejected_with_shortcuts_as_without(sample, 
     with patch("weekcast.schemas.codec.SHORTCUTS", ()):
         expected = outcome(sample)
     assert outcome(sample) == expected
+    quick = decode_quickly([orjson.dumps(one) for one in (jetstream_v1(commit()), sample)], 2e9)
+    assert quick[0]
+    assert quick[1] is None or quick[1:] == expected
     assert isinstance(expected, str) or all(isinstance(event, Post) for event in expected)
 
 
@@ -202,6 +205,7 @@ def test_the_commonest_records_take_a_shortcut_unless_they_are_events_or_too_ear
     assert events(sample | {"type": "delete", "id": "x"}) == [Delete("x")]
     with pytest.raises(BadValue, match="ahead of arrival"):
         decode(orjson.dumps(sample), Calendar.ISO, arrival=1e9)
+    assert decode_quickly([orjson.dumps(sample)], 1e9) == [None]
 
 
 @pytest.mark.parametrize(

@@ -80,3 +80,8 @@ def test_accuracy_on_real_tweets(shared_data):
     tweets = list(map(orjson.loads, (shared_data / "text/language.test.jsonl").read_bytes().splitlines()))
     found = identify_languages([tweet["text"] for tweet in tweets])
     assert sum(language == tweet["lang"] for language, tweet in zip(found, tweets, strict=True)) > 0.92 * len(tweets)
+
+
+@pytest.mark.parametrize("language", ["es", "de", "ja"])
+def test_a_long_post_that_opens_in_english_has_the_language_of_the_rest(language):
+    assert identify(" ".join([SENTENCES["en"], *[SENTENCES[language]] * 8]), "en") == language

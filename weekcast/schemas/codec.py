@@ -9,7 +9,7 @@ import orjson
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue, quoted, validation_problem
 from weekcast.schemas.events import Delete, Event, Official, Pageview, Post, Signal
-from weekcast.schemas.platforms import SHORTCUTS, DamagedPage, from_platform
+from weekcast.schemas.platforms import EVENT_SHORTCUTS, SHORTCUTS, DamagedPage, Shortcut, from_platform
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.strata import normal_stratum, split_stratum
 from weekcast.schemas.times import format_time, parse_time
@@ -19,6 +19,7 @@ from weekcast.schemas.wiki_names import page_name, project_name
 _TYPES: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in get_args(Event)}
 _TIME_FIELDS = ("time", "edited", "issued")
 _REASON_CHARS = 200
+_NO_SHORTCUT = (msgspec.DecodeError, ValueError, RecursionError)
 
 
 class PartlyUsable(BadValue):
@@ -41,17 +42,44 @@ def decode(record: bytes, calendar: Calendar, arrival: float) -> list[Event]:
         if mark in record:
             try:
                 found = read(parse(record))
-            except (msgspec.DecodeError, ValueError, RecursionError):
+            except _NO_SHORTCUT:
                 break  # The general way reads it, or says what is wrong.
             if isinstance(found, list):
                 return _validate_page(found, None, calendar, arrival)
-            if isinstance(found, Delete) or (found.edited or found.time) <= arrival + limits.SECONDS_AHEAD:
+            if not _is_ahead(found, arrival):
                 return [found]
     try:
         fields = orjson.loads(record)
     except orjson.JSONDecodeError as error:
         raise BadValue(f"broken JSON: {error.msg} at character {error.pos + 1}") from None
     return to_events(fields, calendar, arrival)
+
+
+def decode_quickly(records: Sequence[bytes], arrival: float) -> Sequence[Post | Delete | None]:
+    """For each record the one event that `decode` gives, or None if it has to be asked. This takes half the time."""
+    if max(map(len, records)) <= limits.RECORD_BYTES:
+        for shortcut in EVENT_SHORTCUTS:
+            if shortcut.mark in records[0]:
+                return _by_shortcut(shortcut, records, arrival)
+    return decode_plain_posts(records, arrival) or [None] * len(records)
+
+
+def _by_shortcut(shortcut: Shortcut, records: Sequence[bytes], arrival: float) -> list[Post | Delete | None]:
+    _, parse, read = shortcut
+    found: list[Any] = []
+    for record in records:
+        try:
+            found.append(read(parse(record)))
+        except _NO_SHORTCUT:
+            found.append(None)
+    latest = max([event.edited or event.time for event in found if type(event) is Post], default=0.0)
+    if latest > arrival + limits.SECONDS_AHEAD:
+        return [None if event and _is_ahead(event, arrival) else event for event in found]
+    return found
+
+
+def _is_ahead(event: Post | Delete, arrival: float) -> bool:
+    return isinstance(event, Post) and (event.edited or event.time) > arrival + limits.SECONDS_AHEAD
 
 
 def decode_plain_posts(records: Sequence[bytes], arrival: float) -> list[Post | Delete] | None:

@@ -3,13 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import compress, repeat
 from typing import Any
 
-import numpy as np
-
 from weekcast.engine.counting.forwarding import ENVELOPE_START
-from weekcast.schemas.codec import PartlyUsable, decode, decode_plain_posts
+from weekcast.schemas.codec import PartlyUsable, decode, decode_quickly
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.events import Event
 from weekcast.schemas.outputs import Rejected
@@ -58,27 +56,35 @@ class Decoded:
 
 
 def decode_records(batch: Batch, calendar: Calendar) -> Decoded:
-    found, rows = Decoded(), list(zip(batch.records, batch.positions, batch.arrivals, strict=True))
-    if any(map(bytes.startswith, batch.records, repeat(ENVELOPE_START))):
-        found.envelopes = [(record, position) for record, position, _ in rows if record.startswith(ENVELOPE_START)]
-        rows = [row for row in rows if not row[0].startswith(ENVELOPE_START)]
-    if not rows:
-        return found
-    records, positions, arrivals = zip(*rows, strict=True)
-    if plain := decode_plain_posts(records, min(arrivals)):
-        found.events, found.positions, found.arrivals = plain, list(positions), list(arrivals)
-        return found
-    by_record: list[list[Event]] = []
-    for record, position, arrival in rows:
-        try:
-            by_record.append(decode(record, calendar, arrival))
-        except BadValue as error:
-            found.problems.append((position, str(error)))
-            by_record.append(error.events if isinstance(error, PartlyUsable) else [])
-    sizes = list(map(len, by_record))
-    found.events = list(chain.from_iterable(by_record))
-    found.positions, found.arrivals = np.repeat(positions, sizes).tolist(), np.repeat(arrivals, sizes).tolist()
+    found, records, positions, arrivals = Decoded(), batch.records, batch.positions, batch.arrivals
+    is_envelope = list(map(bytes.startswith, records, repeat(ENVELOPE_START)))
+    if any(is_envelope):
+        found.envelopes = list(zip(compress(records, is_envelope), compress(positions, is_envelope), strict=True))
+        others = [not one for one in is_envelope]
+        records, positions = list(compress(records, others)), list(compress(positions, others))
+        arrivals = list(compress(arrivals, others))
+    quick, done = decode_quickly(records, min(arrivals)) if records else (), 0
+    for at in [*(at for at, event in enumerate(quick) if event is None), len(quick)]:
+        if done < at:
+            found.events += quick[done:at]
+            found.positions += positions[done:at]
+            found.arrivals += arrivals[done:at]
+        if at < len(quick):
+            _add_record(records[at], positions[at], arrivals[at], calendar, found)
+        done = at + 1
     return found
+
+
+def _add_record(record: bytes, position: int, arrival: float, calendar: Calendar, found: Decoded) -> None:
+    try:
+        events = decode(record, calendar, arrival)
+    except BadValue as error:
+        found.problems.append((position, str(error)))
+        events = error.events if isinstance(error, PartlyUsable) else []
+    for event in events:
+        found.events.append(event)
+        found.positions.append(position)
+        found.arrivals.append(arrival)
 
 
 def decode_batch(batch: Batch, calendar: Calendar) -> tuple[list[Event], list[Rejected]]:

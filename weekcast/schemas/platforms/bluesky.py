@@ -1,6 +1,7 @@
 """Bluesky's Jetstream, in both of its protocols. A post's id is its `at://` address."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field, json, to_builtins
@@ -15,6 +16,7 @@ POSTS = "app.bsky.feed.post"
 
 _V2_COMMIT = "network.bsky.jetstream.subscribeEvents#commit"
 _V2_ACCOUNT = "network.bsky.jetstream.subscribeEvents#account"
+_FAR_AHEAD_SECONDS = 1e11
 _WHAT = "Bluesky event"
 _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 _TID = re.compile(f"[{_TID_DIGITS}]{{13}}")
@@ -96,8 +98,11 @@ def _read_commit(commit: _Commit, author: str, received: float) -> Post | Delete
     if record is None:
         raise BadValue(f"bad {_WHAT}: it has no `record`")
     post = Post(id, received, record.text, author, None, None, record.langs[0] if record.langs else None)
+    created = record.created_at or ""
+    if commit.operation == "create" and created[:13] == _hour(received // HOUR_SECONDS) and created[-1] == "Z":
+        return post  # As nearly all were, it was written in the hour in which it came.
     try:
-        written = parse_time(record.created_at)
+        written = parse_time(created)
     except BadValue:
         written = received
     if commit.operation == "update":
@@ -111,6 +116,12 @@ def _read_commit(commit: _Commit, author: str, received: float) -> Post | Delete
         post.time = max(written, keyed)
     post.only_if_known = received - post.time > DAY_SECONDS
     return post
+
+
+@lru_cache(maxsize=16)
+def _hour(number: float) -> str:
+    """How a time in that hour since 1970 begins, in ISO 8601."""
+    return format_time(min(number * HOUR_SECONDS, _FAR_AHEAD_SECONDS))[:13]
 
 
 def _key_time(rkey: str) -> float | None:

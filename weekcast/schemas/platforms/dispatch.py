@@ -7,7 +7,9 @@ from weekcast.schemas.platforms import bluesky, gnip, mastodon, twitter_v1, twit
 from weekcast.schemas.platforms.common import Fields, read_page
 
 _READERS = (bluesky.read, mastodon.read, gnip.read, twitter_v1.read, twitter_v2.read)
-SHORTCUTS = (*bluesky.SHORTCUTS, twitter_v1.SHORTCUT, mastodon.SHORTCUT)
+EVENT_SHORTCUTS = bluesky.SHORTCUTS
+"""Those that give an event, and not fields."""
+SHORTCUTS = (*EVENT_SHORTCUTS, twitter_v1.SHORTCUT, mastodon.SHORTCUT)
 
 
 def from_platform(fields: Any) -> list[Fields] | None:

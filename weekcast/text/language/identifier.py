@@ -22,6 +22,8 @@ _TAG_HEAD_START = 12.0
 """A tag is often just the language of the author's app, so it outweighs a word but not a sentence."""
 _OTHER_CODES = {"in": "id", "iw": "he", "ji": "yi", "fil": "tl"}
 _LANGUAGE_TAG = re.compile(r"(?!und|zxx|mul|mis|art|q[a-t][a-z])([a-z]{2,3})(?:[-_]|$)")
+_NONE, _UNKNOWN = -1, -2
+"""In place of a column: no tag, or one of a language outside the model."""
 _TEXTS_AT_ONCE = 1_024
 _STEPS = STEPS_PER_NAT * kernels.FULL_WEIGHT
 
@@ -46,17 +48,16 @@ class LanguageIdentifier:
 
     def _identify(self, texts: Sequence[str], tags: Sequence[str | None]) -> list[str]:
         costs = np.tile(self._prior, (len(texts), 1))
-        worded = kernels.add_costs(*kernels.code_points(texts), *self._tables, costs)
-        if not any(tags):
-            return self._cheapest(costs, worded)
-        given = list(map(language_of_tag, tags))
-        columns = np.array([self._columns.get(language or "", -1) for language in given])
+        given = {tag: language_of_tag(tag) for tag in set(tags)}
+        by_tag = {tag: self._columns.get(language, _UNKNOWN) if language else _NONE for tag, language in given.items()}
+        columns = np.fromiter(map(by_tag.__getitem__, tags), int, len(tags)) if tags else np.full(len(texts), _NONE)
         tagged = columns >= 0
         costs[tagged, columns[tagged]] -= round(_TAG_HEAD_START * _STEPS)
+        worded = kernels.add_costs(*kernels.code_points(texts), *self._tables, costs)
         chosen = self._cheapest(costs, worded | tagged)
-        for index in np.flatnonzero(~tagged).tolist():
+        for index in np.flatnonzero(columns == _UNKNOWN).tolist():
             # The text cannot refute a language that the model does not know.
-            chosen[index] = given[index] or chosen[index]
+            chosen[index] = given[tags[index]] or chosen[index]
         return chosen
 
     def _cheapest(self, costs: np.ndarray, has_evidence: np.ndarray) -> list[str]:
