@@ -1,6 +1,7 @@
 """Measurements of weekcast, through its commands and views."""
 
-import asyncio
+import os
+import resource
 import statistics
 import subprocess
 import time
@@ -9,17 +10,22 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-import orjson
-from aiokafka import AIOKafkaProducer
+import pycountry
 
-from tools.processes import WEEKCAST, Process
+from benchmarks.throughput.topic import PARTITIONS, produce
+from tools.processes import WEEKCAST, Process, wait_for
 from weekcast.client import KafkaSettings, Sender, Settings, tail
 from weekcast.connectors.kafka.topics import ensure_topics
-from weekcast.engine.counting.routing import home_partitions
 from weekcast.schemas.events import Official
+from weekcast.schemas.weeks import Calendar
 from weekcast.studies.simulation import simulate
 
-PARTITIONS = 4
+SERIES, _HISTORY_WEEKS = 50, 104
+FIRST_WEEK = Calendar.ISO.week(2021, 32) + _HISTORY_WEEKS
+"""The week after the history."""
+
+_PATIENCE_SECONDS = 900
+_IDLE_SECONDS, _IDLE_SHARE = 3.0, 0.08
 
 
 class Deployment:
@@ -27,18 +33,24 @@ class Deployment:
 
     def __init__(self, broker: str, prefix: str, folder: Path) -> None:
         self.settings = Settings(kafka=KafkaSettings(brokers=broker, prefix=prefix, partitions=PARTITIONS))
-        self.topic, self.size = self.settings.kafka.topic("events"), 0
+        self.topic = self.settings.kafka.topic("events")
         self._flags, self._folder = ["--broker", broker, "--prefix", prefix], folder
-
-    def load(self, records: Iterable[bytes]) -> None:
-        """Put posts on the topic as they are, keyed by author, so that every system reads the same bytes."""
         ensure_topics(self.settings)
-        asyncio.run(self._load(iter(records)))
 
-    def send_rate(self, path: Path, posts: int) -> float:
-        started = time.monotonic()
+    def load(self, messages: Iterable[tuple[int, bytes]]) -> None:
+        produce(self.settings.kafka.brokers, self.topic, messages)
+
+    def load_history(self) -> None:
+        """Two years of posts, pageviews, news and official figures, for a series in each of 50 states."""
+        states = sorted(one.code for one in pycountry.subdivisions.get(country_code="US") if one.type == "State")
+        with Sender(self.settings) as sender:
+            for events in simulate(weeks=_HISTORY_WEEKS, posts_per_week=4 * SERIES, regions=states):
+                sender.send(events)
+
+    def send_rate(self, path: Path, messages: int) -> float:
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run([*WEEKCAST, "send", path, *self._flags], check=True, capture_output=True)
-        return posts / (time.monotonic() - started)
+        return messages / (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
 
     @contextmanager
     def workers(self, count: int = 1, *flags: object) -> Iterator[list[Process]]:
@@ -49,25 +61,36 @@ class Deployment:
             for worker in started:
                 worker.kill()
 
-    def progress(self, workers: list[Process]) -> Iterator[tuple[float, int]]:
-        """Times, and how many posts had been counted by then, until all have."""
-        done, advanced = 0, time.monotonic()
-        while done < self.size:
-            time.sleep(0.2)
-            lag = {key: n for worker in workers for key, n in (worker.get("/ready") or {}).get("lag", {}).items()}
-            if len(lag) == PARTITIONS and self.size - sum(lag.values()) > done:
-                done, advanced = self.size - sum(lag.values()), time.monotonic()
-                yield advanced, done
-            assert time.monotonic() - advanced < 180, workers[0].log
+    def rate(self, workers: list[Process], messages: list[tuple[int, bytes]], closed: int | None = None) -> float:
+        """Messages per CPU second of whole workers, from before the first is sent until they are idle again."""
+        before = sum(map(cpu_seconds, workers))
+        self.load(messages)
+        return len(messages) / (self.settle(workers, closed) - before)
 
-    def rate(self, workers: list[Process]) -> float:
-        """Posts a second after the first fifth."""
-        (start, first), *_, (end, last) = [one for one in self.progress(workers) if one[1] >= self.size // 5]
-        return (last - first) / (end - start)
+    def settle(self, workers: list[Process], closed: int | None = None) -> float:
+        """Wait until all is counted, and every series has a nowcast of the `closed` week. Return the CPU seconds."""
 
-    def counts(self, worker: Process) -> dict[str, int]:
-        worker.wait_until(lambda: (worker.get("/health") or {}).get("records") == self.size)
-        return {f"{row['week']} {row['signal']}": row["count"] for row in worker.get("/counts?source=post&region=all")}
+        def is_read() -> bool:
+            lags = [lag for worker in workers for lag in (worker.get("/ready") or {}).get("lag", {}).values()]
+            return len(lags) == PARTITIONS and not any(lags)
+
+        def is_modelled() -> bool:
+            nowcasts = workers[0].get("/nowcasts") or ()
+            return len({one["region"] for one in nowcasts if (one["week"], one["horizon"]) == (label, 0)}) == SERIES
+
+        def is_idle() -> bool:
+            marks.append(sum(map(cpu_seconds, workers)))
+            time.sleep(_IDLE_SECONDS)
+            is_quiet = sum(map(cpu_seconds, workers)) - marks[-1] < _IDLE_SHARE * _IDLE_SECONDS * len(workers)
+            return is_quiet and is_read() and (closed is None or is_modelled())
+
+        marks, label = list[float](), Calendar.ISO.label(closed or 0)
+        wait_for(is_idle, lambda: workers[0].log, _PATIENCE_SECONDS)
+        return marks[-1]
+
+    def counts(self, worker: Process, source: str = "post") -> dict[str, int]:
+        rows = worker.get(f"/counts?source={source}&region=all&from={Calendar.ISO.label(FIRST_WEEK)}")
+        return {f"{row['week']} {row['signal']}": row["count"] for row in rows}
 
     def delay_seconds(self) -> float:
         """The median time from sending a new official figure to reading the nowcast that it revises."""
@@ -89,20 +112,6 @@ class Deployment:
                 delays.append(time.monotonic() - started)
         return statistics.median(delays)
 
-    async def _load(self, records: Iterator[bytes]) -> None:
-        producer = AIOKafkaProducer(
-            bootstrap_servers=self.settings.kafka.brokers, compression_type="lz4", max_batch_size=1 << 20
-        )
-        async with producer:
-            while values := list(islice(records, 3_000)):
-                keys = [orjson.loads(value)["author"].encode() for value in values]
-                batches = [producer.create_batch() for _ in range(PARTITIONS)]
-                for key, value, home in zip(keys, values, home_partitions(keys, PARTITIONS), strict=True):
-                    batches[home].append(key=key, value=value, timestamp=None)
-                filled = [(number, batch) for number, batch in enumerate(batches) if batch.record_count()]
-                await asyncio.gather(*[await producer.send_batch(b, self.topic, partition=n) for n, b in filled])
-                self.size += len(values)
-
 
 def seconds_until_ready(worker: Process) -> float:
     started = time.monotonic()
@@ -116,3 +125,12 @@ def megabytes(worker: Process) -> float:
     if status.exists():
         return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(worker.process.pid)])) / 1024
+
+
+def cpu_seconds(worker: Process) -> float:
+    """Of all its threads, in user and system mode."""
+    stat = Path(f"/proc/{worker.process.pid}/stat")
+    if stat.exists():
+        return sum(map(int, stat.read_text().rpartition(")")[2].split()[11:13])) / os.sysconf("SC_CLK_TCK")
+    minutes, seconds = subprocess.check_output(["ps", "-o", "time=", "-p", str(worker.process.pid)]).split(b":")
+    return 60 * int(minutes) + float(seconds)
