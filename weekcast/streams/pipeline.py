@@ -134,10 +134,8 @@ class Pipeline(ABC):
     async def _is_live(self) -> bool:
         """This process should write a tick now."""
 
-    def _notes(self) -> Notes:
-        from weekcast.connectors.kafka.notes import KafkaNotes
-
-        return KafkaNotes(self.settings)
+    @abstractmethod
+    def _notes(self) -> Notes: ...
 
     def _build(self, app: App, events: ChannelT, partials: ChannelT) -> None:
         self.app, app.on_crash = app, self.fail

@@ -47,7 +47,7 @@ class ReportMaker:
         keys, bounds = copy_keys(words, seeds)
         wholes, packed, edges = keys[bounds[:-1]].tolist(), keys.astype("<u8").tobytes(), (bounds * 8).tolist()
         shares, names = self._sharer.shares(words, weeks, authors), names_of_others(words, texts)
-        hashes = (mixed(words.keys ^ seeds.repeat(np.diff(words.bounds))) & _NAME_BITS).tolist()
+        hashes = np.asarray(mixed(words.keys ^ seeds.repeat(np.diff(words.bounds))) & _NAME_BITS).tolist()
         return {
             i: IllnessReport(
                 region=own_region(reading.regions[i]),

@@ -14,6 +14,7 @@ from faust.types import TP
 
 from weekcast.connectors.engines import load_board
 from weekcast.connectors.kafka.connection import client_options
+from weekcast.connectors.kafka.notes import KafkaNotes
 from weekcast.connectors.kafka.sink import event_sink
 from weekcast.connectors.kafka.state_log import reading_state
 from weekcast.connectors.kafka.store import KafkaStore, shared_mark, shared_secret
@@ -122,6 +123,9 @@ class Worker(Pipeline):
     def _consumer(self) -> BatchConsumer:
         assert isinstance(self.app.consumer, BatchConsumer)
         return self.app.consumer
+
+    def _notes(self) -> KafkaNotes:
+        return KafkaNotes(self.settings)
 
     def _roles(self, topic: str) -> dict[int, Role]:
         return {tp.partition: seat for tp, (seat, _) in self._seats.items() if tp.topic == self._kafka.topic(topic)}
