@@ -26,6 +26,14 @@ def validation_problem(error: Exception) -> str:
     return str(error).replace("`$.", "`")
 
 
+def file_problem(error: OSError) -> str:
+    """
+    >>> file_problem(FileNotFoundError(2, "No such file or directory", "flu.csv"))
+    'flu.csv: No such file or directory'
+    """
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
 def quoted(value: object) -> str:
     """A bad value as a reason may show it. What could be a post or a handle in the wrong field is left out.
 

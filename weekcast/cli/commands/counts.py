@@ -1,6 +1,5 @@
 """`weekcast counts`."""
 
-import secrets
 from pathlib import Path
 
 import click
@@ -20,20 +19,13 @@ def command(files: tuple[Path, ...], settings: Settings) -> None:
     sums every other, and what has no region. Signal `all` is the denominator; `fever` counts the posts that mention
     it without negation, and `fever:ill` the authors who report it.
     """
-    from weekcast.connectors.engines import load_text_tools
-    from weekcast.engine.board.counts import Counts
-    from weekcast.engine.counting.counter import Counter
-    from weekcast.engine.geography import Geography
     from weekcast.engine.queries.tables import Selection, count_listing
+    from weekcast.operations.in_memory import InMemory
     from weekcast.schemas.csv_text import csv_text
 
-    counter = Counter(settings, secrets.token_bytes(32), lambda: load_text_tools(settings))
-    source = EventInput(files)
-    for batch in source.batches():
-        fed = counter.feed(batch)
-        source.account(fed.usable, fed.rejected)
-    counts = Counts(settings.calendar, Geography(settings.groups))
-    counts.apply(counter.partial())
+    engine, source = InMemory(settings), EventInput(files)
+    engine.read(source)
+    counts = engine.counts()
     columns, rows, _ = count_listing(counts, Selection())
     if counts.activity:
         click.echo(csv_text(columns, rows), nl=False)

@@ -32,7 +32,7 @@ def table_events(table: Table, options: ImportOptions) -> list[Event]:
         official = official_in(table, options.calendar, options, may_be_mmwr=options.may_be_mmwr)
         plan, label = official.plan, cache(options.calendar.label)
         for series in official.series:
-            events += _official_events(series, table.source, options, label)
+            events += official_events(series, table.source, options, label)
     else:
         signals = signals_in(table, options.calendar, options)
         plan = signals.plan
@@ -65,7 +65,7 @@ def _names(table: Table, options: ImportOptions, role: str) -> bool:
     return any(heading_kind(heading) == role and table.is_text(at) for at, heading in enumerate(table.header))
 
 
-def _official_events(
+def official_events(
     series: OfficialSeries, source: str, options: ImportOptions, label: Callable[[int], str]
 ) -> Iterator[Official]:
     target, region, calendar = series.target, series.region, options.calendar
