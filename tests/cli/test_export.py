@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.events import official
+from tests.hubs import flusight
 from tests.seasons import MARKUP
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
@@ -92,6 +93,8 @@ def test_hubverse_output_obeys_flusights_own_files(weekcast, states, shared_data
         (("--model-id", "../team-x"), "TEAM-MODEL"),
         (("--hub-target", "wk inc flu prop ed visits"), "a share from 0 to 1"),
         (("--hub-target", HOSPITAL, "--region", "new york city"), "no location for New York City"),
+        (("--hub-target", "wk flu hosp rate change"), "`weekcast hub` writes it"),
+        (("--hub-target", "peak inc flu hosp"), "`weekcast hub` writes it"),
         (("--as-of", "2015-02-11"), "no figure had been issued"),
         (("--target", "flu"), "ili in US, ili in US-AL"),
     ],
@@ -108,3 +111,25 @@ def test_a_region_may_be_given_by_name(weekcast, states, tmp_path):
         }
     flags = ("--state", states, "--region", "Puerto Rico", "--out", tmp_path, "--archive", tmp_path)
     assert "US-PR" in weekcast("report", *flags).stdout
+
+
+def test_a_date_says_which_figures_it_leaves_out_and_why(weekcast, states, tmp_path):
+    newest = max(event["value"] for event in admissions("2025-W01")[-4:])
+    for table in ("hubverse", "nowcasts", "official"):
+        said = weekcast("export", table, "--state", states, "--as-of", "2025-01-08").stderr
+        assert f"leaves out 8 figures of 2024-W52 to 2025-W01, such as {newest:,} for ili in US in 2025-W01" in said
+        assert "no date of issue, so it counts as published on 2025-01-18" in said
+    issues = [("2024-W52", 5, "2025-01-01"), ("2024-W52", 6, "2025-01-15"), ("2025-W01", 7, "2025-01-09")]
+    issues += [("2025-W02", 1, "2025-01-07"), ("2025-W03", 9, "2025-01-22")]
+    run_events(Settings(calendar=MMWR), tmp_path, [[official(week, value, issued=day) for week, value, day in issues]])
+    later, running, revised = weekcast("export", "--state", tmp_path, "--as-of", "2025-01-08").stderr.splitlines()
+    assert "1 figure of 2025-W01, such as 7 " in later and "issued later, on 2025-01-09" in later
+    assert "of 2025-W02" in running and "had not ended" in running
+    assert "1 revision of 2024-W52, such as 6 " in revised
+
+
+def test_a_copy_of_a_hub_checks_the_file(weekcast, states, tmp_path):
+    flags = ("export", "hubverse", "--state", states, "--model-id", "a-b", "-o", flusight(tmp_path))
+    assert "does not take target `ili`" in weekcast(*flags, "--region", "US", exit_code=1).stderr
+    assert not (tmp_path / "model-output").exists()
+    weekcast(*flags, "--hub-target", HOSPITAL)

@@ -37,7 +37,7 @@ def command(
 
     \b
     nowcasts  Every horizon of the current estimates, with quantiles (the default)
-    hubverse  The same as hubverse model output
+    hubverse  The same as hubverse model output. For a whole submission, see `weekcast hub`
     track     Each past week's nowcast, from the figures issued by its end
     official  Every issue of the official figures
     alerts    Alerts and their withdrawals
@@ -49,11 +49,11 @@ def command(
     if (hub_target or model_id) and table != "hubverse":
         raise click.UsageError("--hub-target and --model-id go with `export hubverse`")
     if table == "hubverse":
-        listing, in_hub = export_hubverse(deployment.board(), request, hub_target, model_id, TERMINAL)
+        text, in_hub = export_hubverse(deployment.board(), request, hub_target, model_id, out or Path(), TERMINAL)
         out = (out or Path()) / in_hub if in_hub else out
     else:
         listing = export_table(deployment.board(), table, request, TERMINAL)
-    text = csv_text(listing.columns, listing.rows)
+        text = csv_text(listing.columns, listing.rows)
     if out is None or str(out) == "-":
         click.echo(text, nl=False)
         return
