@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from weekcast.schemas.errors import Misuse, WeekcastError
+from weekcast.schemas.errors import Misuse, WeekcastError, file_problem
 
 COMMANDS = {
     "demo": "Run the whole pipeline on a simulated season.",
@@ -24,6 +24,7 @@ COMMANDS = {
     "export": "Write nowcasts as CSV or hubverse model output.",
     "report": "Write the weekly bulletin.",
     "backtest": "Replay history week by week and score a model.",
+    "score": "Rank hubverse forecasts against the final figures.",
     "counts": "Print weekly counts for files of events.",
     "tag": "Print each post's language, country and medical mentions.",
     "lexicon": "Show, search, extend and import medical terms.",
@@ -69,9 +70,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
-            raise click.ClickException(
-                f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            ) from None
+            raise click.ClickException(file_problem(error)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

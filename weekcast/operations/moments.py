@@ -1,7 +1,7 @@
 """Dates and weeks as people type them after a flag."""
 
 import re
-from datetime import datetime, time
+from datetime import date, datetime, time
 
 from weekcast.connectors.tables.cells import BadCell
 from weekcast.connectors.tables.dates import parse_dates
@@ -15,6 +15,10 @@ _WEEK_MARK = re.compile(r"(?<![a-z])w(?![a-z])", re.IGNORECASE)
 
 def start_of(text: str, flag: str) -> float:
     return _moment(text, flag).timestamp()
+
+
+def day_of(text: str, flag: str) -> date:
+    return _moment(text, flag).date()
 
 
 def end_of(text: str, flag: str, calendar: Calendar) -> float:
