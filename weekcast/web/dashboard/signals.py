@@ -8,7 +8,8 @@ from weekcast.engine.queries.exploring import SourceCounts
 from weekcast.engine.queries.recent_signals import TOPIC
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.regions import ALL, country_of
-from weekcast.schemas.sources import POST, kind_of, shown_source
+from weekcast.schemas.sources import POST, kind_of, own_name, shown_source
+from weekcast.schemas.strata import split_stratum
 from weekcast.schemas.times import parse_time
 from weekcast.web.charts import chart, for_any_screen, sparkline
 from weekcast.web.dashboard.visit import SIGNALS, NotFound, Visit
@@ -66,11 +67,17 @@ def signals_page(visit: Visit, remark: str = "") -> str:
         measure="Mean" if kind_of(source).ready_made else "Total",
         map=_map(title, places, lambda code: link(region=code)) if places else None,
         places=list(places.items())[:_MOST_REGIONS],
-        download={"source": shown_source(source), "region": region, "from": calendar.label(weeks[0])}
-        | {"to": calendar.label(weeks[-1])},
+        download=_download(visit, source, region, signal, weeks),
         news=visit.listed(visit.news[:_MOST_NEWS]),
         sparkline=sparkline,
     )
+
+
+def _download(visit: Visit, source: str, region: str, key: str, weeks: range) -> dict[str, str]:
+    """The query for the chart's numbers. The table of counts puts a page's project before its name."""
+    signal, stratum = split_stratum(f"{own_name(source)}/{key}" if kind_of(source).counts_pages else key)
+    chosen = {"source": shown_source(source), "region": region, "signal": signal, "stratum": stratum or ALL}
+    return chosen | {"from": visit.calendar.label(weeks[0]), "to": visit.calendar.label(weeks[-1])}
 
 
 def _period(visit: Visit, sent: range) -> range:
