@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import NamedTuple
+from urllib.parse import parse_qsl
 
 from faust.types import AppT
 from faust.web import Request, Response, View
@@ -89,7 +90,7 @@ class _Site:
 
     async def review(self, request: Request) -> _Reply:
         """Store an analyst's mark, and send the browser back to the alert."""
-        form = {name: value for name, value in (await request.post()).items() if isinstance(value, str)}
+        form = dict(parse_qsl((await request.read()).decode(errors="replace")))
         visit = await self._visit(ALERT, request)
         if refusal := self._access.form_refusal(request.headers, form.get("key", "")):
             return _problem(visit, refusal.reason, refusal.status)

@@ -87,6 +87,8 @@ def form(site):
 def test_only_the_pages_own_form_changes_an_alert(site, form):
     path, key = form
     assert site.post(path, {"act": "true"}).status == 403
+    assert site.post(path, {"act": "true", "key": b"\xff"}).status == 403
+    assert site.get(path, "POST", **{"Content-Type": "multipart/form-data"}).status == 403
     assert site.post(path, {"act": "true", "key": key[::-1] + "é"}).status == 403
     assert site.post(path, {"act": "true", "key": key}, **{"Sec-Fetch-Site": "cross-site"}).status == 403
     assert site.post(path, {"act": "true", "key": key}, Host="rebound.example").status == 403
