@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from io import BufferedReader
+from math import inf
 from pathlib import Path
 from typing import cast
 
@@ -20,6 +21,8 @@ _PACKED = (b"\x1f\x8b", b"BZh", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 """How gzip, bzip2, workbooks and Parquet start."""
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """Given a free choice, the library takes short Western tables for Central European or Chinese ones."""
+_MOST_CHAOS = 0.2
+"""The library's own limit for how garbled a text may look."""
 
 
 def display_name(path: Path) -> str:
@@ -90,10 +93,8 @@ def whole_content(file: BufferedReader, source: str) -> bytes:
 
 def decoded(content: bytes, source: str, encoding: str | None = None) -> str:
     """A table's text, in the given encoding or in one that spreadsheets and Windows write."""
-    from charset_normalizer import from_bytes
-
     try:
-        text = content.decode(encoding) if encoding else from_bytes(content, cp_isolation=_USUAL_ENCODINGS).best()
+        text = content.decode(encoding) if encoding else _usual_text(content)
     except LookupError:
         raise WeekcastError(f"there is no text encoding `{encoding}`: try one such as cp1251 or shift_jis") from None
     except UnicodeError:
@@ -101,7 +102,16 @@ def decoded(content: bytes, source: str, encoding: str | None = None) -> str:
     if text is None:
         tried = encoding or "UTF-8, UTF-16 or Windows-1252"
         raise WeekcastError(f"{source}: not text in {tried}: name its encoding, such as --encoding cp1251")
-    return str(text).removeprefix("\ufeff")
+    return text.removeprefix("\ufeff")
+
+
+def _usual_text(content: bytes) -> str | None:
+    """Valid Unicode is taken however odd it looks. Any bytes are valid Windows text, so that must also look right."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(content, cp_isolation=_USUAL_ENCODINGS, threshold=inf)
+    best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    return None if best is None or (best.encoding == "cp1252" and best.chaos > _MOST_CHAOS) else str(best)
 
 
 def text_of(file: BufferedReader, source: str) -> str:

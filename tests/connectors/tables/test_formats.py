@@ -104,6 +104,10 @@ def test_a_sheet_is_chosen_by_name_or_number(read):
         read(book, sheet="Covid")
 
 
+def test_valid_utf8_is_never_taken_for_windows_text(read):
+    assert list(read("week;age;value\n2024-W01;«x»;412\n2024-W02;≥65;37\n")) == ["«x» 2024-W01", "≥65 2024-W02"]
+
+
 def test_another_encoding_is_named(read):
     content = "неделя;регион;случаи\n2024-W01;Россия;5\n".encode("cp1251")
     assert read(content, encoding="cp1251") == {"RU 2024-W01": 5}

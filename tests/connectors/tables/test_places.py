@@ -15,6 +15,8 @@ def table(heading, names):
     "heading, names, options, codes",
     [
         ("location", "1;6;48;US", {}, "US US-AL US-CA US-TX"),
+        ("state_fips", "6;48", {}, "US-CA US-TX"),
+        ("Region", "State of São Paulo", {}, "BR-SP"),
         ("fips", "6", {}, "US-CA"),
         ("location", "06", {"region": "US-CA"}, "US-CA"),
         ("state", "33;35", {"country": "br"}, "BR-RJ BR-SP"),

@@ -47,6 +47,7 @@ primary care,Belgium,2024-W02,ILI rate,total,70
         ("Onset Week,Case Count\n2024-W01,5\n2024-W02,6\n", {}, {"2024-W01": 5, "2024-W02": 6}),
         ("geo_value,time_value,issue,value\nIT,2024-01-01,202403,6\nIT,2024-01-01,202402,5\n", {}, {"IT 2024-W01": 6}),
         ("Woche,Datenstand,Wert\n2024-W01,19.01.2024,6\n2024-W01,12.01.2024,5\n", {}, {"2024-W01": 6}),
+        ("week,seen,n\n2024-W01,2024-03-01,6\n2024-W01,2024-02-01,5\n", {}, {"2024-W01": 6}),
         ("date,n,AsOf\n2024-01-01,5,Figures as of 3 Mar 2024 at 2 PM\n", {}, {"2024-W01": 5}),
     ],
 )
@@ -62,7 +63,7 @@ def test_columns_get_their_roles(read, text, options, expected):
         (ERVISS, {"where": {"kind": "x"}}, "no column is headed `kind`; it has `survtype`"),
         (ERVISS, {"target": "ILI rate", "region": "FR"}, "no region `FR`, only `AT`, `BE`"),
         ("week,origin,value\n2024-W01,GP,1\n2024-W01,lab,2\n", {}, 'differ in `origin`: .* --where "origin=lab"'),
-        ("week,seen,value\n2024-W01,2024-02-01,1\n2024-W01,2024-03-01,2\n", {}, '--map "issued=seen"'),
+        ("week,seen,value\n2024-W01,2023-02-01,1\n2024-W01,2024-03-01,2\n", {}, '--map "issued=seen"'),
         (
             "week,virus,metric,value\n2024-W01,A,tests,1\n2024-W02,A,share,2\n2024-W01,B,tests,3\n",
             {"target": "A"},

@@ -18,6 +18,8 @@ from weekcast.schemas.events import Event, Official, Signal
 from weekcast.schemas.times import DAY_SECONDS, format_time
 
 DEFAULT_SOURCE = "table"
+_LEADING_COLUMNS = 3
+"""Further to the right, a column headed `source` tells where official figures came from."""
 
 
 def table_events(table: Table, options: ImportOptions) -> list[Event]:
@@ -50,19 +52,23 @@ def _is_official(table: Table, options: ImportOptions, from_trends: bool) -> boo
         return False
     if options.target or options.rule.target or options.source:
         return not options.source
-    if _names(table, options, "target") or _names(table, options, "name") or _names(table, options, "source"):
+    if (
+        _names(table, options, "target")
+        or _names(table, options, "name")
+        or _names(table, options, "source", _LEADING_COLUMNS)
+    ):
         return _names(table, options, "target")
     choice = "--target NAME for official figures, --source NAME for signals"
     raise WeekcastError(f"{table.source}: say what the table holds: {choice}")
 
 
-def _names(table: Table, options: ImportOptions, role: str) -> bool:
-    """Whether the table has a column of text for this role."""
+def _names(table: Table, options: ImportOptions, role: str, among: int | None = None) -> bool:
+    """Whether the table has a column of text for this role, perhaps among its first few."""
     if role in options.map:
         return bool(options.map[role])
     if role == "target" and (publisher := official_publisher(table)) and publisher.is_always_official:
         return True
-    return any(heading_kind(heading) == role and table.is_text(at) for at, heading in enumerate(table.header))
+    return any(heading_kind(heading) == role and table.is_text(at) for at, heading in enumerate(table.header[:among]))
 
 
 def official_events(

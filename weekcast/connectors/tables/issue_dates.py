@@ -9,6 +9,7 @@ from weekcast.connectors.tables import roles
 from weekcast.connectors.tables.dates import parse_dates
 from weekcast.connectors.tables.table import Table
 from weekcast.connectors.tables.values import UNDATED, Values, sorted_runs
+from weekcast.connectors.tables.vocabulary import stage
 from weekcast.connectors.tables.when.dated import last_days
 from weekcast.connectors.tables.when.labels import form_of
 from weekcast.connectors.tables.when.numbered import read_numbered
@@ -34,9 +35,12 @@ def with_issues(values: Values, calendar: Calendar, options: TableOptions) -> Va
 
 
 def _with_reports(values: Values, calendar: Calendar) -> Values:
-    """A heading such as `report date` marks the issues if it tells a week's rows apart, and these are no increments."""
+    """A further column of dates marks the issues if a week has several rows, and these are no increments.
+
+    Unless its heading is one such as `report date`, its dates must all lie at the end of their weeks or later.
+    """
     chosen = values.chosen
-    column = roles.report_column(chosen.table, {*roles.taken(chosen.roles), *chosen.when.used})
+    column = next(iter(roles.other_dates(chosen.table, {*roles.taken(chosen.roles), *chosen.when.used})), None)
     if column is None:
         return values
     moments = chosen.weeks.weeks if chosen.weeks.days is None else chosen.weeks.days
@@ -44,6 +48,9 @@ def _with_reports(values: Values, calendar: Calendar) -> Values:
         return values
     dated = replace(values, chosen=replace(chosen, roles=chosen.roles | {"issued": [column]}))
     issued = _times(chosen.table, column, calendar)
+    is_after = issued >= last_days(chosen.weeks.weeks, calendar) * DAY_SECONDS
+    if stage(chosen.table.header[column], "report") is None and not is_after.all():
+        return values
     order, is_first = sorted_runs(moments, chosen.keys.codes, then=issued)
     starts, amounts = np.flatnonzero(is_first), np.nan_to_num(values.amounts[order, 0])
     ends = np.append(starts[1:], len(order)) - 1

@@ -114,7 +114,11 @@ def is_whole(name: str) -> bool:
 def _meanings(name: str) -> dict[str, str]:
     key = place_key(name)
     own = own_names().get(key, {})
-    return own if own or not key.isalpha() or (len(key) < 4 and key.isascii()) else translated_names().get(key, {})
+    if own or not key.isalpha() or (len(key) < 4 and key.isascii()):
+        return own
+    shorter = (key.removeprefix(place_key(prefix)) for prefix in place_data()["prefixes"].split("; "))
+    parts = next((own_names()[rest] for rest in shorter if len(rest) > 3 and rest in own_names()), {})
+    return translated_names().get(key) or {scope: code for scope, code in parts.items() if "-" in code}
 
 
 def _in_scope(meanings: Meanings, scope: str) -> dict[str, str]:

@@ -108,11 +108,11 @@ def issue_roles(table: Table, when: WhenColumns, roles: Roles, options: TableOpt
     return {"issued": dated}
 
 
-def report_column(table: Table, used: Collection[int]) -> int | None:
-    """A column such as `report_date` or `last update`, which dates the issues only if a week has several."""
+def other_dates(table: Table, used: Collection[int]) -> list[int]:
+    """The columns of dates that differ from row to row, first those with a heading such as `report_date`."""
     timed = timed_columns(table, used)
-    found = (at for at, form in timed.items() if form in ("date", "label") and len(table.coded(at).values) > 1)
-    return next((at for at in found if stage(table.header[at], "report") is not None), None)
+    found = [at for at, form in timed.items() if form in ("date", "label") and len(table.coded(at).values) > 1]
+    return sorted(found, key=lambda at: stage(table.header[at], "report") is None)
 
 
 def number_columns(table: Table, used: Collection[int]) -> list[int]:

@@ -39,7 +39,7 @@ def workbook_table(content: bytes, source: str, sheet: str | None, headings: Col
             if not tables:
                 raise WeekcastError(f"{source}: the {'sheet' if sheet else 'workbook'} is empty")
             return max(tables, key=lambda table: table.rows.size)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         problem = "no workbook that can be read, or one that is cut short or has a password; unpack a zip archive first"
         raise WeekcastError(f"{source}: {problem} ({str(error)[:100]})") from None
     others = [other for other in shown if other != name]

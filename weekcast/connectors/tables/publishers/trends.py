@@ -54,7 +54,7 @@ def tidy_trends(table: Table, given: Given, options: TableOptions) -> tuple[Tabl
     given = {"start" if weekday == SUNDAY else "date": [table.header[dates]]} | given
     options = structs.replace(options, days="mean") if weekday is None else options
     if _is_gtrendsr(table):
-        return table, {"value": ["hits"], "name": ["keyword"], "region": ["geo"]} | given, options
+        return table, {"value": ["hits"], "name": ["keyword"], "country": ["geo"]} | given, options
     terms = [at for at, heading in enumerate(table.header) if _TERM_AND_PLACE.fullmatch(heading)]
     if not terms:
         return table, given, options
