@@ -4,7 +4,7 @@ import pytest
 
 from tests.events import official, signal, tick, view
 from tests.pipeline import Pipeline
-from weekcast.engine.board import scheduling as nowcasting
+from weekcast.engine.board import family_models
 from weekcast.engine.queries.checkup import history_findings
 from weekcast.schemas import limits
 from weekcast.schemas.codec import encode
@@ -50,9 +50,9 @@ def test_too_many_values_stop_only_their_model_until_fewer_are_chosen(monkeypatc
 
 
 def test_a_model_that_fails_stops_no_other_and_catches_up_once_mended(monkeypatch, caplog):
-    make = nowcasting.make_forecaster
-    monkeypatch.setattr(nowcasting, "make_forecaster", lambda target: make(target) if target.region == "IT" else 1 / 0)
-    pipeline = sent(FIGURES)
+    make, apart = family_models.make_forecaster, Settings(targets=(Target("ili", "FR", parameters={"penalty": 1}),))
+    monkeypatch.setattr(family_models, "make_forecaster", lambda one: make(one) if one.region == "IT" else 1 / 0)
+    pipeline = sent(FIGURES, apart)
     pipeline.send([])
     assert pipeline.board.nowcasts.problems() == {
         Series("ili", "FR"): "the model failed: ZeroDivisionError: division by zero"
@@ -61,7 +61,7 @@ def test_a_model_that_fails_stops_no_other_and_catches_up_once_mended(monkeypatc
     monkeypatch.undo()
     pipeline.restart()
     pipeline.send([])
-    assert {one.id: one for one in pipeline.nowcasts} == {one.id: one for one in sent(FIGURES).nowcasts}
+    assert {one.id: one for one in pipeline.nowcasts} == {one.id: one for one in sent(FIGURES, apart).nowcasts}
 
 
 def test_run_and_doctor_say_which_series_has_no_estimate(weekcast, monkeypatch, tmp_path):

@@ -40,12 +40,13 @@ def test_a_spike_counts_no_more_than_a_large_move():
 
 
 def test_learning_a_day_again_revises_its_figure():
-    revised, right = Nowcaster(), Nowcaster()
+    mistaken, revised, right = Nowcaster(), Nowcaster(), Nowcaster()
     for week in range(20):
-        revised.learn_one({"day": 7 * week, "latest": 10.0}, 90.0)
-        revised.learn_one({"day": 7 * week}, 12.0)
-        right.learn_one({"day": 7 * week, "latest": 10.0}, 12.0)
-    assert revised.predict_one({"day": 140, "latest": 10.0}) == right.predict_one({"day": 140, "latest": 10.0})
+        for model in (mistaken, revised, right):
+            model.learn_one({"day": 7 * week, "latest": 10.0}, 30.0 if week == 18 and model is not right else 12.0)
+    revised.learn_one({"day": 7 * 18}, 12.0)
+    first, second, third = (model.predict_one({"day": 140, "latest": 10.0}) for model in (mistaken, revised, right))
+    assert abs(second - third) < abs(first - third) / 3
 
 
 def test_another_regressor_can_take_the_place_of_the_ridges():

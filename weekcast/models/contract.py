@@ -6,11 +6,12 @@ A model is a module with `forecaster(target)`, listed in `registry.py`. There ar
   adds intervals, revisions and every horizon, and lets a backtest choose the weeks to train on.
 - Implement `Forecaster` yourself. It streams and is backtested week by week, but its training cannot be chosen.
 
+A `Replay` is also a `JointForecaster`, which is how the default model learns from all series of a target at once.
 `read_parameters` validates the model's own settings.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import msgspec
@@ -80,6 +81,8 @@ class History:
     first_week: int
     values: Floats
     """A row for each week from `first_week` on, a column for each of `columns`. NaN is missing. It may be empty."""
+    related: Mapping[str, Figures] = field(default_factory=dict)
+    """The figures of other targets for the same region and stratum, by target."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +136,23 @@ class Forecaster(Protocol):
         ...
 
 
+@runtime_checkable
+class JointForecaster(Protocol):
+    """Estimates several series of one target together. Results are as pure as a `Forecaster`'s, and by series."""
+
+    def rounds(
+        self, histories: Sequence[History], weeks: Sequence[int], horizons: bool = False
+    ) -> Iterator[list[list[Estimate]]]:
+        """For each of the ascending `weeks`, the estimates as it closed: horizon 0, or with `horizons` all of them."""
+        ...
+
+    def currents(
+        self, histories: Sequence[History], week: int, running: Sequence[Running | None]
+    ) -> list[list[Estimate]]:
+        """As `Forecaster.current`."""
+        ...
+
+
 @dataclass(frozen=True)
 class Past:
     """What is known once `week` has closed. It is valid during one call: a learner copies what it wants to keep."""
@@ -143,6 +163,8 @@ class Past:
     """Each week's figure, with the revisions that are still expected allowed for."""
     running: Floats | None = None
     """Stands in for the signals of `week`, when that week is still running."""
+    expected: float | None = None
+    """What the official figures alone say about `week`, when an estimate is asked for."""
 
     @property
     def calendar(self) -> Calendar:

@@ -1,53 +1,84 @@
-"""The default model's estimate from changes, as a River regressor."""
+"""What signals add to the official figures, as a River regressor."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from river import base
 
 from weekcast.models import tuning
 from weekcast.models.contract import Floats
-from weekcast.models.default.explanation import Explanation, limited
-from weekcast.models.default.pool import SignalPool
-from weekcast.models.default.terms import DAY, FIGURE, LAGS, SIGNALS, designs, week_row
-from weekcast.models.maths.regression import Ridge, week_weights
-from weekcast.models.maths.scale import LogScale
+from weekcast.models.default.pool import Pooled, SignalPool, Signals
+from weekcast.models.maths.ridge import Likeness, OnlineRidge
+from weekcast.models.maths.year import holiday_terms, season_terms
 
-CONTEXT = ("day", "gap", "latest", "previous", "earlier", "baseline", "volume")
-"""The features that are not signals."""
-VOLUME = "volume"
+CONTEXT = ("day", "gap", "latest", "previous", "earlier", "baseline", "volume", "expected", "spread", "signals")
+"""The features that are not the change of one signal."""
+LEVEL_SUFFIX = "\tlevel"
+
+_GAPS = 6
+"""Each gap up to this has a ridge of its own, and longer ones share the last."""
+_REVISED_WEEKS = 13
+_LIKENESS = Likeness(4, tuning.SIGNAL_LIKENESS_TERMS)
+
+
+class Explanation(NamedTuple):
+    """A prediction, and how far each signal that took part moved it, in the figures' unit."""
+
+    value: float
+    effects: dict[str, float]
+    narrowing: float = 1.0
+    """The size of its errors so far against those of `expected`."""
+
+
+class _Week(NamedTuple):
+    """One example. A departure is the logarithm of a figure over the expected one, after adding `shift` to both."""
+
+    gap: int
+    latest: float
+    expected: float
+    usual: float
+    shift: float
+    signals: Signals
+    pooled: Pooled | None
+    terms: Floats
+
+    def departure(self, figures: Any) -> Any:
+        return _departure(figures, self.expected, self.shift)
+
+    def figure(self, departures: Any) -> Any:
+        return np.maximum(self.expected + (self.expected + self.shift) * np.expm1(departures), 0.0)
 
 
 class Nowcaster(base.Regressor):
-    """Predicts how far a figure has moved since the newest official one, from how far the signals have moved.
+    """Predicts a week's figure from how far its signals depart from what the official figures led one to expect.
 
-    Signals are ranked by their running correlation with the target, and the best are pooled into a few indices. A
-    ridge regression maps the indices, the trend, the newest figure and the time of year to the change in the figure's
-    logarithm, and the most similar past weeks correct it. A second ridge starts from the baseline instead of the
-    newest figure, and gains weight where that is noisy or old. Working on changes makes the model indifferent to a
-    platform's growth, and to signals whose counts jump for good.
+    Each signal has a running line to the figures. The best by correlation are pooled, and a ridge regression weighs
+    what the pools say. Its correction counts as far as such corrections have proved right. `learn_one` updates running
+    sums, in the same time however long the history, and `predict_one` fits nothing.
 
     Every feature is optional:
 
-    - `latest`, `previous`, `earlier`: the three newest official figures. By default, the newest target learned.
-    - `baseline`: the usual figure of the last months.
+    - `latest`, `previous`: the two newest official figures. By default, the newest target learned.
+    - `expected`, `spread`: a forecast from the figures alone, by default `latest`, and its usual error in logs.
+    - `baseline`: the usual figure.
     - `gap`: weeks from the newest official figure to the week predicted.
-    - `day`: the middle of the week, in days since 1970. Learning a day again revises its figure.
+    - `day`: the middle of the week, in days since 1970. Learning one of the last 13 days again revises its figure.
     - `volume`: the change that all signals share.
-    - any other: a signal's change in logarithm over the gap or, if its name ends in `HEIGHT_SUFFIX`, the logarithm
+    - `signals`: the values of many signals at once, as `Signals`.
+    - any other: a signal's change in logarithm over the gap or, if its name ends in `LEVEL_SUFFIX`, the logarithm
       of its ratio to its own baseline.
 
     Parameters
     ----------
     pools
-        How many of the best signals make up each index.
+        How many of the best signals make up each pool.
     penalty
         The strength of the ridge.
     half_life
         The number of figures after which a week counts half.
     regressor
-        Another River regressor, to learn the change from the same terms instead of the ridges.
+        Another River regressor, to learn the departure from the same terms instead of the ridge.
 
     Examples
     --------
@@ -59,9 +90,11 @@ class Nowcaster(base.Regressor):
     >>> model = Nowcaster()
     >>> for week in range(2, 100):
     ...     model.learn_one(features(week), cases[week])
-    >>> round(cases[98]), round(cases[100]), round(model.predict_one(features(100)), -1)
-    (90, 103, 100.0)
+    >>> round(cases[98]), round(cases[100]), 100 < model.predict_one(features(100)) < 108
+    (90, 103, True)
     """
+
+    STORED = ("pool", "ridges", "records", "newest", "mean_root")
 
     def __init__(
         self,
@@ -74,124 +107,156 @@ class Nowcaster(base.Regressor):
         self.penalty = penalty
         self.half_life = half_life
         self.regressor = regressor
-        self._pool = SignalPool(pools)
-        self._weeks = np.empty((0, SIGNALS.start + 1 + 2 * len(pools)))
+        self.pool = SignalPool(pools)
+        self.ridges = [OnlineRidge(penalty * tuning.PENALTY_FACTOR, 0.5 ** (1 / half_life)) for _ in range(_GAPS)]
+        self.records = np.zeros((_GAPS, 5))
+        """By gap, running sums over the corrections as first made: weeks, correction times departure, correction
+        squared, and the errors with and without it."""
+        self.newest = 0.0
+        self.mean_root = np.zeros(2)
+        """The number of figures, and the sum of their roots."""
+        self._learned: dict[float, tuple[_Week, float, float]] = {}
+        """By day: the last examples, each with its departure and weight."""
 
     def learn_one(self, x: dict[Any, Any], y: Any) -> None:
-        figure = max(float(y), 0.0)
-        if not math.isfinite(figure) or self.revise(_number(x, "day", math.nan), figure):
+        figure, day = max(float(y), 0.0), _number(x, "day", math.nan)
+        if not math.isfinite(figure):
             return
-        scale, (latest, _, _, baseline) = LogScale.of(np.append(self._weeks[:, FIGURE], figure)), self._lags(x)
-        moves = limited(scale.log(figure) - scale.log(np.array([latest, baseline])))
-        # Its indices are those from before its figure was known, so the ridge learns how far to trust them.
-        week = self._row(x, self._pool.learn(_signals(x), moves).indices, figure)
-        self._weeks = np.concatenate([self._weeks[1 - tuning.TRAINING_WEEKS :], week])
-        if self.regressor is not None:
-            self.regressor.learn_one(dict(enumerate(designs(week, scale)[0].terms[0].tolist())), float(moves[0]))
+        if day in self._learned:
+            week, departure, weight = self._learned[day]
+            self._learned[day] = week, week.departure(figure), weight
+            if self.regressor is None and len((ridge := self.ridges[min(week.gap, _GAPS) - 1]).moments):
+                left = weight * ridge.memory ** sum(other > day for other in self._learned)
+                ridge.correct(week.terms, week.departure(figure) - departure, left)
+            return
+        week, _, _ = learned = self.learn_correction(x, figure)
+        if day == day:
+            self._learned = dict([*self._learned.items()][1 - _REVISED_WEEKS :]) | {day: learned}
+        self.learn_signals(week.signals, figure, week.latest)
 
-    def revise(self, day: float, figure: float) -> bool:
-        """Replace the figure of a week already learned, and tell whether there was one."""
-        same = self._weeks[:, DAY] == day
-        self._weeks[same, FIGURE] = figure
-        return bool(same.any())
+    def learn_correction(self, x: dict[Any, Any], figure: float) -> tuple[_Week, float, float]:
+        """The first half of `learn_one`. A week can teach it at several gaps, before its signals are learned once."""
+        week = self._week(x)
+        departure, spread = float(week.departure(figure)), _number(x, "spread", tuning.ASSUMED_SPREAD)
+        height = math.sqrt(figure + week.shift) * math.sqrt(week.expected + week.shift)
+        height /= tuning.MEAN_TO_USUAL * week.usual + week.shift
+        weight = min(height**tuning.HIGH_WEEK_POWER, tuning.HEAVIEST_WEEK)
+        weight *= min(1, tuning.MISTYPED_SPREADS * spread / (abs(departure) + 1e-9)) ** 2
+        if self.regressor is not None:
+            self.regressor.learn_one(dict(enumerate(week.terms.tolist())), departure)
+        elif week.pooled is not None or "expected" not in x:
+            at = min(week.gap, _GAPS) - 1
+            correction = self._correction(at, week, spread)
+            errors = np.minimum(np.abs(departure - np.array([self._trust(at) * correction, 0])) / spread, 8)
+            self.records[at] *= tuning.RECORD_MEMORY
+            self.records[at] += 1, weight * correction * departure, weight * correction**2, *(weight**0.5 * errors)
+            self.ridges[at].learn_many(week.terms[None], np.array([departure]), np.array([weight]))
+        return week, departure, weight
+
+    def learn_signals(self, signals: Signals, figure: float, earlier: float) -> None:
+        """The second half. `earlier` is the figure of the week that the signals' `before` values are of."""
+        self.newest, self.mean_root = figure, tuning.CORRELATION_MEMORY * self.mean_root + (1, math.sqrt(figure))
+        self.pool.learn(signals, figure, earlier, self._usual())
 
     def predict_one(self, x: dict[Any, Any]) -> float:
         return self.explain_one(x).value
 
     def explain_one(self, x: dict[Any, Any]) -> Explanation:
         """The prediction, with each signal's effect in the target's unit."""
-        if len(self._weeks) < tuning.LEAST_TRAINING_WEEKS:
-            return Explanation(float(self._lags(x)[0]), {})
-        scale, pooled = self.scale, self._pool.pool(_signals(x))
-        week = self._row(x, pooled.indices, math.nan)
-        fit = self._ridges(week, scale) if self.regressor is None else _delegate(self.regressor, week, scale)
-        change, slopes, confidence = fit
-        names, pulls = pooled.names, pooled.shares @ slopes[1:]
-        if volume := week[0, SIGNALS][0]:
-            names, pulls = [*names, VOLUME], np.append(pulls, volume * slopes[0])
-        return Explanation.of(scale, scale.log(week[0, LAGS][0]), change, names, pulls, confidence)
-
-    @property
-    def scale(self) -> LogScale:
-        """The scale of the figures learned."""
-        return LogScale.of(self._weeks[:, FIGURE])
-
-    def weeks_until(self, x: dict[Any, Any]) -> Floats:
-        """The weeks that it remembers and then this one, without its signals, as rows of `week_row`."""
-        return np.concatenate([self._credible(self.scale), self._row(x, np.zeros(2 * len(self.pools)), math.nan)])
+        week, narrowing, views = self._week(x), 1.0, 3 * len(self.pools)
+        if self.regressor is not None:
+            correction, slopes = _delegate(self.regressor, week.terms, views)
+        elif not len(trained := np.flatnonzero(self.records[:, 0])) or (week.pooled is None and "expected" in x):
+            return Explanation(week.expected, {})
+        else:
+            at = int(trained[np.abs(trained + 1 - week.gap).argmin()])
+            correction = self._trust(at) * self._correction(at, week, _number(x, "spread", tuning.ASSUMED_SPREAD))
+            slopes = self._trust(at) * self.ridges[at].coefficients[:views]
+            narrowing = float(np.divide(*(self.records[at, 3:] + tuning.NARROWING_DOUBT)))
+        value, effects = float(week.figure(np.clip(correction, -2, 2))), {}
+        if (pooled := week.pooled) is not None:
+            of_pools = np.dot(tuning.VIEW_FACTORS, slopes.reshape(3, -1))
+            pulls = (pooled.shares @ of_pools) * (week.departure(pooled.own_changes) - week.departure(week.latest))
+            moved = (value + week.shift) * -np.expm1(-np.clip(pulls, -2, 2))
+            effects = {week.signals.names[at]: effect for at, effect in zip(pooled.places, moved.tolist(), strict=True)}
+        return Explanation(value, effects, narrowing)
 
     def ranking(self) -> list[tuple[str, float]]:
         """The best signals, each with its correlation to the target, shrunk where it rests on few weeks."""
-        return self._pool.ranking()
+        return self.pool.ranking()
 
-    def _ridges(self, week: Floats, scale: LogScale) -> tuple[float, Floats, float]:
-        """The change in logs since the newest figure, its slope in each of `SIGNALS`, and the confidence."""
-        learned = self._credible(scale)
-        near, far, situations = designs(np.concatenate([learned, week]), scale)
-        changes = limited(scale.log(learned[:, FIGURE]) - near.start[:-1])
-        weights = week_weights(near.start[:-1] + changes / 2, self.half_life)
-        # The `near` ridge starts from the newest figure and the `far` one from the baseline, `lead` below it.
-        lead = near.start - far.start
-        first = Ridge.fit(near.terms[:-1], changes, weights, self.penalty)
-        second = Ridge.fit(far.terms[:-1], changes + lead[:-1], weights, self.penalty)
-        share = 1 / (1 + (second.squared_error / first.squared_error) ** tuning.RIDGE_PREFERENCE)
-        offsets = situations[:-1] - situations[-1]
-        from_near = near.terms[-1] @ first.coefficients + first.correction(offsets)
-        from_far = far.terms[-1] @ second.coefficients + second.correction(offsets) - lead[-1]
-        slopes = (1 - share) * near.signal_slopes(first.coefficients) + share * far.signal_slopes(second.coefficients)
-        change = float((1 - share) * from_near + share * from_far)
-        # With few weeks learned, or none like this one, the newest figure is the safer guess.
-        confidence = first.confidence(near.terms[-1], tuning.CHANGES_USUAL_LEVERAGE)
-        # High figures have always fallen back, but that says little about an outbreak beyond all experience.
-        (latest, previous, earlier, _), ceiling = (
-            scale.log(week[0, LAGS]),
-            near.start[: -tuning.LEAST_TRAINING_WEEKS].max(),
-        )
-        if change < 0 and ceiling < earlier < previous < latest:
-            confidence *= math.exp(-tuning.RECORD_CAUTION * (previous - ceiling))
-        return change, slopes, confidence
+    def rescale(self, factor: float) -> None:
+        """The figures learned would be `factor` times as large under a new case definition."""
+        self.pool.rescale(factor)
+        self.newest, self.mean_root = self.newest * factor, self.mean_root * (1, math.sqrt(factor))
 
-    def _credible(self, scale: LogScale) -> Floats:
-        """The weeks learned, without those that rest on a figure far above all others, as a mistyped one is."""
-        highest = scale.log(np.maximum(self._weeks[:, FIGURE], self._weeks[:, LAGS].max(axis=1)))
-        credible = (
-            highest
-            < scale.log(np.partition(self._weeks[:, FIGURE], -tuning.CREDIBLE_RANK)[-tuning.CREDIBLE_RANK])
-            + tuning.MISTYPED
-        )
-        return self._weeks[credible] if credible.sum() >= tuning.LEAST_TRAINING_WEEKS else self._weeks
+    def _usual(self) -> float:
+        return float(self.mean_root[1] / (self.mean_root[0] + 1e-300)) ** 2
 
-    def _lags(self, x: dict[Any, Any]) -> Floats:
-        """The three newest figures and the baseline. A missing one repeats the one before."""
-        lags = [self._weeks[-1, FIGURE] if len(self._weeks) else 0.0]
-        for name in ("latest", "previous", "earlier", "baseline"):
-            lags.append(max(_number(x, name, lags[-1]), 0.0))
-        return np.array(lags[1:])
+    def _trust(self, at: int) -> float:
+        """The share of its corrections that would have been best so far."""
+        products, squares = self.records[at, 1:3] + tuning.TRUST_DOUBT * np.array([tuning.FIRST_TRUST, 1])
+        return min(max(products / squares, 0.0), tuning.LARGEST_TRUST)
 
-    def _row(self, x: dict[Any, Any], indices: Floats, figure: float) -> Floats:
-        day, gap = _number(x, "day", math.nan), max(_number(x, "gap", 1.0), 1.0)
-        return week_row(figure, day, gap, self._lags(x), np.append(limited(_number(x, VOLUME, 0.0)), indices))
+    def _correction(self, at: int, week: _Week, spread: float) -> float:
+        """Less of it in a week unlike those learned, and none of what only a news story could explain."""
+        ridge = self.ridges[at]
+        correction = float(ridge.predict_many(week.terms[None])[0]) / (1 + ridge.leverage(week.terms))
+        return correction / (1 + (correction / (tuning.INCREDIBLE_SPREADS * spread + 1e-9)) ** 4)
+
+    def _week(self, x: dict[Any, Any]) -> _Week:
+        latest = max(_number(x, "latest", self.newest), 0.0)
+        previous, expected = (max(_number(x, name, latest), 0.0) for name in ("previous", "expected"))
+        usual = max(_number(x, "baseline", self._usual() or latest), 0.0)
+        gap, day = max(round(_number(x, "gap", 1)), 1), _number(x, "day", math.nan)
+        shift = tuning.FIGURE_SHIFT * usual + 1e-100
+        signals = x["signals"] if isinstance(x.get("signals"), Signals) else _from_changes(x, latest, usual)
+        pooled = self.pool.pool(signals, latest, gap)
+        views, means = np.zeros((3, len(self.pools))), np.zeros(2)
+        if pooled is not None:
+            views, means = (_departure(one, expected, shift) for one in (pooled.views, pooled.usual))
+        back, before = _departure(np.array([latest, previous]), expected, shift)
+        season, holidays = np.zeros(2), np.zeros(4)
+        if day == day:  # Three days less centre the last holiday terms on Christmas and the weeks around it.
+            season, holidays = season_terms(day), np.subtract(*holiday_terms([day - 3, day - 3 - 7 * gap]))[-5:-1]
+        height = -_departure(tuning.MEAN_TO_USUAL * usual, latest, shift)
+        terms = [
+            (views.T * tuning.VIEW_FACTORS).T.ravel(),
+            tuning.HEIGHT_FACTOR * np.array([back, *means]),
+            [tuning.TREND_FACTOR * (back - before), tuning.VOLUME_FACTOR * min(max(_number(x, "volume", 0.0), -1), 1)],
+            tuning.SEASON_FACTOR * np.array([*season, 0.6]),
+            tuning.HOLIDAY_FACTOR * holidays,
+            tuning.LIKENESS_FACTOR
+            * _LIKENESS(np.array([height, back - before, *season]) * tuning.SIGNAL_SITUATION_FACTORS),
+        ]
+        return _Week(gap, latest, expected, usual, shift, signals, pooled, np.concatenate(terms))
 
 
-def _delegate(regressor: base.Regressor, week: Floats, scale: LogScale) -> tuple[float, Floats, float]:
-    """As `Nowcaster._ridges`, with slopes measured by leaving each term out."""
-    design = designs(week, scale)[0]
-    terms: dict[Any, float] = dict(enumerate(design.terms[0].tolist()))
-    slopes = []
-    change = float(regressor.predict_one(terms) or 0.0)
-    for key, term in list(terms.items())[-len(design.signal_factors) :]:
-        slopes.append(term and (change - float(regressor.predict_one(terms | {key: 0.0}) or 0.0)) / term)
-    finite = np.nan_to_num([change, *slopes], posinf=0, neginf=0)
-    return float(finite[0]), design.signal_slopes(finite[1:]), 1.0
+def _departure(figures: Any, expected: float, shift: float) -> Any:
+    return np.minimum(np.maximum(np.log((figures + shift) / (expected + shift)), -2), 2)
 
 
-def _signals(x: dict[Any, Any]) -> dict[Any, Any]:
-    signals = x.copy()
-    for name in CONTEXT:
-        signals.pop(name, None)
-    return signals
+def _from_changes(x: dict[Any, Any], latest: float, usual: float) -> Signals:
+    """A signal given by its change counts as a series that stood at the newest figure, and has moved that far."""
+    changes = {str(name): _number(x, name, math.nan) for name in x if name not in CONTEXT}
+    names = tuple(sorted(changes))
+    starts = np.array([usual if name.endswith(LEVEL_SUFFIX) else latest for name in names])
+    now = starts * np.exp(np.clip([changes[name] for name in names], -2, 2))
+    return Signals(names, now, np.full(len(names), latest))
 
 
-def _number(x: dict[Any, Any], name: str, default: float) -> float:
+def _delegate(regressor: base.Regressor, terms: Floats, views: int) -> tuple[float, Floats]:
+    """Its correction, and the slopes of that in the first terms, measured by leaving each out."""
+    given: dict[Any, float] = dict(enumerate(terms.tolist()))
+    correction = float(regressor.predict_one(given) or 0.0)
+    slopes = [
+        term and (correction - float(regressor.predict_one(given | {key: 0.0}) or 0.0)) / term
+        for key, term in list(given.items())[:views]
+    ]
+    finite = np.nan_to_num([correction, *slopes], posinf=0, neginf=0)
+    return float(finite[0]), finite[1:]
+
+
+def _number(x: dict[Any, Any], name: Any, default: float) -> float:
     value = x.get(name)
     return float(value) if value is not None and math.isfinite(value) else default

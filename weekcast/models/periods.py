@@ -16,15 +16,15 @@ class Periods:
     """Which weeks count, and which are comparable."""
 
     def __init__(self, calendar: Calendar, target: Target) -> None:
-        self._excluded = [(calendar.parse(first), calendar.parse(last)) for first, last in target.exclude]
-        self._changes = sorted(map(calendar.parse, target.definition_changes))
+        self.excluded_spans = [(calendar.parse(first), calendar.parse(last)) for first, last in target.exclude]
+        self.changes = sorted(map(calendar.parse, target.definition_changes))
 
     def excluded(self, week: int) -> bool:
-        return any(first <= week <= last for first, last in self._excluded)
+        return any(first <= week <= last for first, last in self.excluded_spans)
 
     def definition(self, week: int) -> int:
         """How many changes of case definition there had been by this week."""
-        return bisect_right(self._changes, week)
+        return bisect_right(self.changes, week)
 
 
 def season_start(calendar: Calendar, target: Target, figures: Mapping[int, float]) -> int:

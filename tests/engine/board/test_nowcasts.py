@@ -7,7 +7,7 @@ from msgspec import structs
 
 from tests.events import official, post, signal, tick, view
 from tests.pipeline import Pipeline
-from weekcast.engine.board import scheduling as nowcasting
+from weekcast.engine.board import family_models
 from weekcast.schemas.events import Official, Pageview, Signal
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
@@ -159,12 +159,12 @@ def test_only_models_whose_inputs_changed_run_again_after_a_restart(monkeypatch)
         for number, week in enumerate(weeks)
         for region in ("FR", "IT")
         for event in (
-            Official(target="ili", region=region, week=week, value=5.0 + number),
+            Official(target=f"ili-{region}", region=region, week=week, value=5.0 + number),
             local_signal(week, region, 1.0 + number),
         )
     )
-    made, make = [], nowcasting.make_forecaster
-    monkeypatch.setattr(nowcasting, "make_forecaster", lambda target: made.append(target.region) or make(target))
+    made, make = [], family_models.make_forecaster
+    monkeypatch.setattr(family_models, "make_forecaster", lambda target: made.append(target.region) or make(target))
     pipeline.restart()
     assert (pipeline.send([]), made) == ([], [])
     revised = pipeline.send([local_signal(weeks[20], "IT", 99.0)])
@@ -172,7 +172,8 @@ def test_only_models_whose_inputs_changed_run_again_after_a_restart(monkeypatch)
 
 
 def test_an_update_that_was_stopped_is_completed_by_the_next():
-    events = [official(f"2024-W{week:02}", week, region=region) for week in range(1, 30) for region in ("FR", "IT")]
+    weeks = [(f"2024-W{week:02}", week) for week in range(1, 30)]
+    events = [official(*one, region=region) | {"target": region} for one in weeks for region in ("FR", "IT")]
     whole, stopped, asked = Pipeline(), Pipeline(), count()
     whole.send(events)
     stopped.append(events)

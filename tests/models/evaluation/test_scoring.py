@@ -6,7 +6,7 @@ from scipy import stats
 
 from tests.histories import FIRST, ISO, epidemics
 from weekcast.models.contract import Estimate
-from weekcast.models.evaluation.scoring import score
+from weekcast.models.evaluation.scoring import gain_interval, score
 from weekcast.models.periods import season_start
 from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.settings import Target
@@ -26,7 +26,19 @@ def test_scores_agree_with_their_definitions():
     assert scores.pearson == pytest.approx(stats.pearsonr(values, figures)[0])
     assert scores.spearman == pytest.approx(stats.spearmanr(values, figures)[0])
     assert (scores.coverage_50, scores.coverage_90) == (2 / 6, 3 / 6)
-    assert (scores.peak_errors, scores.peak_error, scores.peaks_near) == ((-1, -1), 1, 2)
+
+
+def test_a_peak_counts_only_in_a_season_that_shows_it():
+    wave, rise = [20 - abs(week - 10) for week in range(21)], list(range(21))
+    scores = scored([*wave[1:], 0, *rise, 5], [*wave, *rise, 5], "a" * 21 + "b" * 21 + "c")
+    assert (scores.peak_errors, scores.peak_error, scores.peaks_near) == ((-1,), 1, 1)
+
+
+def test_the_interval_of_a_gain_holds_zero_unless_the_gain_is_steady():
+    random = np.random.default_rng(0)
+    first, second = random.normal(size=(2, 100))
+    assert gain_interval(first, second)[0] < 0 < gain_interval(first, second)[1]
+    assert gain_interval(first / 2, first) == pytest.approx((0.5, 0.5))
 
 
 def test_the_interval_score_equals_its_form_as_a_sum_over_intervals():

@@ -1,6 +1,7 @@
 """Gather what a model of one target and region may see."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,10 @@ from weekcast.engine.geography import Geography
 from weekcast.engine.messages import UNPLACED
 from weekcast.engine.patterns import matches_source
 from weekcast.models.contract import History, Running
+from weekcast.models.families import related_targets
+from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import ALL, normal_region
+from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.sources import kind_of
 from weekcast.schemas.times import WEEK_SECONDS
@@ -53,8 +57,37 @@ class ModelInputs:
 
     def history(self, target: Target, last_week: int) -> History:
         """Signals up to `last_week`, and every figure as it was issued."""
-        figures = self._figures.as_issued(target.series)
-        return build_history(self._settings.calendar, target, figures, list(self._inputs(target, last_week)), last_week)
+        (history,), problems = self.histories([target], last_week)
+        if problems:
+            raise WeekcastError(*problems.values())
+        return history
+
+    def histories(self, targets: Sequence[Target], last_week: int) -> tuple[list[History], dict[Series, str]]:
+        """The same for several series. One whose signals cannot be had gets none, and the reason is returned too."""
+        calendar, everything = self._settings.calendar, set(self._figures.series())
+        names, built, found, problems = {series.target for series in everything}, dict[object, History](), [], {}
+        for target in targets:
+            figures, inputs = self._figures.as_issued(target.series), list(self._inputs(target, last_week))
+            # Regions that have only their country's signals share one table of them.
+            alike = (figures.week.min(initial=last_week), *((*one[:2], *one.kept) for one in inputs))
+            try:
+                history = built.get(alike) or built.setdefault(
+                    alike, build_history(calendar, target, figures, inputs, last_week)
+                )
+            except WeekcastError as error:
+                history, problems[target.series] = build_history(calendar, target, figures, [], last_week), str(error)
+            others = (target.series._replace(target=name) for name in related_targets(target, names))
+            related = {other.target: self._figures.as_issued(other) for other in others if other in everything}
+            found.append(replace(history, target=target, figures=figures, related=related))
+        return found, problems
+
+    def corrected(self, history: History) -> History:
+        """With the figures as corrected, or the very same history if none was."""
+        series = history.target.series
+        figures = self._figures.as_corrected(series)
+        related = {name: self._figures.as_corrected(series._replace(target=name)) for name in history.related}
+        same = figures is history.figures and all(related[name] is history.related[name] for name in related)
+        return history if same else replace(history, figures=figures, related=related)
 
     def running(self, target: Target, week: int) -> SoFar | None:
         """The open week so far. None if nothing has come for it."""

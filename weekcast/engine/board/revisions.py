@@ -1,6 +1,7 @@
 """Number the nowcasts that are sent, so that one id never has two contents, and keep the track record."""
 
 from collections.abc import Iterable, Mapping
+from math import inf
 from typing import NamedTuple
 
 import msgspec
@@ -38,19 +39,19 @@ class Revisions:
         self._calendar = calendar
         self._pages: Shelf[_PageKey, dict[int, _SentWeek]] = Shelf("track", _PageKey, dict[int, _SentWeek])
         self._numbers: dict[Series, set[int]] = {}
-        self._unread: dict[Series, dict[str, bytes | None]] = {}
-        """Stored pages are decoded only when their series is needed, so that a reader's views are not held up."""
+        self._unread: dict[_PageKey, dict[str, bytes | None]] = {}
+        """Stored pages are decoded only when they are needed, so that a reader's views are not held up."""
         self._unsent: list[Nowcast] = []
 
-    def track(self, series: Series) -> dict[int, Nowcast]:
-        """Each closed week's horizon 0, from the figures issued by that week's end, in order of week."""
-        self._read(series)
-        pages = (self._pages.get(_key(series, number), {}) for number in sorted(self._numbers.get(series, ())))
-        return {week: one.closing for page in pages for week, one in sorted(page.items()) if one.closing}
+    def track(self, series: Series, first: float = -inf) -> dict[int, Nowcast]:
+        """Each closed week's horizon 0 from `first` on, made from the figures issued by its end, in order of week."""
+        numbers = sorted(number for number in self._numbers.get(series, ()) if (number + 1) * _PAGE_WEEKS > first)
+        weeks = (item for number in numbers for item in sorted(self._page(_key(series, number)).items()))
+        return {week: one.closing for week, one in weeks if one.closing and week >= first}
 
     def rewrite_track(self, series: Series, fresh: Mapping[int, Nowcast], first: int, closed: int) -> None:
         """Make `fresh` the track record from the week `first` on, and send what differs."""
-        stored = {week: one for week, one in self.track(series).items() if week >= min(first, closed + 1)}
+        stored = self.track(series, min(first, closed + 1))
         for week in sorted(fresh.keys() | stored.keys()):
             old, new = stored.get(week), fresh.get(week)
             if old == new:
@@ -65,9 +66,8 @@ class Revisions:
     def send(self, nowcast: Nowcast) -> Nowcast:
         """Number the nowcast, and queue it unless it says what the last revision said."""
         series, week = nowcast.series, self._calendar.parse(nowcast.week)
-        self._read(series)
         digest = xxh3_64_intdigest(msgspec.msgpack.encode(structs.replace(nowcast, id="", revision=0)))
-        page = self._pages.get(_key(series, week // _PAGE_WEEKS), {})
+        page = self._page(_key(series, week // _PAGE_WEEKS))
         revision, last = page.get(week, _SentWeek()).sent.get(nowcast.horizon, (-1, None))
         revision += digest != last
         nowcast_id = output_id(*series.parts, nowcast.week, nowcast.horizon, revision)
@@ -89,21 +89,21 @@ class Revisions:
         return self._pages.changes()
 
     def load(self, chunks: Chunks) -> None:
-        for name, (target, region, number, stratum) in self._pages.keys_in(chunks).items():
-            series = Series(target, region, stratum)
-            self._unread.setdefault(series, {})[name] = chunks[name]
-            self._numbers.setdefault(series, set()).add(number)
+        for name, key in self._pages.keys_in(chunks).items():
+            self._unread[key] = {name: chunks[name]}
+            self._numbers.setdefault(Series(key.target, key.region, key.stratum), set()).add(key.number)
 
-    def _read(self, series: Series) -> None:
-        if series in self._unread:
-            self._pages.load(self._unread[series])
-            del self._unread[series]
+    def _page(self, key: _PageKey) -> dict[int, _SentWeek]:
+        if key in self._unread:
+            self._pages.load(self._unread[key])
+            del self._unread[key]
+        return self._pages.get(key, {})
 
     def _week(self, series: Series, week: int) -> _SentWeek:
         """The week's entry, to be changed."""
         self._numbers.setdefault(series, set()).add(number := week // _PAGE_WEEKS)
         self._pages.touch(key := _key(series, number))
-        return self._pages.setdefault(key, {}).setdefault(week, _SentWeek())
+        return self._pages.setdefault(key, self._page(key)).setdefault(week, _SentWeek())
 
 
 def _key(series: Series, number: int) -> _PageKey:

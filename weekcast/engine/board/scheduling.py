@@ -1,29 +1,32 @@
-"""Decide which series' models have to run, and for which weeks, and turn their estimates into nowcasts."""
+"""Decide which families' models have to run, and for which weeks, and turn their estimates into nowcasts."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.metadata import version
+from math import inf
+from typing import Any
 
 import msgspec
 from msgspec import Struct
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64
 
+from weekcast.engine.board.family_models import FamilyModels
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.model_inputs import ModelInputs, SoFar
 from weekcast.engine.board.revisions import Revisions
 from weekcast.engine.state import Chunks, Shelf
-from weekcast.models.contract import Estimate, Figures, Forecaster, History
+from weekcast.models.contract import Estimate, History
+from weekcast.models.families import FamilyKey, as_known, family_of
 from weekcast.models.intensity import Intensity
-from weekcast.models.registry import make_forecaster
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES, Nowcast
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
-from weekcast.schemas.settings import Settings, Target
+from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.digest import format_1_digest, settings_digest
 from weekcast.schemas.times import format_time
-from weekcast.schemas.wording import series_name
 
 _RELEASE = version("weekcast")
 _log = logging.getLogger(__name__)
@@ -38,7 +41,7 @@ class _State(Struct):
     """Inputs have changed for this week and later."""
     settings_digest: int = 0
     inputs_digest: int = 0
-    """Of all that the nowcasts were made from, if they are up to date: the same inputs need no model run."""
+    """In a family's first series: of all that the nowcasts were made from. The same inputs need no model run."""
     current: list[Nowcast] = []
     problem: str | None = None
 
@@ -50,7 +53,12 @@ class Nowcasts:
         self._settings, self._figures, self._inputs = settings, figures, inputs
         self._states: Shelf[Series, _State] = Shelf("nowcasts", Series, _State)
         self._revisions = Revisions(settings.calendar)
-        self._forecasters: dict[tuple[Series, bool], Forecaster] = {}
+        self.models = FamilyModels()
+        self.views: dict[Any, Any] = {}
+        """What queries have worked out by running the models again. It is emptied whenever an input changes."""
+        self._target = cache(lambda series: settings.target(*series))
+        self._family_of = cache(lambda series: family_of(self._target(series)))
+        self._target_names: set[str] = set()
         self._intensities: dict[Series, Intensity] = {}
         self._refreshed: set[Series] = set()
 
@@ -67,7 +75,7 @@ class Nowcasts:
         """The series' epidemic threshold and intensity levels."""
         figures, held = self._figures.as_issued(series), self._intensities.get(series)
         if held is None or held.figures is not figures:
-            self._intensities[series] = Intensity(self._settings.calendar, self._settings.target(*series), figures)
+            self._intensities[series] = Intensity(self._settings.calendar, self._target(series), figures)
         return self._intensities[series]
 
     def problems(self) -> dict[Series, str]:
@@ -83,7 +91,61 @@ class Nowcasts:
         """The stored nowcasts come from other settings of the target than this board has."""
         return self._states.get(series, _State()).settings_digest not in (0, *self._settings_digests(series))
 
+    def family(self, series: Series) -> list[Series]:
+        """The series with figures that are modelled together with this one, in order."""
+        family = self._family_of(series)
+        return sorted(one for one in self._figures.series() if self._family_of(one) == family)
+
     def mark_stale(self, series: Series, week: int) -> None:
+        """The series' figures have changed. They also feed the other targets of its region and stratum."""
+        self._target_names.add(series.target)
+        self._mark(series, week)
+        for name in self._target_names:
+            if (other := series._replace(target=name)) in self._states:
+                self._mark(other, week)
+
+    def mark_source_stale(self, source: str, week: int) -> None:
+        for series in self._states:
+            if self._inputs.feeds(source, self._target(series)):
+                self._mark(series, week)
+
+    def update(self, closed: int, revise: bool, must_stop: Callable[[], bool]) -> list[Nowcast]:
+        """Give each newly closed week its nowcast. With `revise`, bring earlier weeks and all horizons up to date.
+
+        Once `must_stop`, the remaining families are left for the next update.
+        """
+        families: dict[FamilyKey, dict[Series, _State]] = defaultdict(dict)
+        for series, state in sorted(self._states.items()):
+            families[self._family_of(series)][series] = state
+        for family, states in families.items():
+            behind = [series for series, state in states.items() if state.closed != closed]
+            outdated = any(state.stale_from is not None for state in states.values())
+            if must_stop():
+                for series in behind:
+                    self._mark(series, closed + 1)
+            elif behind or (revise and (outdated or not self._refreshed.issuperset(states))):
+                before = {series: msgspec.msgpack.encode(state) for series, state in states.items()}
+                self._try_update(family, states, closed, revise)
+                for series, state in states.items():
+                    if msgspec.msgpack.encode(state) != before[series]:
+                        self._states.touch(series)
+        self.models.keep_only(set(families))
+        return self._revisions.take_unsent()
+
+    def changes(self) -> dict[str, bytes | None]:
+        return self._states.changes() | self._revisions.changes() | self.models.changes()
+
+    def load(self, chunks: Chunks) -> None:
+        self.views.clear()
+        for series in self._states.load(chunks):
+            self._target_names.add(series.target)
+            if (code := normal_region(series.region)) != series.region:  # Format 1 may hold `UK`, which is `GB`.
+                self._states.setdefault(series._replace(region=code), _State())
+        self._revisions.load(chunks)
+        self.models.load(chunks)
+
+    def _mark(self, series: Series, week: int) -> None:
+        self.views.clear()
         state = self._states.get(series)
         if state is None:
             self._states[series] = _State()
@@ -93,134 +155,131 @@ class Nowcasts:
             return
         self._states.touch(series)
 
-    def mark_source_stale(self, source: str, week: int) -> None:
-        for series in self._states:
-            if self._inputs.feeds(source, self._settings.target(*series)):
-                self.mark_stale(series, week)
+    def _try_update(self, family: FamilyKey, states: dict[Series, _State], closed: int, revise: bool) -> None:
+        """A model's lack of history must not stop the others. Nor must its fault, which a restart would repeat."""
+        before = {state.problem for state in states.values()}
+        try:
+            self._update(family, states, closed, revise)
+            self.models.store(family)
+        except Exception as error:
+            problem = str(error)
+            if not isinstance(error, WeekcastError):
+                problem = f"the model failed: {type(error).__name__}: {error}"
+                if problem not in before:
+                    _log.error("the model of %s failed", family[0], exc_info=error)
+                for corrected in (False, True):
+                    self.models.forget(family, corrected)
+            for state in states.values():
+                state.problem = problem
 
-    def update(self, closed: int, revise: bool, must_stop: Callable[[], bool]) -> list[Nowcast]:
-        """Give each newly closed week its nowcast. With `revise`, bring earlier weeks and all horizons up to date.
-
-        Once `must_stop`, the remaining series are left for the next update.
-        """
-        for series, state in sorted(self._states.items()):
-            outdated = state.stale_from is not None or series not in self._refreshed
-            if must_stop():
-                if state.closed != closed:
-                    self.mark_stale(series, closed + 1)
-            elif state.closed != closed or (revise and outdated):
-                before = msgspec.msgpack.encode(state)
-                try:
-                    self._update(series, state, closed, revise)
-                    state.problem = None
-                except WeekcastError as error:  # One model's lack of history must not stop the others.
-                    state.problem = str(error)
-                except Exception as error:  # Nor must its fault, which would come back at every restart.
-                    self._note_fault(series, state, error)
-                if msgspec.msgpack.encode(state) != before:
-                    self._states.touch(series)
-        return self._revisions.take_unsent()
-
-    def changes(self) -> dict[str, bytes | None]:
-        return self._states.changes() | self._revisions.changes()
-
-    def load(self, chunks: Chunks) -> None:
-        for series in self._states.load(chunks):
-            if (code := normal_region(series.region)) != series.region:  # Format 1 may hold `UK`, which is `GB`.
-                self._states.setdefault(series._replace(region=code), _State())
-        self._revisions.load(chunks)
-
-    def _note_fault(self, series: Series, state: _State, error: Exception) -> None:
-        problem = f"the model failed: {type(error).__name__}: {error}"
-        if problem != state.problem:
-            _log.error("the model of %s failed", series_name(series), exc_info=error)
-        state.problem = problem
-        for corrected in (False, True):
-            self._forecasters.pop((series, corrected), None)
-
-    def _update(self, series: Series, state: _State, closed: int, revise: bool) -> None:
-        target = self._settings.target(*series)
-        history = self._inputs.history(target, closed)
-        digest, *_ = digests = self._settings_digests(series)
-        if state.settings_digest not in digests:
-            state.stale_from = _EVER
-        state.settings_digest = digest
-        self._refreshed.discard(series)
-        made_from, state.inputs_digest = state.inputs_digest, 0
+    def _update(self, family: FamilyKey, states: dict[Series, _State], closed: int, revise: bool) -> None:
+        self._refreshed -= states.keys()
+        histories, problems = self._inputs.histories(list(map(self._target, states)), closed)
+        for series, state in states.items():
+            digest, *_ = digests = self._settings_digests(series)
+            if state.settings_digest not in digests:
+                state.stale_from = _EVER
+            state.settings_digest, state.problem = digest, problems.get(series)
+        head = next(iter(states.values()))
+        made_from, head.inputs_digest = head.inputs_digest, 0
         if not revise:
-            self._close_weeks(series, state, history, closed, None)
+            self._close_weeks(states, histories, closed, inf)
             return
-        so_far = self._inputs.running(target, closed + 1)
-        inputs = _inputs_digest(history, self._figures.as_corrected(series), so_far, closed, digest)
-        if inputs != made_from:
-            self._close_weeks(series, state, history, closed, state.stale_from)
-            self._revise_current(series, state, history, so_far, closed)
-        state.stale_from, state.inputs_digest = None, inputs
-        self._refreshed.add(series)
+        corrected = list(map(self._inputs.corrected, histories))
+        so_far = [
+            None if one.target.series in problems else self._inputs.running(one.target, closed + 1) for one in histories
+        ]
+        labels = (closed, [(state.settings_digest, state.problem) for state in states.values()])
+        if (inputs := _inputs_digest(labels, histories, corrected, so_far)) != made_from:
+            stale_from = min((one.stale_from for one in states.values() if one.stale_from is not None), default=inf)
+            self._close_weeks(states, histories, closed, stale_from)
+            differs = any(one is not history for one, history in zip(corrected, histories, strict=True))
+            if not differs:
+                self.models.forget(family, corrected=True)
+            self._revise_current(states, [as_known(one, inf, closed) for one in corrected], so_far, closed, differs)
+        for state in states.values():
+            state.stale_from = None
+        head.inputs_digest = inputs
+        self._refreshed.update(states)
 
     def _close_weeks(
-        self, series: Series, state: _State, history: History, closed: int, again_from: int | None
+        self, states: dict[Series, _State], histories: list[History], closed: int, again_from: float
     ) -> None:
-        first = _EVER if state.closed is None else state.closed + 1
-        if again_from is not None:
-            first = min(first, again_from)
-        self._close(series, history, first, closed)
-        if first == _EVER:
-            state.stale_from = closed + 1  # Only the current nowcasts are still to be made.
-        state.closed = closed
-
-    def _close(self, series: Series, history: History, first: int, closed: int) -> None:
-        calendar, issued = history.calendar, history.figures.issued
-        weeks = range(max(first, calendar.week_of(issued[0] - 1)), closed + 1) if len(issued) else range(0)
-        estimates = self._forecaster(series, history.target).closing(history, weeks) if weeks else []
-        intensity = self.intensity(series)
-        fresh = {one.week: _nowcast(history, intensity, one, closed, calendar.end(one.week)) for one in estimates}
-        self._revisions.rewrite_track(series, fresh, first, closed)
+        """Make the track record of the weeks that are new to each series, and of all from `again_from` on."""
+        firsts = [int(min(_EVER if one.closed is None else one.closed + 1, again_from)) for one in states.values()]
+        calendar, fresh = self._settings.calendar, [dict[int, Nowcast]() for _ in states]
+        intensities = list(map(self.intensity, states))
+        issued = min((history.figures.issued[0] for history in histories if len(history.figures.issued)), default=None)
+        weeks = range(0) if issued is None else range(max(min(firsts), calendar.week_of(issued - 1)), closed + 1)
+        rounds = self.models.of(histories[0].target).rounds(histories, weeks) if weeks else ()
+        for week, found in zip(weeks, rounds, strict=True):
+            as_of = calendar.end(week), format_time(calendar.end(week))
+            for history, intensity, first, own, estimates in zip(
+                histories, intensities, firsts, fresh, found, strict=True
+            ):
+                if estimates and week >= first:
+                    own[week] = _nowcast(history, intensity, estimates[0], closed, *as_of)
+        for (series, state), first, own in zip(states.items(), firsts, fresh, strict=True):
+            if not state.problem:
+                self._revisions.rewrite_track(series, own, first, closed)
+            if set(firsts) == {_EVER}:
+                state.stale_from = closed + 1  # Only the current nowcasts are still to be made.
+            state.closed = closed
 
     def _revise_current(
-        self, series: Series, state: _State, history: History, so_far: SoFar | None, closed: int
+        self,
+        states: dict[Series, _State],
+        known: list[History],
+        so_far: list[SoFar | None],
+        closed: int,
+        corrected: bool,
     ) -> None:
-        known = self._figures.as_corrected(series)
-        forecaster = self._forecaster(series, history.target, corrected=known is not history.figures)
-        known = known.only(known.week <= closed)
-        if not len(known.week):
-            self._revisions.withdraw(state.current)
-            state.current = []
-            return
-        running, newest = so_far or (None, 0.0)
-        as_of = max(history.calendar.end(closed), float(known.issued[-1]))
-        intensity = self.intensity(series)
-        earlier = state.current
-        state.current = [
-            self._revisions.send(
-                _nowcast(history, intensity, one, closed, max(as_of, newest) if one.horizon > 0 else as_of)
-            )
-            for one in forecaster.current(replace(history, figures=known), closed, running)
+        calendar, found = self._settings.calendar, [list[Estimate]() for _ in known]
+        issues = [
+            one.issued[-1] for history in known for one in (history.figures, *history.related.values()) if len(one.week)
         ]
-        # Withdrawing the newest figures can reopen weeks. The nowcasts made after those had closed are withdrawn too.
-        self._revisions.withdraw([one for one in earlier if history.calendar.parse(one.week) - one.horizon > closed])
+        if any(len(history.figures.week) for history in known):
+            model = self.models.of(known[0].target, corrected)
+            found = model.currents(known, closed, [one and one[0] for one in so_far])
+        as_of = float(max([calendar.end(closed), *issues]))
+        for (series, state), history, running, estimates in zip(states.items(), known, so_far, found, strict=True):
+            if state.problem:
+                continue
+            intensity, earlier, state.current = self.intensity(series), state.current, []
+            for one in estimates:
+                moment = max(as_of, running[1]) if running and one.horizon > 0 else as_of
+                nowcast = _nowcast(history, intensity, one, closed, moment, format_time(moment))
+                state.current.append(self._revisions.send(nowcast))
+            # Withdrawing the newest figures can reopen weeks. Nowcasts made after those had closed are withdrawn too.
+            reopened = [one for one in earlier if calendar.parse(one.week) - one.horizon > closed]
+            self._revisions.withdraw(reopened if estimates else earlier)
 
     def _settings_digests(self, series: Series) -> tuple[int, int]:
         """The digest of the series' settings, and the one that state of format 1 holds for the same settings."""
-        target, groups = self._settings.target(*series), self._settings.groups
+        target, groups = self._target(series), self._settings.groups
         return settings_digest(target, groups), format_1_digest(target, groups)
 
-    def _forecaster(self, series: Series, target: Target, corrected: bool = False) -> Forecaster:
-        """Corrected figures are another past, and get their own model so that neither has to start again."""
-        if (series, corrected) not in self._forecasters:
-            self._forecasters[series, corrected] = make_forecaster(target)
-        return self._forecasters[series, corrected]
+
+def _inputs_digest(
+    labels: object, histories: Sequence[History], corrected: Sequence[History], so_far: Sequence[SoFar | None]
+) -> int:
+    digest, shared = xxh3_64(msgspec.msgpack.encode((_RELEASE, labels))), set()
+    for history, other, running in zip(histories, corrected, so_far, strict=True):
+        figures = (history.figures, other.figures, *history.related.values(), *other.related.values())
+        arrays = [array for one in (*figures, *(running or ())[:1]) for array in vars(one).values()]
+        if id(history.values) not in shared:
+            shared.add(id(history.values))
+            arrays.append(history.values)
+            digest.update(msgspec.msgpack.encode((history.first_week, history.columns)))
+        digest.update(repr(([*history.related], [len(array) for array in arrays], running and running[1])).encode())
+        for array in arrays:
+            digest.update(array.ravel().data)
+    return digest.intdigest()
 
 
-def _inputs_digest(history: History, corrected: Figures, so_far: SoFar | None, closed: int, settings: int) -> int:
-    arrays = [history.values, *vars(history.figures).values(), *vars(corrected).values()]
-    arrays += vars(so_far[0]).values() if so_far else ()
-    labels = (_RELEASE, settings, closed, history.first_week, history.columns, so_far and float(so_far[1]))
-    parts = [xxh3_64_intdigest(array.ravel().data) for array in arrays]
-    return xxh3_64_intdigest(msgspec.msgpack.encode((labels, parts)))
-
-
-def _nowcast(history: History, intensity: Intensity, estimate: Estimate, closed: int, as_of: float) -> Nowcast:
+def _nowcast(
+    history: History, intensity: Intensity, estimate: Estimate, closed: int, as_of: float, as_of_text: str
+) -> Nowcast:
     target = history.target
     return Nowcast(
         id="",
@@ -232,7 +291,7 @@ def _nowcast(history: History, intensity: Intensity, estimate: Estimate, closed:
         revision=0,
         estimate=estimate.estimate,
         quantiles=dict(zip(_QUANTILE_NAMES, estimate.quantiles, strict=True)),
-        as_of=format_time(as_of),
+        as_of=as_of_text,
         model=target.model,
         drivers=list(estimate.drivers),
         notes=list(estimate.notes),

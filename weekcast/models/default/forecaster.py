@@ -26,7 +26,8 @@ class Parameters(Section, frozen=True):
 
 
 def forecaster(target: Target) -> Replay:
-    return river_forecaster(Nowcaster(**structs.asdict(read_parameters(target, Parameters))))
+    parameters = structs.asdict(read_parameters(target, Parameters))
+    return Replay(lambda: RiverLearner(Nowcaster(**parameters)), pooled=True)
 
 
 def river_forecaster(regressor: base.Regressor) -> Replay:

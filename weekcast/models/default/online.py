@@ -1,171 +1,133 @@
-"""Run a River regressor on weekly history: features in, delayed figures to learn from, estimates out."""
+"""Run a `Nowcaster` on one series' weekly history: signals in, delayed figures to learn from, estimates out."""
 
-import copy
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import Any, Self
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from river import base
 
 from weekcast.models import tuning
-from weekcast.models.contract import Past, Point, newest_week
-from weekcast.models.default.blend import Blend
-from weekcast.models.default.explanation import Explanation
-from weekcast.models.default.features import FEED_VOLUME, SignalFeatures, figure_features
-from weekcast.models.default.heights import from_heights
-from weekcast.models.default.terms import DAY, GAP
-from weekcast.models.maths.year import days_apart, middle_day
-from weekcast.models.nowcaster import VOLUME, Nowcaster
-from weekcast.models.periods import Periods
+from weekcast.models.contract import Floats, Past, Point, newest_week
+from weekcast.models.default.features import FEED_VOLUME, Feeds
+from weekcast.models.default.pool import Signals
+from weekcast.models.maths.gaps import known_mean
+from weekcast.models.nowcaster import Nowcaster
+from weekcast.models.outlook.outlook import Start
+from weekcast.models.replay.learners import Opinion
 from weekcast.schemas.outputs import Driver
 from weekcast.schemas.regions import ALL
 
-_KEPT_WEEKS = 4
-
-_Signals = tuple[dict[str, float], set[str]]
-
 
 class RiverLearner:
-    """Feeds a `Nowcaster`, and blends it with the estimates from heights. Another River regressor replaces all."""
+    """In a pooled run it corrects the outlook, through `teach` and `opinion`. As a `Learner` it is on its own, and
+    starts from the newest figure. Any other River regressor takes the place of the nowcaster's ridge."""
+
+    STORED = ("nowcaster", "source_weeks", "gaps")
 
     def __init__(self, regressor: base.Regressor) -> None:
         self.nowcaster = regressor if isinstance(regressor, Nowcaster) else Nowcaster(regressor=regressor)
-        self._features = SignalFeatures(())
-        self._asked: dict[int, dict[str, float]] = {}
-        """For each week that waits for its figure: the figure features as they were when it closed."""
-        self._recent: dict[tuple[int, int], _Signals] = {}
-        """The signal features of the newest weeks, by week and anchor, to save computing them again."""
-        self._blends = [
-            Blend(odds=tuning.ANCHORED_ODDS, reach=tuning.ANCHORED_REACH),
-            Blend(odds=tuning.UNANCHORED_ODDS, reach=tuning.UNANCHORED_REACH),
-        ]
-        """One for each estimate from heights, applied in turn."""
-        self._source_weeks: Counter[str] = Counter()
-        self._gaps: tuple[int, ...] = ()
+        self.source_weeks: dict[str, int] = {}
+        """How many figures have been learned beside each source."""
+        self.gaps: list[int] = []
+        """The gaps at which the newest figure was learned."""
+        self._feeds = Feeds(())
+        self._learned: set[int] = set()
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        twin = copy.copy(self)
-        twin.nowcaster = copy.deepcopy(self.nowcaster)
-        twin._asked, twin._recent = self._asked.copy(), self._recent.copy()
-        twin._blends, twin._source_weeks = list(map(copy.copy, self._blends)), self._source_weeks.copy()
-        return twin
+    def teach(self, past: Past, figure: float, earlier: float, starts: Mapping[int, Start]) -> None:
+        """Learn the figure of `past.week`. `earlier` is that of `RANKING_GAP_WEEKS` before, or NaN."""
+        now, ranked, *befores = self._shares(past, [0, tuning.RANKING_GAP_WEEKS, *starts])
+        if not (sources := self._feeds.sources(now)):
+            return
+        for start, before in zip(starts.values(), befores, strict=True):
+            self.nowcaster.learn_correction(self._features(past.week, start, now, before), figure)
+        self.nowcaster.learn_signals(Signals(self._feeds.names, now, ranked), figure, earlier)
+        self.gaps = list(starts) or self.gaps
+        self._count(sources)
+
+    def opinion(self, past: Past, start: Start) -> Opinion | None:
+        """None if the newest figure is older than any that the signals have been learned beside."""
+        if not self.gaps or start.gap > max(self.gaps[-1] + 2, tuning.SIGNAL_REACH_WEEKS):
+            return None
+        point, narrowing = self._explain(past, start)
+        return Opinion(point, narrowing=narrowing)
+
+    def rescale(self, factor: float) -> None:
+        self.nowcaster.rescale(factor)
 
     def learn(self, past: Past, weeks: Sequence[int]) -> None:
         for week in weeks:
-            if self.nowcaster.revise(middle_day(past.calendar, week), past.figures[week]):
-                continue
-            usual = self._usual_gap(past)
-            asked = self._asked.pop(week, None) or self._ask(past, week, newest_week(past.figures, week - usual))
-            if asked:
-                signals, sources = self._signals(past, week, week - int(asked["gap"]))
-                self.nowcaster.learn_one(signals | asked, past.figures[week])
-                self._source_weeks.update(sources)
-        self._remember(past)
+            anchor = newest_week(past.figures, week - max(past.target.due_week(0), 1))
+            if week not in self._learned and (start := _plain_start(past, week, anchor)):
+                now, before = self._shares(Past(past.history, week, {}), [0, start.gap])
+                self.nowcaster.learn_one(self._features(week, start, now, before), past.figures[week])
+                self._learned.add(week)
+                self._count(self._feeds.sources(now))
 
     def estimate(self, past: Past) -> Point | None:
-        anchor = newest_week(past.figures, past.week - 1)
-        if anchor is None:
-            return None
-        overdue = past.week - anchor - self._usual_gap(past)
-        trust = float(np.interp(overdue, tuning.OVERDUE_WEEKS, (1, 0)))
-        stale, usual = [], 0.0
-        if trust < 1:
-            usual = _earlier_years(past, anchor)
-            stale = [f"The newest official figure is {past.week - anchor} weeks old: this leans on earlier years."]
-            if trust == 0:
-                return Point(usual, notes=tuple(stale))
-        (value, effects, _), sources = self._explain(past, anchor)
-        if overdue < 0 and (older := newest_week(past.figures, anchor + overdue)) is not None:
-            # A figure has come sooner than any learned from, so mix in the estimate from an older one.
-            value += tuning.USUAL_GAP_SHARE * (self._explain(past, older)[0].value - value)
-        notes = (*stale, *self._notes(past, sources, list(effects)))
-        return Point(trust * value + (1 - trust) * usual, _drivers(effects, trust), notes)
+        if start := _plain_start(past, past.week, newest_week(past.figures, past.week - 1)):
+            return self._explain(past, start)[0]
+        return None if past.expected is None else Point(past.expected)
 
     def details(self) -> str:
         lines = [f"  {score:5.2f}  {name}" for name, score in self.nowcaster.ranking()[:10]]
         return "\n".join(["The signals that follow the figures best, by correlation:", *lines]) if lines else ""
 
-    def _explain(self, past: Past, anchor: int) -> tuple[Explanation, set[str]]:
-        """The week's estimate from the figure of the week `anchor`, and the sources that had signals for it."""
-        (signals, sources), figures = self._signals(past, past.week, anchor), figure_features(past, past.week, anchor)
-        changes = self.nowcaster.explain_one(signals | figures)
-        names = [name for name in changes.effects if name in self._features.place_of][: tuning.HEIGHTS_SIGNALS]
-        if not names or self.nowcaster.regressor is not None:
-            return changes, sources
-        rows = self.nowcaster.weeks_until(figures)
-        weeks = (rows[:, DAY] - middle_day(past.calendar, 0)) / 7
-        heights = from_heights(self.nowcaster, rows, names, self._features.heights(past, names, weeks, rows[:, GAP]))
-        estimate, scale = changes, self.nowcaster.scale
-        for blend, other in zip(self._blends, heights, strict=False):
-            if past.running is None:  # A week is first estimated as it closes, before its figure is learned.
-                blend.record(figures["day"], estimate, other)
-            estimate = blend.of(rows, scale, estimate, other)
-        return estimate, sources
+    def _shares(self, past: Past, weeks_back: list[int]) -> Floats:
+        self._feeds = self._feeds.over(past.columns)
+        rows = past.rows([past.week - back for back in weeks_back])
+        return self._feeds.shares(rows, self.nowcaster.pool.usual(self._feeds.names))
 
-    def _usual_gap(self, past: Past) -> int:
-        """The delay as set, unless figures have never come that soon."""
-        return max(past.target.delay or 0, min(self._gaps, default=1))
+    def _features(self, week: int, start: Start, now: Floats, before: Floats) -> dict[str, Any]:
+        volumes = slice(len(self._feeds.columns), None)
+        features = {
+            "day": 7.0 * week,
+            "gap": start.gap,
+            "latest": start.latest,
+            "previous": start.previous,
+            "baseline": start.usual,
+            "volume": float(known_mean(np.log(now[volumes] / before[volumes]))),
+            "signals": Signals(self._feeds.names, now, before),
+        }
+        return features | {"expected": start.expected, "spread": start.spread} if start.spread > 0 else features
 
-    def _remember(self, past: Past) -> None:
-        """Keep the week's features as they are now, to learn from when its figure comes."""
-        anchor = newest_week(past.figures, past.week - 1)
-        if anchor is None or past.week in self._asked:
-            return
-        self._gaps = (*self._gaps[1 - tuning.GAP_WEEKS :], past.week - anchor)
-        self._asked = {week: asked for week, asked in self._asked.items() if week > past.week - tuning.WAITING_WEEKS}
-        self._recent = {key: kept for key, kept in self._recent.items() if key[0] > past.week - _KEPT_WEEKS}
-        if asked := self._ask(past, past.week, anchor):
-            self._asked[past.week] = asked
-            self._recent[past.week, anchor] = self._signals(past, past.week, anchor)
+    def _explain(self, past: Past, start: Start) -> tuple[Point, float]:
+        now, before = self._shares(past, [0, start.gap])
+        value, effects, narrowing = self.nowcaster.explain_one(self._features(past.week, start, now, before))
+        return Point(value, _drivers(effects), self._notes(past, self._feeds.sources(now), effects)), narrowing
 
-    def _ask(self, past: Past, week: int, anchor: int | None) -> dict[str, float] | None:
-        """The figure features of a week, unless its anchor is too old to learn from."""
-        fresh = anchor is not None and week - anchor <= self._usual_gap(past) + tuning.OVERDUE_WEEKS[0] + 1
-        return figure_features(past, week, anchor) if anchor is not None and fresh else None
+    def _count(self, sources: set[str]) -> None:
+        for source in sorted(sources):
+            self.source_weeks[source] = self.source_weeks.get(source, 0) + 1
 
-    def _signals(self, past: Past, week: int, anchor: int) -> _Signals:
-        if past.columns is not self._features.columns:
-            self._features = self._features.over(past.columns)
-        return self._recent.get((week, anchor)) or self._features(past, week, anchor)
-
-    def _notes(self, past: Past, sources: set[str], used: list[str]) -> list[str]:
+    def _notes(self, past: Past, sources: set[str], used: Mapping[str, float]) -> tuple[str, ...]:
         notes = [
-            f"{source} is warming up: {self._source_weeks[source]} of {tuning.WARM_WEEKS} weeks "
-            "beside an official figure."
+            f"{source} is warming up: {weeks} of {tuning.WARM_WEEKS} weeks beside an official figure."
             for source in sorted(sources)
-            if self._source_weeks[source] < tuning.WARM_WEEKS
+            if (weeks := self.source_weeks.get(source, 0)) < tuning.WARM_WEEKS
         ]
         region = past.target.region or ALL
         # A signal with no region, such as a Wikipedia edition, can speak for a country but not for a part of one.
         local = {region, ALL} if region == ALL or len(region) == 2 else {region}
         if not used:
             notes.append("No signal contributed: this rests on the official figures alone.")
-        elif not any(self._features.column_of[name].region in local for name in used if name != VOLUME):
+        elif not any(self._feeds.region_of[name] in local for name in used):
             notes.append(f"No local signal contributed: the signals used cover more than {region}.")
-        return notes
+        return tuple(notes)
 
 
-def _drivers(effects: dict[str, float], trust: float) -> tuple[Driver, ...]:
+def _plain_start(past: Past, week: int, anchor: int | None) -> Start | None:
+    """The newest figure as the expected one, with no usual figure or spread, unless it is long overdue."""
+    if anchor is None or week - past.target.due_week(anchor) > tuning.SIGNAL_REACH_WEEKS:
+        return None
+    latest = past.figures[anchor]
+    return Start(week - anchor, latest, past.figures.get(anchor - 1, latest), np.nan, latest, 0.0)
+
+
+def _drivers(effects: Mapping[str, float]) -> tuple[Driver, ...]:
     """The largest effects, with those of the feeds' volumes as one."""
     merged: defaultdict[str, float] = defaultdict(float)
     for name, effect in effects.items():
-        merged[VOLUME if name.endswith(FEED_VOLUME) else name] += trust * effect
-    return tuple(
-        Driver(*item) for item in sorted(merged.items(), key=lambda item: -abs(item[1]))[: tuning.MOST_DRIVERS]
-    )
-
-
-def _earlier_years(past: Past, anchor: int) -> float:
-    """The median figure at this time of earlier years, or the newest figure if there are none."""
-    periods = Periods(past.calendar, past.target)
-    weeks = np.array(
-        [week for week in past.figures if week < past.week - tuning.EARLIER_YEAR_WEEKS and not periods.excluded(week)]
-    )
-    if not len(weeks):
-        return past.figures[anchor]
-    apart = days_apart(7.0 * weeks, 7.0 * past.week)
-    near = np.flatnonzero(apart <= apart.min() + tuning.EARLIER_YEAR_DAYS)
-    return float(
-        np.median([past.figures[week] for week in np.sort(weeks[near])[-tuning.EARLIER_YEAR_FIGURES :].tolist()])
-    )
+        merged["volume" if name.endswith(FEED_VOLUME) else name] += effect
+    largest = sorted(merged.items(), key=lambda item: -abs(item[1]))[: tuning.MOST_DRIVERS]
+    return tuple(Driver(*item) for item in largest)

@@ -1,91 +1,119 @@
-"""Pool any number of signals into a few indices, online, in memory that grows only with the number of signals."""
+"""Pool any number of signals into a few estimates, online, in memory that grows only with the number of signals."""
 
-import copy
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weekcast.models import tuning
 from weekcast.models.contract import Floats
+from weekcast.models.maths.gaps import or_zero
 
-HEIGHT_SUFFIX = "\tlevel"
-"""A signal has two features, or views: its change under its own name, and its height with this added to the name."""
+_ROOT = tuning.SIGNAL_ROOT
+_LINE, _LATELY, _CHANGES, _HEIGHTS = slice(0, 6), slice(6, 9), slice(9, 13), slice(13, 16)
+"""A signal's running sums: for its line to the figures in roots, for the means of the last months, and for the
+correlations of changes and of heights above those means."""
 
 
-@dataclass(frozen=True)
-class Pooled:
-    """One week's best signals, best first."""
+class Signals(NamedTuple):
+    """The values of signals in one week, and in the week of the newest figure. NaN is missing."""
 
-    names: list[str]
+    names: tuple[str, ...]
+    now: Floats
+    before: Floats
+
+
+class Pooled(NamedTuple):
+    """What the best signals say about one week. Each has three views of the figure, from its own line to the figures:
+    the newest figure plus the signal's change, the line itself, and the line through the last months."""
+
+    places: NDArray[np.intp]
+    """Of the best signals among the names, best first."""
     shares: Floats
-    """By signal and index: what the signal adds to the index. There is an index for each view and pool size."""
-
-    @property
-    def indices(self) -> Floats:
-        return self.shares.sum(axis=0)
+    """By signal and pool."""
+    views: Floats
+    """By view and pool, as figures."""
+    own_changes: Floats
+    """Each signal's first view."""
+    usual: Floats
+    """The mean figure of all time, and of the last months."""
 
 
 class SignalPool:
-    """Ranks signals by their running correlation with the target, and averages the best few, more and many."""
+    """Ranks signals by their running correlation with the figures, and averages the best few, more and many."""
 
-    def __init__(self, sizes: Sequence[int]) -> None:
+    STORED = ("names", "sums")
+
+    def __init__(self, sizes: tuple[int, ...]) -> None:
+        self.names: list[str] = []
+        self.sums = np.zeros((_HEIGHTS.stop, 0))
         self._sizes = np.array(sizes)
-        self._names: list[str] = []
-        self._slots: dict[Any, int] = {}
-        self._sums = np.zeros((4, 0, 2))
-        """By signal and view, with forgetting: signal times target, signal squared, target squared, and weeks."""
+        self._asked: tuple[tuple[str, ...], NDArray[np.intp]] = (), np.empty(0, np.intp)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return copy.copy(self)  # Learning replaces the containers and never changes them.
+    def usual(self, names: tuple[str, ...]) -> Floats:
+        """Each signal's usual value, or zero before it has had one."""
+        weight, total = self._sums(names)[:2]
+        return (total / (weight + 1e-300)) ** (1 / _ROOT)
 
-    def learn(self, signals: Mapping[Any, float], target: Floats) -> Pooled:
-        """Learn from a week's signals and the figure's change and height. Returns the week as pooled beforehand."""
-        self._admit(signals)
-        views = self._views(signals)
-        pooled, seen = self._pool(views), np.isfinite(views)
-        views = np.where(seen, views, 0.0)
-        self._sums = tuning.CORRELATION_MEMORY * self._sums + np.stack(
-            [views * target, views * views, seen * target**2, seen]
-        )
-        return pooled
+    def learn(self, signals: Signals, figure: float, earlier: float, usual: float) -> None:
+        """Take in a week's figure. `earlier` is the figure of the week of `signals.before`, or NaN."""
+        old = self._sums(signals.names)
+        seen = (signals.now > 0) | ((signals.now == 0) & (old[0] > 0))
+        if not seen.any():
+            return
+        shift, floor = tuning.FIGURE_SHIFT * usual + 1e-100, self._floors(old, signals.now)
+        change = np.log((signals.now + floor) / (signals.before + floor))
+        seen &= ~(np.abs(change) > tuning.NEWS_SPIKE)
+        value, root = or_zero(signals.now * seen) ** _ROOT, figure**_ROOT
+        lately = (old[_LATELY][1:] / (old[_LATELY][0] + 1e-300)) ** (1 / _ROOT)
+        heights = np.log((signals.now + floor) / (lately[0] + floor)), np.log((figure + shift) / (lately[1] + shift))
+        height, rise = (or_zero(np.clip(one, -2, 2)) * (old[0] > 0) for one in heights)
+        move = np.log((figure + shift) / (earlier + shift))
+        moved = seen & ~np.isnan(change + move)
+        change, move = or_zero(np.clip(change, -1.3, 1.3)), or_zero(move)
+        weight = min(np.sqrt((figure + shift) / (1.5 * usual + shift)), tuning.HEAVIEST_WEEK)
+        new = np.empty_like(old)
+        ones = np.ones_like(value)
+        new[_LINE] = weight * np.array([ones, value, root * ones, value**2, root**2 * ones, value * root])
+        new[_LATELY] = ones, value, root * ones
+        new[_CHANGES] = moved, moved * change * move, moved * change**2, moved * move**2
+        new[_HEIGHTS] = height * rise, height**2, rise**2
+        old *= tuning.CORRELATION_MEMORY
+        old[_LATELY] *= tuning.LATELY_MEMORY / tuning.CORRELATION_MEMORY
+        self._keep(signals.names, old + new * seen)
 
-    def pool(self, signals: Mapping[Any, float]) -> Pooled:
-        return self._pool(self._views(signals))
+    def rescale(self, factor: float) -> None:
+        """The figures learned would be `factor` times as large under a new case definition."""
+        self.sums[[2, 5, 8]] *= factor**_ROOT
+        self.sums[4] *= factor ** (2 * _ROOT)
+
+    def pool(self, signals: Signals, latest: float, gap: float) -> Pooled | None:
+        """None if no signal that has followed the figures is present."""
+        sums, reach = self._sums(signals.names), np.sqrt(gap / tuning.RANKING_GAP_WEEKS)
+        floor = self._floors(sums, signals.now)
+        change = np.log((signals.now + floor) / (signals.before + floor))
+        scores = _scores(sums) * (np.abs(change) < tuning.NEWS_SPIKE * max(reach, 1))
+        if not len(best := self._best(scores)):
+            return None
+        sums, floor, before = sums[:, best], floor[best], signals.before[best]
+        most = tuning.SPIKE_DEVIATIONS * reach * np.sqrt(sums[_CHANGES][2] / (sums[_CHANGES][0] + 1e-9) + 1e-3)
+        now = np.maximum((before + floor) * np.exp(np.clip(change[best], -most, most)) - floor, 0) ** _ROOT
+        mean, figure, variance, figure_variance, _ = _line(sums)
+        lately, slope = sums[_LATELY][1:] / (sums[_LATELY][0] + 1e-300), np.sqrt(figure_variance / variance)
+        views = [
+            latest**_ROOT + slope * (now - before**_ROOT),
+            figure + slope * (now - mean),
+            lately[1] + slope * (now - lately[0]),
+        ]
+        shares = scores[best, None] ** tuning.SCORE_POWER * (np.arange(len(best))[:, None] < self._sizes)
+        shares /= shares.sum(axis=0) + 1e-300
+        roots = np.array(views) @ shares, views[0], np.array([figure, lately[1]]) @ shares[:, -1]
+        return Pooled(best, shares, *(np.maximum(one, 0) ** (1 / _ROOT) for one in roots))
 
     def ranking(self) -> list[tuple[str, float]]:
         """The signals in the largest pool when none is missing, each with its score."""
-        scores = self._scores()
-        return [(self._names[at], float(scores[at])) for at in self._best(scores)]
-
-    def _admit(self, signals: Mapping[Any, float]) -> None:
-        if signals.keys() <= self._slots.keys():
-            return
-        self._names, self._slots = self._names.copy(), self._slots.copy()
-        for key in sorted(signals.keys() - self._slots.keys(), key=str):
-            name = str(key).removesuffix(HEIGHT_SUFFIX)
-            if name not in self._slots:
-                self._slots[name], self._slots[name + HEIGHT_SUFFIX] = 2 * len(self._names), 2 * len(self._names) + 1
-                self._names.append(name)
-            self._slots[key] = self._slots[str(key)]
-        self._sums = np.pad(self._sums, ((0, 0), (0, len(self._names) - self._sums.shape[1]), (0, 0)))
-
-    def _views(self, signals: Mapping[Any, float]) -> Floats:
-        """By signal and view. A missing one is NaN, and a signal never learned from is left out."""
-        views, slot = np.full(2 * len(self._names) + 1, np.nan), self._slots.get
-        views[np.array([slot(key, -1) for key in signals], dtype=np.intp)] = np.fromiter(signals.values(), np.float64)
-        return views[:-1].reshape(-1, 2)
-
-    def _scores(self) -> Floats:
-        products, squares, target_squares, weeks = self._sums
-        correlations = (
-            products / np.sqrt(squares * target_squares + 1e-12) * weeks / (weeks + tuning.CORRELATION_DOUBT_WEEKS)
-        )
-        return np.where(
-            weeks[:, 0] >= tuning.CORRELATION_LEAST_WEEKS, (correlations * tuning.VIEW_SHARES).sum(axis=1), 0.0
-        )
+        scores = _scores(self.sums)
+        return [(self.names[at], float(scores[at])) for at in self._best(scores)]
 
     def _best(self, scores: Floats) -> NDArray[np.intp]:
         most = self._sizes.max()
@@ -93,13 +121,41 @@ class SignalPool:
         contenders = np.flatnonzero((scores >= least) & (scores > 0))
         return contenders[np.argsort(-scores[contenders], kind="stable")[:most]]
 
-    def _pool(self, views: Floats) -> Pooled:
-        scores = np.where(np.isfinite(views[:, 0]), self._scores(), 0.0)
-        best = self._best(scores)
-        spread = np.sqrt(self._sums[1, best] / (self._sums[3, best] + 1e-9) + tuning.LEAST_SIGNAL_VARIANCE)
-        seen = np.isfinite(views[best])
-        standard = np.where(seen, np.clip(views[best] / spread, -tuning.SPIKE_DEVIATIONS, tuning.SPIKE_DEVIATIONS), 0.0)
-        members = np.arange(len(best))[:, None] < self._sizes
-        weights = (scores[best, None] * seen)[:, :, None] * members[:, None, :]
-        shares = standard[:, :, None] * weights / (weights.sum(axis=0) + 1e-9)
-        return Pooled([self._names[at] for at in best.tolist()], shares.reshape(len(best), 2 * len(self._sizes)))
+    def _floors(self, sums: Floats, now: Floats) -> Floats:
+        """What to add to each signal before taking a ratio, which keeps zeros finite."""
+        usual = np.where(sums[0] > 0, (sums[1] / (sums[0] + 1e-300)) ** (1 / _ROOT), or_zero(now))
+        return tuning.SIGNAL_SHIFT * usual + 1e-100
+
+    def _sums(self, names: tuple[str, ...]) -> Floats:
+        """A copy of the sums of these signals, with zeros for those never learned."""
+        places = self._places(names)
+        return self.sums[:, places] * (places >= 0) if self.names else np.zeros((len(self.sums), len(names)))
+
+    def _places(self, names: tuple[str, ...]) -> NDArray[np.intp]:
+        if names is not self._asked[0]:
+            place_of = {name: place for place, name in enumerate(self.names)}
+            self._asked = names, np.array([place_of.get(name, -1) for name in names], dtype=np.intp)
+        return self._asked[1]
+
+    def _keep(self, names: tuple[str, ...], sums: Floats) -> None:
+        if len(new := np.flatnonzero((self._places(names) < 0) & (sums[0] > 0))):
+            self.names = [*self.names, *(names[at] for at in new)]
+            self.sums, self._asked = np.pad(self.sums, ((0, 0), (0, len(new)))), ((), new[:0])
+        places = self._places(names)
+        self.sums[:, places[places >= 0]] = sums[:, places >= 0]
+
+
+def _line(sums: Floats) -> tuple[Floats, ...]:
+    """The means and variances of signal and figure, and their covariance. A constant one keeps a little variance."""
+    value, figure, squares, figure_squares, products = sums[1:6] / (sums[0] + 1e-300)
+    variances = squares - 0.999 * value**2 + 1e-300, figure_squares - 0.999 * figure**2 + 1e-300
+    return value, figure, *variances, products - value * figure
+
+
+def _scores(sums: Floats) -> Floats:
+    *_, variance, figure_variance, covariance = _line(sums)
+    (weeks, *changes), heights = sums[_CHANGES], sums[_HEIGHTS]
+    of_line = covariance / (np.sqrt(variance) * np.sqrt(figure_variance))
+    of_changes, of_heights = (product / np.sqrt(first * second + 1e-9) for product, first, second in (changes, heights))
+    mixed = np.dot(tuning.CORRELATION_SHARES, [of_line, of_changes, of_heights])
+    return mixed * weeks / (weeks + tuning.CORRELATION_DOUBT_WEEKS) * (weeks > 3) * (of_line > 0)

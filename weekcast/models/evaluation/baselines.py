@@ -1,12 +1,15 @@
 """The estimate that any model has to beat: persistence, which repeats the newest official figure."""
 
+from dataclasses import replace
+from math import inf
+
 import numpy as np
 from numpy.typing import NDArray
 
 from weekcast.models.contract import Estimate, Figures, History
-from weekcast.models.maths.scale import LogScale
 from weekcast.models.replay.intervals import Track
-from weekcast.models.replay.releases import release_weeks, releases_after
+from weekcast.models.replay.learners import scale_of
+from weekcast.models.replay.releases import Releases
 from weekcast.schemas.outputs import PROBABILITIES
 
 
@@ -28,15 +31,15 @@ def carried_ahead(nowcast: Estimate, horizon: int) -> Estimate:
 
 def persistence(history: History, last_week: int) -> list[Estimate]:
     """For each week, the newest figure as published by its end, with quantiles from the errors this has made."""
-    releases, track, estimates = releases_after(history, None), Track(), []
+    releases, track, estimates = dict(Releases([replace(history, related={})]).between(-inf, last_week)), Track(), []
     figures: dict[int, float] = {}
-    known_by = release_weeks(history)
     for week in range(min(releases, default=last_week + 1), last_week + 1):
-        for published, figure in releases.get(week, {}).items():
-            figures[published] = figure
-            track.observe(published, figure)
-        newest, value = newest_figure(history.figures, known_by <= week)
-        scale = LogScale.of(np.fromiter(figures.values(), np.float64))
+        if release := releases.get(week):
+            for published, figure in zip(release.week.tolist(), release.value.tolist(), strict=True):
+                figures[published] = figure
+                track.observe(published, figure)
+            newest, scale = max(figures), scale_of(figures)
+        value = figures[newest]
         spread = track.spread(scale, value, week - newest)
         track.add(week, value, value, week - newest, spread.mean_error)
         estimates.append(Estimate(week, 0, value, tuple(spread.quantiles(scale, value).tolist())))

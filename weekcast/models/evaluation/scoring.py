@@ -8,9 +8,11 @@ from math import isnan, nan
 import numpy as np
 
 from weekcast.models.contract import Estimate, Floats
+from weekcast.models.evaluation.calibration import seen_peak
 from weekcast.schemas.outputs import PROBABILITIES
 
 NEAR_PEAK_WEEKS = 2
+_RESAMPLES = 500
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Scores:
     coverage_50: float
     coverage_90: float
     peak_errors: tuple[int, ...]
-    """For each season, the week of the highest estimate minus that of the highest figure."""
+    """For each season whose peak was seen, the week of the highest estimate minus that of the highest figure."""
     season_pearson: float
     """The mean of the seasons' own correlations."""
 
@@ -48,6 +50,7 @@ def score(estimates: Sequence[Estimate], figures: Mapping[int, float], seasons: 
     values, quantiles = np.array([e.estimate for e in estimates]), np.array([e.quantiles for e in estimates])
     above, probabilities = truth[:, None] - quantiles, np.array(PROBABILITIES)
     parts = [list(part) for _, part in groupby(range(len(weeks)), key=lambda at: seasons[estimates[at].week])]
+    tops = [(part, seen_peak(weeks[part].tolist(), figures)) for part in parts]
 
     def coverage(low: float, high: float) -> float:
         inside = (above[:, PROBABILITIES.index(low)] >= 0) & (above[:, PROBABILITIES.index(high)] <= 0)
@@ -62,11 +65,22 @@ def score(estimates: Sequence[Estimate], figures: Mapping[int, float], seasons: 
         wis=float(2 * np.mean(np.maximum(probabilities * above, (probabilities - 1) * above))),
         coverage_50=coverage(0.25, 0.75),
         coverage_90=coverage(0.05, 0.95),
-        peak_errors=tuple(
-            int(weeks[part][values[part].argmax()] - weeks[part][truth[part].argmax()]) for part in parts
-        ),
+        peak_errors=tuple(int(weeks[part][values[part].argmax()]) - top for part, top in tops if top is not None),
         season_pearson=_mean(_correlation(values[part], truth[part]) for part in parts),
     )
+
+
+def gain_interval(own: Floats, other: Floats) -> tuple[float, float]:
+    """The 90% interval of the share of another's RMSE that is taken away, from both one's errors in order of week.
+
+    Errors of neighbouring weeks go together, so the weeks are drawn again in blocks.
+    """
+    count, block = len(own), max(round(len(own) ** (1 / 3)) + 1, 1)
+    starts = np.random.RandomState(0).randint(count, size=(_RESAMPLES, -(-count // block), 1))
+    weeks = (starts + np.arange(block)).reshape(_RESAMPLES, -1) % count
+    gains = 1 - np.sqrt(((own**2)[weeks].sum(axis=1) + 1e-300) / ((other**2)[weeks].sum(axis=1) + 1e-300))
+    low, high = np.quantile(gains, (0.05, 0.95)).tolist()
+    return low, high
 
 
 def _correlation(first: Floats, second: Floats) -> float:

@@ -1,61 +1,128 @@
 """The official figures as they stand after each release, made comparable and corrected for revisions to come."""
 
-import copy
-from collections.abc import Mapping
-from typing import Self
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weekcast.models import tuning
-from weekcast.models.maths.scale import LogScale
+from weekcast.models.contract import Floats
+from weekcast.models.maths.gaps import moved_on, or_zero
+from weekcast.models.maths.quantiles import DEVIATION
+from weekcast.models.outlook import related
+from weekcast.models.outlook.guards import lone_spikes
+from weekcast.models.outlook.outlook import NEVER, Outlook, Rows, Weeks
+from weekcast.models.outlook.prior import STEPS
+from weekcast.models.outlook.shapes import WINDOW_WEEKS, Scales
 from weekcast.models.periods import Periods
-from weekcast.models.replay.revisions import Revisions
+from weekcast.models.replay.releases import OWN, Release
+from weekcast.models.replay.revisions import AGES, Revisions
+
+_KEPT_WEEKS = WINDOW_WEEKS + STEPS
+_RELATED_WEEKS = related.WEEKS + STEPS
 
 
 class KnownFigures:
-    """One series' figures as a learner sees them: under one case definition, with expected revisions applied."""
+    """The last five years of every series. Arrays by age count back from each series' anchor, its newest week."""
 
-    def __init__(self, periods: Periods) -> None:
-        self.figures: dict[int, float] = {}
-        """The best guess at each week's final figure, under the newest case definition."""
-        self.unsettled: dict[int, float] = {}
-        """The weeks that are still being revised, with the mean error of that guess in logs."""
-        self.scale = LogScale.of(np.empty(0))
-        self.definition = 0
-        self._periods = periods
-        self._published: dict[int, float] = {}
-        self._revisions = Revisions()
-        self._counted: dict[int, float] = {}
-        """The published figures that set the scale."""
+    STORED = (
+        *("end", "published", "related", "anchor", "definition"),
+        *("last_release", "revisions", "corrected", "best", "deviations"),
+    )
 
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin.figures, twin._published, twin._counted = self.figures.copy(), self._published.copy(), self._counted.copy()
-        twin._revisions = copy.copy(self._revisions)
-        return twin
+    def __init__(self, periods: Sequence[Periods], related_targets: int) -> None:
+        series, self._periods = len(periods), periods
+        self.end = NEVER
+        """The week of the last column of `published` and `related`."""
+        self.published = np.full((series, _KEPT_WEEKS), np.nan)
+        self.related = np.full((series, related_targets, _RELATED_WEEKS), np.nan)
+        self.anchor = np.full(series, NEVER)
+        self.definition = np.zeros(series, dtype=np.int64)
+        self.last_release = np.full((series, AGES), np.nan)
+        """By age, the figures as they were when the anchor last moved."""
+        self.revisions = Revisions(series)
+        self.corrected = np.full((series, AGES), np.nan)
+        """By age, the final figures that the revisions alone lead one to expect."""
+        self.best, self.deviations = self.corrected.copy(), np.zeros((series, AGES))
+        """The same weighed against the outlook, and the standard deviation of its log, which is zero once settled."""
 
-    def receive(self, issued: Mapping[int, float], release: int) -> list[int]:
-        """Take in the figures issued during the week `release`, and return the weeks whose best guess changed."""
-        issued = {week: value for week, value in issued.items() if self._periods.definition(week) == self.definition}
-        if not issued:
-            return []
-        self._published.update(issued)
-        self._counted.update((week, value) for week, value in issued.items() if not self._periods.excluded(week))
-        self.scale = LogScale.of(
-            np.fromiter((self._counted or self._published).values(), np.float64)[-tuning.SCALE_WEEKS :]
+    def at(self, weeks: Weeks) -> Floats:
+        """The published figures of a row of weeks for each series."""
+        places = weeks - self.end + _KEPT_WEEKS - 1
+        found = np.take_along_axis(self.published, np.clip(places, 0, _KEPT_WEEKS - 1), 1)
+        return np.where((places >= 0) & (places < _KEPT_WEEKS), found, np.nan)
+
+    @property
+    def recent_weeks(self) -> Weeks:
+        return self.anchor[:, None] - np.arange(AGES)
+
+    def redefine(self, row: int, definition: int, factor: float) -> None:
+        """Carry a series over to a new case definition, under which its figures would be `factor` times as large."""
+        self.definition[row], self.last_release[row] = definition, np.nan
+        self.published[row] *= factor
+        self.revisions.forget(row)
+
+    def receive(self, release: Release, outlook: Outlook) -> Rows:
+        """Take in figures under each series' present definition. Returns the series whose history was rewritten."""
+        if (later := int(release.week.max()) - self.end) > 0:
+            self.published, self.related = moved_on(self.published, later), moved_on(self.related, later)
+            self.end += later
+        own = release.only((release.origin == OWN) & (release.week > self.end - _KEPT_WEEKS))
+        other = release.only((release.origin != OWN) & (release.week > self.end - _RELATED_WEEKS))
+        self.related[other.series, other.origin, other.week - self.end - 1] = other.value
+        if not len(own.week):
+            return np.empty(0, np.intp)
+        self.published[own.series, own.week - self.end - 1] = own.value
+        revised, before = self.at(self.recent_weeks), self.anchor.copy()
+        np.maximum.at(self.anchor, own.series, own.week)
+        moved, published = self.anchor - before, self.at(self.recent_weeks)
+        revised[(moved == 0) | (moved > tuning.REVISION_LONGEST_PAUSE)] = np.nan
+        scales = Scales.of(self.published)
+        rewritten = self.revisions.observe(self.last_release, revised, scales)
+        self.last_release[moved > 0] = published[moved > 0]
+        self.corrected, self.deviations = self.revisions.expected(published, scales)
+        self.best = self.corrected
+        if self.deviations.any():
+            self._weigh_against(outlook, scales, rewritten)
+            self.best = np.where(self.revisions.only_fill_up()[:, None], np.maximum(self.best, published), self.best)
+        return np.flatnonzero(rewritten)
+
+    def around(self, anchor: int) -> tuple[Floats, Scales, Floats]:
+        """Up to `STEPS` weeks after `anchor`: the best figures, their scales then, and other targets' logs."""
+        figures = self.published.copy()
+        for row, periods in enumerate(self._periods):
+            for (
+                first,
+                last,
+            ) in periods.excluded_spans:  # The newest figures stay, since an outlook must start somewhere.
+                last = min(last, self.anchor[row] - AGES)
+                figures[row, max(first - self.end - 1 + _KEPT_WEEKS, 0) : max(last - self.end + _KEPT_WEEKS, 0)] = (
+                    np.nan
+                )
+        ahead = anchor + STEPS - self.end
+        figures = moved_on(figures, ahead)
+        scales = Scales.of(figures[:, :-STEPS])
+        figures[lone_spikes(figures, scales.shift)] = np.nan
+        places = self.recent_weeks - anchor - STEPS + _KEPT_WEEKS - 1
+        rows, ages = np.nonzero((self.deviations > 0) & (places >= 0) & (places < _KEPT_WEEKS))
+        figures[rows, places[rows, ages]] = self.best[rows, ages]
+        others = moved_on(self.related, ahead)[..., -related.WEEKS :]
+        return figures, scales, Scales.of(others).logs(others) if others.size else others
+
+    def _weigh_against(self, outlook: Outlook, scales: Scales, rewritten: NDArray[np.bool_]) -> None:
+        """A Kalman filter from the oldest week on: each corrected figure against the week before and its outlook."""
+        shift = scales.shift[:, None]
+        logs = np.log(self.corrected + shift)
+        variances = or_zero(
+            (self.deviations * (self.corrected + scales.grain[:, None]) / (self.corrected + shift)) ** 2
         )
-        self._revisions.observe(self._published, release, max(self._published))
-        expected = self._revisions.expected(self.scale)
-        guesses = {week: self._published[week] for week in (*issued, *self.unsettled)}
-        guesses.update((week, figure) for week, (figure, _) in expected.items())
-        self.unsettled = {week: error for week, (_, error) in expected.items()}
-        changed = sorted(week for week, figure in guesses.items() if self.figures.get(week) != figure)
-        self.figures.update(guesses)
-        return changed
-
-    def redefine(self, definition: int, factor: float) -> None:
-        """Carry the figures so far over to a new case definition, under which they would be `factor` times as large."""
-        self.definition, self.unsettled, self._revisions = definition, {}, Revisions()
-        self.figures = {week: figure * factor for week, figure in self.figures.items()}
-        self._published = self.figures.copy()
-        self._counted = {week: self.figures[week] for week in self._counted}
+        changes, spreads = outlook.first_steps(self.recent_weeks)
+        changes[rewritten] = np.nan
+        for age in range(STEPS - 1, -1, -1):
+            surprise = logs[:, age + 1] + changes[:, age] - logs[:, age]
+            doubt = (tuning.OUTLOOK_DOUBT * DEVIATION * spreads[:, age]) ** 2 + variances[:, age + 1]
+            share = or_zero(variances[:, age] / (variances[:, age] + doubt) + 0 * surprise)
+            logs[:, age] += share * or_zero(surprise)
+            variances[:, age] *= 1 - share
+        self.best = np.where(variances > 0, np.maximum(np.exp(logs) - shift, 0), self.corrected)
+        self.deviations = np.sqrt(variances)

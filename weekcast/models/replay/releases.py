@@ -1,28 +1,72 @@
 """Group issued figures by the week during which they became known."""
 
-import numpy as np
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from weekcast.models.contract import History
+import numpy as np
+from numpy.typing import NDArray
+
+from weekcast.models.contract import Figures, Floats, History
 from weekcast.schemas.times import WEEK_SECONDS
 
+Numbers = NDArray[np.int64]
+OWN = -1
 
-def release_weeks(history: History) -> np.ndarray:
-    """The week by whose end each figure was known.
+
+class Release(NamedTuple):
+    """Figures that became known during one week, in order of issue."""
+
+    series: Numbers
+    origin: Numbers
+    """`OWN`, or the place of another target among the `related_names`."""
+    week: Numbers
+    value: Floats
+
+    def only(self, kept: slice | NDArray[np.bool_] | NDArray[np.intp]) -> "Release":
+        return Release(self.series[kept], self.origin[kept], self.week[kept], self.value[kept])
+
+
+class Releases:
+    """Every figure of some series, and of the other targets that feed them.
 
     The figures of the very first release count as known after the usual delay, however late they were dated, so
     that a history published all at once still builds a track record. No week before that release gets an estimate.
     """
-    figures = history.figures
-    weeks = np.ceil((figures.issued + history.calendar.shift_seconds) / WEEK_SECONDS).astype(np.int64) - 1
-    due = figures.week + history.target.due_week(0)
-    return np.where(weeks == weeks[:1], np.minimum(weeks, due), weeks)
+
+    def __init__(self, histories: Sequence[History]) -> None:
+        self.related_names = sorted({name for history in histories for name in history.related})
+        parts = [
+            (row, origin, history, figures)
+            for row, history in enumerate(histories)
+            for origin, figures in (
+                (OWN, history.figures),
+                *((self.related_names.index(name), history.related[name]) for name in sorted(history.related)),
+            )
+        ]
+        sizes = [len(figures.week) for *_, figures in parts]
+        everything = Release(
+            np.repeat([row for row, *_ in parts], sizes),
+            np.repeat([origin for _, origin, *_ in parts], sizes),
+            np.concatenate([figures.week for *_, figures in parts]),
+            np.concatenate([figures.value for *_, figures in parts]),
+        )
+        issued = np.concatenate([_issue_weeks(history, figures) for *_, history, figures in parts])
+        first = issued[everything.origin == OWN].min(initial=np.iinfo(np.int64).max)
+        due = everything.week + np.array([history.target.due_week(0) for history in histories])[everything.series]
+        known = np.maximum(np.where(issued <= first, np.minimum(issued, due), issued), everything.week)
+        order = np.argsort(known, kind="stable")
+        self.weeks: Numbers = known[order]
+        """For each figure, the week by whose end it was known."""
+        self.figures = everything.only(order)
+
+    def between(self, after: float, until: float) -> Iterator[tuple[int, Release]]:
+        """The releases of the weeks after one and up to another, each with its week."""
+        start, stop = np.searchsorted(self.weeks, (after, until), side="right").tolist()
+        while start < stop:
+            end = int(np.searchsorted(self.weeks, self.weeks[start], side="right"))
+            yield int(self.weeks[start]), self.figures.only(slice(start, end))
+            start = end
 
 
-def releases_after(history: History, after: int | None) -> dict[int, dict[int, float]]:
-    """The figures issued during each week after the given one, or during any week."""
-    figures, weeks = history.figures, release_weeks(history)
-    wanted = slice(None) if after is None else weeks > after
-    releases: dict[int, dict[int, float]] = {}
-    for release, week, value in zip(*(a[wanted].tolist() for a in (weeks, figures.week, figures.value)), strict=True):
-        releases.setdefault(release, {})[week] = value
-    return releases
+def _issue_weeks(history: History, figures: Figures) -> Numbers:
+    return np.ceil((figures.issued + history.calendar.shift_seconds) / WEEK_SECONDS).astype(np.int64) - 1

@@ -1,74 +1,109 @@
 """Learn how early figures get revised, and correct the newest ones for it."""
 
-from collections.abc import Mapping
-
 import numpy as np
+from numpy.typing import NDArray
 
 from weekcast.models import tuning
 from weekcast.models.contract import Floats
-from weekcast.models.maths.scale import LogScale
+from weekcast.models.maths.gaps import or_zero
+from weekcast.models.outlook.shapes import Scales
+
+AGES = tuning.REVISION_AGES
 
 
 class Revisions:
-    """Learns how much a figure usually changes from one release to the next, as actuaries' chain ladder does.
+    """A chain ladder for all series of a target: the usual step in logs from each age to the next.
 
-    A figure's age is its weeks before the newest week in a release. For each age, the step in logs is fitted as a
-    straight line in the figure's log. Nothing is learned until some figure has been revised, so a history loaded
-    without its revisions does not teach that there are none.
+    A figure's age counts back from its series' newest week. Each series leans on the others' steps until it has
+    enough of its own. Nothing is learned until some figure has been revised, so a history loaded without its
+    revisions does not teach that there are none. Arrays are by series and age.
     """
 
-    def __init__(self) -> None:
-        self._release = 0
-        self._newest = 0
-        self._published = np.full(tuning.REVISION_AGES, np.nan)
-        """The last release, by age."""
-        self._steps = np.empty((0, 2, tuning.REVISION_AGES))
-        """By release: each age's figure in the release before, and the same week's figure in this one."""
+    STORED = ("steps", "heights")
 
-    def observe(self, figures: Mapping[int, float], release: int, newest: int) -> None:
-        """Take in all figures as they stand after the release of week `release`."""
-        revised = np.array([figures.get(self._newest - age, np.nan) for age in range(tuning.REVISION_AGES)])
-        follows = release <= self._release + tuning.REVISION_LONGEST_PAUSE and newest > self._newest
-        if follows and (len(self._steps) or (np.abs(revised - self._published) > 0).any()):
-            self._steps = np.concatenate([self._steps[1 - tuning.REVISION_RELEASES :], [[self._published, revised]]])
-        self._release, self._newest = release, newest
-        self._published = np.array([figures.get(newest - age, np.nan) for age in range(tuning.REVISION_AGES)])
+    def __init__(self, series: int) -> None:
+        self.steps, self.heights = np.empty((2, 0, series, AGES))
+        """For each of the last releases: how it changed each figure, and how high that stood before, both in logs."""
 
-    def expected(self, scale: LogScale) -> dict[int, tuple[float, float]]:
-        """For each week that is still being revised: its expected final figure, and the mean error of that in logs."""
-        if len(self._steps) < tuning.REVISION_LEAST_RELEASES:
-            return {}
-        before, after = scale.log(self._steps).transpose(1, 0, 2)
-        known = ~np.isnan(after - before)
-        weights = (
-            known
-            * tuning.REVISION_MEMORY ** np.arange(len(known))[::-1, None]
-            * (known.sum(axis=0) >= tuning.REVISION_LEAST_RELEASES)
-        )
-        before, steps = np.where(known, before, 0.0), _trimmed(after - before)
-        total = weights.sum(axis=0) + 1e-9
-        centre, usual = (weights * before).sum(axis=0) / total, (weights * steps).sum(axis=0) / total
-        apart = before - centre
-        slopes = (weights * apart * (steps - usual)).sum(axis=0) / (
-            (weights * apart**2).sum(axis=0) + tuning.REVISION_SLOPE_PENALTY
-        )
+    def observe(self, before: Floats, after: Floats, scales: Scales) -> NDArray[np.bool_]:
+        """Take in a release, and tell for which series it rewrote the history. NaN is a figure not to learn from."""
+        shift = _shift(scales)
+        steps = np.log((after + shift) / (before + shift))
+        # Late reports change the newest weeks. When the oldest all move as much, the publisher has changed its method.
+        old = np.abs(steps[:, AGES // 2 :])
+        rewritten = ((old > tuning.REWRITE_STEP).sum(axis=1) >= old.shape[1] - 1) & ~self._old_figures_move()
+        steps[rewritten] = np.nan
+        if (np.abs(steps) > 0).any() or (len(self.steps) and not np.isnan(steps).all()):
+            heights = or_zero(np.log((before + shift) / (scales.usual[:, None] + shift)))
+            self.steps = np.concatenate([self.steps[1 - tuning.REVISION_RELEASES :], [steps]])
+            self.heights = np.concatenate([self.heights[1 - tuning.REVISION_RELEASES :], [heights]])
+        return rewritten
+
+    def forget(self, row: int) -> None:
+        self.steps[:, row] = np.nan
+
+    def only_fill_up(self) -> NDArray[np.bool_]:
+        """The series whose figures have never been revised down."""
+        return (self.steps < 0).sum(axis=(0, 2)) == 0
+
+    def expected(self, published: Floats, scales: Scales) -> tuple[Floats, Floats]:
+        """The final figures to expect, and the standard deviations of their logs, which is zero once settled."""
+        if len(self.steps) < tuning.REVISION_LEAST_RELEASES:
+            return published, np.zeros_like(published)
+        usual, slopes, centres, variances = self._ladder()
+        shift = _shift(scales)
+        logs = np.log((published + shift) / (scales.usual[:, None] + shift))
+        final = logs.copy()
+        for age in range(AGES):
+            final[:, : age + 1] += usual[:, age, None] + slopes[:, age, None] * (
+                final[:, : age + 1] - centres[:, age, None]
+            )
+        figures = np.maximum(published + (published + shift) * np.expm1(np.clip(final - logs, -4, 4)), 0)
+        figures = np.where(self.only_fill_up()[:, None], np.maximum(figures, published), figures)
+        variance = np.cumsum(variances[:, ::-1], axis=1)[:, ::-1]
+        variance += tuning.REVISION_LATER_RELEASES * variances[:, -tuning.REVISION_LAST_AGES :].mean(axis=1)[:, None]
+        # However steady their share is, the cases still to come are a count, with a count's own noise.
+        variance = np.maximum(variance, scales.grain[:, None] * (figures - published) / (figures + shift) ** 2)
+        unsettled = np.sqrt(variance) + np.abs(final - logs) > tuning.SETTLED_ERROR
+        return np.where(unsettled, figures, published), np.where(unsettled, np.sqrt(variance) + 1e-6, 0.0)
+
+    def _ladder(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Each step as a line in the figure's height: its mean, its slope, the mean height, and the variance left."""
+        known = ~np.isnan(self.steps)
+        known &= known.sum(axis=0) >= tuning.REVISION_LEAST_RELEASES
+        ages = np.arange(len(known))[::-1, None, None]
+        slow, fast = (memory**ages for memory in tuning.REVISION_MEMORIES)
+        weights = known * (slow + tuning.REVISION_RECENT_WEIGHT * fast) * np.exp(np.clip(self.heights, -3, 1) / 2)
+        own = weights.sum(axis=0)
+        everyone = own.sum(axis=0) + 1e-9
+
+        def mean(values: Floats, doubt: float = tuning.REVISION_PEER_WEIGHT) -> Floats:
+            totals = (weights * values).sum(axis=0)
+            return (totals + doubt * totals.sum(axis=0) / everyone) / (own + doubt)
+
+        steps = _trimmed(self.steps)
+        usual, centres = mean(steps), mean(self.heights, 1e-3)
+        apart = self.heights - centres
+        penalty = tuning.REVISION_SLOPE_PENALTY / (own + tuning.REVISION_PEER_WEIGHT)
+        slopes = mean(apart * (steps - usual)) / (mean(apart**2) + penalty)
         slopes = np.clip(slopes, -tuning.REVISION_LARGEST_SLOPE, tuning.REVISION_LARGEST_SLOPE)
-        variances = (weights * (steps - usual - slopes * apart) ** 2).sum(axis=0) / total
-        variances *= 1 + tuning.REVISION_DOUBT / (total + 1)
-        logs, variance = scale.log(self._published), np.zeros(tuning.REVISION_AGES)
-        for age in range(tuning.REVISION_AGES):
-            logs[: age + 1] += usual[age] + slopes[age] * (logs[: age + 1] - centre[age])
-            variance[: age + 1] = variance[: age + 1] * (1 + slopes[age]) ** 2 + variances[age]
-        variance += tuning.REVISION_LATER_RELEASES * variances[-tuning.REVISION_LAST_AGES :].mean()
-        figures, errors = scale.figure(logs).tolist(), np.sqrt(variance * 2 / np.pi) + 1e-9
-        unsettled = np.flatnonzero(
-            ~np.isnan(logs) & (errors + np.abs(logs - scale.log(self._published)) > tuning.SETTLED_ERROR)
-        )
-        return {self._newest - age: (figures[age], float(errors[age])) for age in unsettled.tolist()}
+        variances = mean((steps - usual - slopes * apart) ** 2) * (1 + tuning.REVISION_DOUBT / (everyone + 1))
+        return usual, slopes, centres, variances
+
+    def _old_figures_move(self) -> NDArray[np.bool_]:
+        """The series that fill up so slowly that even their oldest figures change in most releases."""
+        old = np.abs(self.steps[:, :, AGES // 2 :])
+        return (old > tuning.REWRITE_STEP).sum(axis=(0, 2)) > (old == old).sum(axis=(0, 2)) / 2
+
+
+def _shift(scales: Scales) -> Floats:
+    """Smaller than the model's own, since late reports are a share of the figure even when that is low."""
+    return (scales.grain + tuning.REVISION_SHIFT * scales.usual + 1e-100)[:, None]
 
 
 def _trimmed(steps: Floats) -> Floats:
-    """Pull each age's extreme steps in, so that one corrected mistake is not taken for a habit. Missing is zero."""
-    ordered, counts = np.sort(steps, axis=0), (~np.isnan(steps)).sum(axis=0)
-    cut, ages = 1 + counts // tuning.REVISION_TRIM_RELEASES, np.arange(tuning.REVISION_AGES)
-    return np.nan_to_num(np.clip(steps, ordered[cut, ages], ordered[np.maximum(counts - 1 - cut, 0), ages]))
+    """Pull the extreme steps in, so that one corrected mistake is not taken for a habit. Missing is zero."""
+    ordered, counts = np.sort(steps, axis=0), (steps == steps).sum(axis=0, keepdims=True)
+    cut = 1 + counts // tuning.REVISION_TRIM_RELEASES
+    low, high = (np.take_along_axis(ordered, at, 0) for at in (cut, np.maximum(counts - 1 - cut, 0)))
+    return or_zero(np.clip(steps, low, high))

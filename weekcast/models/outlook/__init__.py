@@ -1,0 +1,1 @@
+"""What the official figures alone say about the weeks after the newest one, for all series of a target at once."""

@@ -1,0 +1,46 @@
+"""Rules for figures unlike any that the prior or the weights have learned from. Windows are by series and week."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weekcast.models import tuning
+from weekcast.models.contract import Floats
+from weekcast.models.maths.gaps import or_zero
+from weekcast.models.outlook.prior import STEPS
+from weekcast.models.outlook.shapes import Scales
+
+_RISING_WEEKS = 3
+_CARRIED = np.cumsum(tuning.SURGE_DAMPING ** np.arange(1, STEPS + 1))
+
+
+def lone_spikes(window: Floats, shift: Floats) -> NDArray[np.bool_]:
+    """The figures far above both neighbours, as a mistyped one is. The newest never is, since it may start a rise."""
+    spikes = np.zeros(window.shape, dtype=bool)
+    neighbours = np.maximum(window[:, :-2], window[:, 2:])
+    spikes[:, 1:-1] = window[:, 1:-1] > tuning.SPIKE_RATIO * (neighbours + 2 * shift[:, None])
+    return spikes
+
+
+def trust(window: Floats) -> Floats:
+    """The share kept of a predicted change: none for a lone figure or a constant series, and all after a month."""
+    recent, count = window[:, -26:], (window == window).sum(axis=1)
+    moves = np.fmax.reduce(recent, -1) > np.fmin.reduce(recent, -1)
+    return np.minimum((count - 1) / tuning.TRUST_FIGURES, 1) * (
+        moves | ((recent == recent).sum(axis=1) < count.clip(0, 2))
+    )
+
+
+def surges(window: Floats, scales: Scales) -> Floats:
+    """By series and step, the least change to expect where figures are rising far beyond the usual high ones.
+
+    High figures have always fallen back, but that says nothing about an outbreak. Other series get minus infinity.
+    """
+    latest, previous, earlier = window[:, -1], window[:, -2], window[:, -156:-_RISING_WEEKS]
+    count = (earlier == earlier).sum(axis=1)
+    high = np.sort(earlier)[np.arange(len(count)), np.maximum(count - 1 - count // 20, 0)]
+    surging = (
+        (latest > tuning.SURGE_RATIO * high + 2 * scales.grain) & (latest > previous) & (count >= tuning.FEW_FIGURES)
+    )
+    # The smaller of the last two rises goes on, so one jump alone is only held.
+    rise = np.maximum(or_zero(np.diff(np.log(window[:, -3:] + scales.shift[:, None])).min(axis=1)), 0)
+    return np.where(surging[:, None], np.minimum(rise, 1)[:, None] * _CARRIED, -np.inf)
