@@ -17,7 +17,7 @@ def score_page(board: Scoreboard) -> str:
     return render("score.html", title=title, board=board, header=SHOWN_HEADER, charts=horizon_charts(board))
 
 
-def horizon_charts(board: Scoreboard, width: int = 440) -> list[Markup]:
+def horizon_charts(board: Scoreboard) -> list[Markup]:
     """The best models' relative WIS and coverage. With only one horizon there are no lines to draw."""
     by_horizon = board.standings["horizon"]
     if len(by_horizon) < 2:
@@ -29,7 +29,7 @@ def horizon_charts(board: Scoreboard, width: int = 440) -> list[Markup]:
         for model in shown:
             own = {horizon: one for horizon, ranked in by_horizon.items() for one in ranked if one.model == model}
             layers.append(Line(board.models[model], list(own), [_value(one, value) for one in own.values()]))
-        return chart(title, layers, x_label="Horizon, weeks", y_label=y_label, from_zero=False, width=width, height=300)
+        return chart(title, layers, x_label="Horizon, weeks", y_label=y_label, from_zero=False)
 
     par = Threshold(board.baseline or "The whole field", 1, BLACK, DOTTED)
     return [
