@@ -24,6 +24,7 @@ COMMANDS = {
     "export": "Write nowcasts as CSV or hubverse model output.",
     "report": "Write the weekly bulletin.",
     "backtest": "Replay history week by week and score a model.",
+    "hub": "Write submissions to a forecast hub, checked against its rules.",
     "score": "Rank hubverse forecasts against the final figures.",
     "counts": "Print weekly counts for files of events.",
     "tag": "Print each post's language, country and medical mentions.",

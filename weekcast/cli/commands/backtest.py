@@ -3,19 +3,17 @@
 import tomllib
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from weekcast.cli.shared.columns import aligned
 from weekcast.cli.shared.options import FILE, FILE_OR_STDIN, calendar_choice, with_settings
 from weekcast.cli.shared.outputs import OUTPUT, check_outputs
 from weekcast.cli.shared.progress import TERMINAL
 from weekcast.cli.shared.table_options import with_table_options
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
-
-if TYPE_CHECKING:
-    from weekcast.engine.backtest_tables import ScoreTable
 
 
 @click.command("backtest")
@@ -67,7 +65,8 @@ def command(
     if out:
         out.write_text(csv_text(*estimate_table(result)), encoding="utf-8")
     details = result.details if isinstance(result, Backtest) else ""
-    parts = [heading(result), details, *map(_aligned, score_tables(result)), "\n".join(findings(result))]
+    tables = (aligned([table.header, *table.rows], labels=2) for table in score_tables(result))
+    parts = [heading(result), details, *tables, "\n".join(findings(result))]
     click.echo("\n\n".join(filter(None, parts)))
     if page:
         from weekcast.web.backtest_page import backtest_page
@@ -86,9 +85,3 @@ def _parameter(assignment: str) -> tuple[str, Any]:
         return name.strip(), tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         return name.strip(), text
-
-
-def _aligned(table: "ScoreTable") -> str:
-    rows = [table.header, *table.rows]
-    forms = [f"{'<' if at < 2 else '>'}{max(map(len, column))}" for at, column in enumerate(zip(*rows, strict=True))]
-    return "\n".join("  ".join(map(format, row, forms)) for row in rows)

@@ -51,7 +51,7 @@ def command(by: tuple[str, ...], out: Path | None, each: Path | None, page: Path
 
     request = ScoreRequest(files := output_files(options.pop("forecasts")), **options)
     check_outputs(Settings(), out, each, page)
-    refuse_overwriting([out, each, page], Settings(), files)
+    refuse_overwriting([path for path in (out, each, page) if path and path.exists()], Settings(), files)
     board, problems = score_files(request, TERMINAL)
     if out:
         out.write_text(csv_text(STANDING_COLUMNS, board.standing_rows()), encoding="utf-8")

@@ -1,5 +1,6 @@
 """Read the quantile forecasts in any team's hubverse model output."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ _SUFFIXES = (".csv", ".csv.gz", ".parquet")
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
 Columns = dict[str, Coded[str]]
-"""By `heading_key`."""
+"""By `heading_key`. Until `only` is applied, a column may list values that none of its rows has."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def output_files(paths: Iterable[Path]) -> list[Path]:
         if path.is_dir() and not inside:
             raise WeekcastError(f"{folder}: it has no CSV or Parquet file")
         found += inside or [path]
-    return list({path.resolve(): path for path in found}.values())
+    return list({os.path.abspath(path): path for path in found}.values())
 
 
 def read_model_output(file: Path | Table) -> ModelOutput | None:
@@ -77,7 +78,8 @@ def read_model_output(file: Path | Table) -> ModelOutput | None:
     if not rows.any():
         return None
     if not rows.all():
-        columns, values = {name: column.only(rows) for name, column in columns.items()}, values[rows]
+        columns = {name: Coded(column.values, column.codes[rows]) for name, column in columns.items()}
+        values = values[rows]
     model = _NAMED_FILE.fullmatch(Path(source).name)
     try:
         return _forecasts(source, model[1] if model else source, columns, values)
@@ -95,7 +97,7 @@ def _file_columns(path: Path) -> tuple[Columns, Floats]:
         check_size(source, table.num_rows, table.num_rows * table.num_columns)
         columns = {heading_key(name): _coded(table[name]) for name in table.column_names if name != "value"}
         if columns.keys() >= {"outputtype", "outputtypeid"}:
-            return columns, table["value"].cast(pa.float64()).to_numpy()
+            return columns, _numbers(table["value"].cast(pa.float64()).combine_chunks())
     except (pa.ArrowException, KeyError, UnicodeError):
         pass
     return _table_columns(table_from_bytes(content, source, TableOptions(where=dict.fromkeys(_NEEDED, ""))))
@@ -104,15 +106,28 @@ def _file_columns(path: Path) -> tuple[Columns, Floats]:
 def _csv(content: bytes) -> pa.Table:
     names = content[: content.find(b"\n")].decode("utf-8-sig").strip().replace('"', "").split(",")
     kinds = csv.ConvertOptions(column_types=dict.fromkeys(names, _TEXT) | {"value": pa.float64()})
-    return csv.read_csv(pa.BufferReader(content), csv.ReadOptions(use_threads=False), convert_options=kinds)
+    return csv.read_csv(
+        pa.BufferReader(content), csv.ReadOptions(use_threads=False, block_size=1 << 24), convert_options=kinds
+    )
 
 
 def _coded(column: pa.ChunkedArray) -> Coded[str]:
-    coded = column.combine_chunks().dictionary_encode()
-    texts = [cell_text(value).strip() for value in coded.dictionary.to_pylist()]
-    codes = coded.indices.fill_null(len(texts)) if coded.null_count else coded.indices
-    every = Coded([*texts, ""], codes.to_numpy().astype(np.intp))
-    return every.only(np.ones(len(codes), bool)).map(str)  # Without values that no row has, or that stripping joined.
+    coded = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    coded = coded if pa.types.is_dictionary(coded.type) else coded.dictionary_encode()
+    texts = _texts((*coded.dictionary.to_pylist(), None))
+    codes = coded.indices.fill_null(len(coded.dictionary)) if coded.null_count else coded.indices
+    return Coded(texts.values, texts.codes.take(_numbers(codes)))
+
+
+def _numbers(array: pa.Array) -> np.ndarray:
+    """Arrow's own conversion imports pandas, if that is there, which takes as long as reading a hundred files."""
+    return array.to_numpy(zero_copy_only=False) if array.null_count else np.from_dlpack(array)
+
+
+@lru_cache(maxsize=256)
+def _texts(values: tuple[Any, ...]) -> Coded[str]:
+    """A hub's files mostly have the same values."""
+    return Coded.of([cell_text(value).strip() for value in values])
 
 
 def _table_columns(table: Table) -> tuple[Columns, Floats]:
@@ -122,7 +137,7 @@ def _table_columns(table: Table) -> tuple[Columns, Floats]:
 
 
 def _forecasts(source: str, model: str, columns: Columns, values: Floats) -> ModelOutput:
-    levels = columns.pop("outputtypeid").map(_level)
+    levels = columns.pop("outputtypeid").only(np.arange(len(values))).map(_level)
     round_name = next((name for name in _ROUND_COLUMNS if name in columns), None)
     if not round_name or not columns.keys() & {"horizon", "targetenddate"}:
         needed = "`reference_date` or `origin_date`, and `horizon` or `target_end_date`"
@@ -162,8 +177,10 @@ def _distinct(columns: Iterable[Coded[str]], rows: int) -> tuple[np.ndarray, np.
         if (combinations := combinations * len(column.values)) > 1 << 62:
             codes, combinations = np.unique(codes, return_inverse=True)[1], rows * len(column.values)
         codes = codes * len(column.values) + column.codes
-    _, first, numbers = np.unique(codes, return_index=True, return_inverse=True)
-    return numbers, first
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))  # A forecast's rows mostly follow each other.
+    _, first, numbers = np.unique(codes[starts], return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return np.repeat(np.argsort(order)[numbers], np.diff(starts, append=rows)), starts[first[order]]
 
 
 def _paired(combine: Callable[[Any, Any], Any], first: Coded[Any], second: Coded[Any]) -> Coded[Any]:
