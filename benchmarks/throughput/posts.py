@@ -33,8 +33,11 @@ _FORMS = ("{}", "{}.", "@someone.bsky.social {}", "{} https://example.org/a1b2",
 _WORDS_PER_POST = (10, 52)
 _UNKNOWN_WORDS = 0.1
 _DIFFERENT_TEXTS = 100_000
+"""Of the posts without a complaint. No system under test remembers texts."""
 _AUTHORS = 2_000_000
 _REPEATS, _DELETES = 0.02, 0.03
+
+_Words = dict[str, tuple[list[str], list[float]]]
 
 
 class Sent(NamedTuple):
@@ -50,7 +53,9 @@ class Sent(NamedTuple):
 def simulate_posts(count: int, week: int, truth: Counter[str]) -> Iterator[Sent]:
     """`count` messages over that week and the next. `truth` gets the counts by `week signal`."""
     draw, calendar = random.Random(0), Calendar.ISO
-    texts, recent = list(_texts(min(count, _DIFFERENT_TEXTS), draw)), list[tuple[Sent, list[str]]]()
+    words, recent = _words(), list[tuple[Sent, list[str]]]()
+    langs = draw.choices(list(_SHARES), list(_SHARES.values()), k=min(count, _DIFFERENT_TEXTS))
+    texts = [(lang, _text(lang, words, draw)) for lang in langs]
     for number in range(count):
         chance, time = draw.random(), calendar.start(week) + number * 2 * WEEK_SECONDS / count
         if recent and chance < _REPEATS + _DELETES:
@@ -58,7 +63,11 @@ def simulate_posts(count: int, week: int, truth: Counter[str]) -> Iterator[Sent]
             truth.subtract(cells if chance < _DELETES else ())
             yield post._replace(time=time, text=None) if chance < _DELETES else post
             continue
-        lang, text, signals = texts[number % len(texts)]
+        (lang, text), signals = texts[number % len(texts)], ["all"]
+        if lang in _COMPLAINTS and draw.random() < 0.0675:
+            term = draw.choice(_COMPLAINTS[lang][1:])
+            text = f"{_COMPLAINTS[lang][0].format(term)} {_text(lang, words, draw)}"
+            signals.append(CONCEPTS[term.lower()])
         post = Sent(number, draw.randrange(_AUTHORS), time, lang, text)
         truth.update(cells := [f"{calendar.label(calendar.week_of(time))} {signal}" for signal in signals])
         recent.append((post, cells))
@@ -67,23 +76,16 @@ def simulate_posts(count: int, week: int, truth: Counter[str]) -> Iterator[Sent]
         yield post
 
 
-def _texts(count: int, draw: random.Random) -> Iterator[tuple[str, str, list[str]]]:
-    words = _words()
-    for lang in draw.choices(list(_SHARES), list(_SHARES.values()), k=count):
-        choices, weights = words[lang]
-        drawn = draw.choices(choices, cum_weights=weights, k=draw.randint(*_WORDS_PER_POST))
-        for at in draw.sample(range(len(drawn)), round(len(drawn) * _UNKNOWN_WORDS)):
-            made_up = drawn[at][:4] + draw.choice(choices)[-4:]
-            drawn[at] = drawn[at] if made_up in CONCEPTS else made_up.title() if at % 2 else made_up
-        text, signals = draw.choice(_FORMS).format(("" if lang == "ja" else " ").join(drawn)), ["all"]
-        if lang in _COMPLAINTS and draw.random() < 0.0675:
-            term = draw.choice(_COMPLAINTS[lang][1:])
-            text = f"{_COMPLAINTS[lang][0].format(term)} {text}"
-            signals.append(CONCEPTS[term.lower()])
-        yield lang, text, signals
+def _text(lang: str, words: _Words, draw: random.Random) -> str:
+    choices, weights = words[lang]
+    drawn = draw.choices(choices, cum_weights=weights, k=draw.randint(*_WORDS_PER_POST))
+    for at in draw.sample(range(len(drawn)), round(len(drawn) * _UNKNOWN_WORDS)):
+        made_up = drawn[at][:4] + draw.choice(choices)[-4:]
+        drawn[at] = drawn[at] if made_up in CONCEPTS else made_up.title() if at % 2 else made_up
+    return draw.choice(_FORMS).format(("" if lang == "ja" else " ").join(drawn))
 
 
-def _words() -> dict[str, tuple[list[str], list[float]]]:
+def _words() -> _Words:
     """Each language's words, without the complaints' terms, and their cumulative frequencies."""
     languages, found = json.loads(lzma.decompress(WORDS_FILE.read_bytes()))["languages"], {}
     for lang in _SHARES.keys() - {"ja"}:

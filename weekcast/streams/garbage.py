@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _FULL = 2
+_YOUNG_OBJECTS = 20_000
+"""More than a batch has alive at once, so that counting one starts no collection. Python's default is 700 or 2,000."""
 _COMPLETE_EVERY_SECONDS = 900.0
 
 
@@ -26,9 +28,12 @@ def short_collections() -> Iterator[None]:
             gc.unfreeze()
             completed_at = time.monotonic()
 
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS)
     gc.callbacks.append(on_collection)
     try:
         yield
     finally:
+        gc.set_threshold(*thresholds)
         gc.callbacks.remove(on_collection)
         gc.unfreeze()

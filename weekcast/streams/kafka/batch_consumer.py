@@ -26,6 +26,8 @@ from weekcast.connectors.kafka.state_log import stop_consumer
 from weekcast.streams.roles import Slice
 
 _WAIT_SECONDS = 0.25
+_GATHER_BYTES = 256 * 1024
+"""The broker waits that long for this much, since a fetch costs as much as counting hundreds of records."""
 
 
 class _Fetched(OrderedDict[TopicPartition, Any]):
@@ -65,6 +67,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
         consumer = super()._create_worker_consumer(transport)
         consumer._isolation_level = "read_committed"
         consumer._fetch_max_wait_ms = int(_WAIT_SECONDS * 1000)
+        consumer._fetch_min_bytes = _GATHER_BYTES
         consumer._fetch_max_bytes = 4 * self.app.conf.consumer_max_fetch_size
         return consumer
 

@@ -16,8 +16,8 @@ def sentiment(words: Sequence[str], vocabulary: Vocabulary, has_symptom: bool = 
     [3, 0, -1]
     """
     positive, negative = _NEUTRAL, _SYMPTOM if has_symptom else _NEUTRAL
-    for i, word in enumerate(words):
-        if strength := vocabulary.sentiment.get(word):
+    for i, strength in enumerate(map(vocabulary.sentiment.get, words)):
+        if strength:
             before = words[max(i - _NEGATION_REACH, 0) : i]
             boost = (bool(before) and before[-1] in vocabulary.booster) + (list(words[i + 1 : i + 3]) == ["!", "!"])
             if strength < 0:

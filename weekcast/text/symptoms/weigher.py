@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from weekcast.schemas.settings.syndromes import SyndromeSettings
 from weekcast.schemas.syndromes import ANY_SYMPTOM, CO_OCCURRENCE, VAGUE, Weights
-from weekcast.text.reading import NO_FINDING, Finding, Reading
+from weekcast.text.reading import NO_FINDING, Finding, Mention, Reading
 from weekcast.text.symptoms.sentiment import sentiment
 from weekcast.text.symptoms.vocabulary import Vocabulary, relations, tokens, vocabulary
 
@@ -22,16 +22,12 @@ class Weigher:
 
     def weigh(self, text: str, language: str, finding: Finding) -> Weights:
         """Empty if the post is positive, or holds no health term."""
-        words, lists = tokens(text), vocabulary(language)
         mentions = [mention for mention in finding.mentions if mention.type == "symptom"]
+        # The words of "sore throat" are one term, not a symptom and a body part.
+        (words, others), lists = _words_and_those_outside(text, mentions), vocabulary(language)
         said = {mention.concept for mention in mentions if not mention.negated}
         if (mentions and not said) or sentiment(words, lists, bool(said)) > 0:
             return {}
-        if mentions:  # The words of "sore throat" are one term, not a symptom and a body part.
-            ends, starts = [0, *(m.end for m in mentions)], [*(m.start for m in mentions), len(text)]
-            others = set(tokens(" ".join([text[end:start] for end, start in zip(ends, starts, strict=True)])))
-        else:
-            others = set(words)
         parts = _parts(others, lists)
         terms = len(said) + len(parts) + len(others & lists.sickness) + len(others & self._hidden)
         if not terms:
@@ -43,13 +39,22 @@ class Weigher:
         return dict.fromkeys(sorted(symptoms), total / len(symptoms)) | ({CO_OCCURRENCE: 1.0} if terms > 1 else {})
 
 
+def _words_and_those_outside(text: str, mentions: list[Mention]) -> tuple[list[str], set[str]]:
+    words, outside, at = list[str](), set[str](), 0
+    for start, end in [*((mention.start, mention.end) for mention in mentions), (len(text), len(text))]:
+        outside.update(before := tokens(text[at:start]))
+        words += before + tokens(text[max(at, start) : end])
+        at = end
+    return words, outside
+
+
 def _reports_of_symptoms(findings: dict[int, Finding]) -> list[int]:
     return [i for i, finding in findings.items() if finding.ill and "symptom" in [one.type for one in finding.mentions]]
 
 
 def _parts(words: set[str], lists: Vocabulary) -> list[list[str]]:
     """The symptoms of each body part named, narrowed by any location named with it."""
-    parts = {lists.parts[word] for word in words & lists.parts.keys()}
+    parts = {lists.parts[word] for word in filter(lists.parts.__contains__, words)}
     if not parts:
         return []
     related, locations = relations(), {lists.locations[word] for word in words & lists.locations.keys()}
