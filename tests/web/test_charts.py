@@ -55,6 +55,12 @@ def test_labelled_points_that_lie_together_have_labels_apart():
         assert abs(one[0] - other[0]) > 28 or abs(one[1] - other[1]) >= 10
 
 
+def test_a_very_wide_interval_does_not_flatten_the_line():
+    figure = parse([Line("", [1, 2], [10, 20]), Band("", [1, 2], [5, 5], [15, 9_000])])
+    assert "40" in [text.text for text in figure.iter("text")]
+    assert "-" not in figure.find("svg/path[@fill-opacity]").get("d")
+
+
 def test_no_data_is_said():
     assert parse([Line("", [1], [None]), Threshold("", 3)]).find("p").text == "No data."
 

@@ -21,11 +21,13 @@ def normal_stratum(label: str | None) -> str | None:
 
 
 def stratum_order(stratum: str) -> list[tuple[int, int | str]]:
-    """A key that sorts the whole population first, and age groups by age.
+    """A key that sorts the whole population first, age groups by age, and groups with no number last.
 
-    >>> sorted(["15-64", "5-14", "", "<5"], key=stratum_order)
-    ['', '<5', '5-14', '15-64']
+    >>> sorted(["15-64", "unknown", "5-14", "", "<5"], key=stratum_order)
+    ['', '<5', '5-14', '15-64', 'unknown']
     """
+    if stratum and not any(map(str.isdigit, stratum)):
+        return [(2, stratum)]
     return [(1, int(digits)) if digits else (0, text) for digits, text in re.findall(r"(\d{1,9})|(\D+)", stratum)]
 
 

@@ -14,6 +14,7 @@ from weekcast.web.words.language import ENGLISH, Language, is_missing
 
 _GREY, _GRID = "#555555", "#e2e2e2"
 _MOST_SPARK_POINTS = 60
+_BAND_ROOM = 2
 _LABEL_CHAR_WIDTH = 7
 _CHAR_WIDTH = 12
 """Margins leave room for the larger type that the stylesheet sets on a phone."""
@@ -48,6 +49,10 @@ def chart(
         return Markup('<figure class="chart"><figcaption>{}</figcaption><p class="note">No data.</p></figure>').format(
             title
         )
+    # A forecast's interval can be many times as high as any figure. It runs off the top, or the rest would lie flat.
+    lines = [y for layer in series if not isinstance(layer, Band) for y in _present(layer.y)]
+    ceiling = _BAND_ROOM * max(lines, default=0)
+    ys = [min(y, ceiling) for y in ys] if ceiling > 0 else ys
     ys += _present(layer.y for layer in layers if isinstance(layer, Threshold))
     xs = [x for layer in series for x in layer.x]
     y_axis = number_axis([*ys, 0] if from_zero else ys, most_ticks=max(3, height // 45), language=language)
@@ -200,6 +205,7 @@ class _Plot:
         return " ".join(f"{left + (x - x_low) * across:.1f},{bottom - (y - y_low) * up:.1f}" for x, y in points)
 
     def _outline(self, run: list[tuple[float, ...]]) -> str:
+        run = [(x, min(low, self.y_axis.high), min(high, self.y_axis.high)) for x, low, high in run]
         if len(run) == 1:
             x, low, high = run[0]
             return f"M{self.x(x) - 4:.1f} {self.y(low)}h8V{self.y(high)}h-8Z"

@@ -125,8 +125,8 @@ class Bulletin(Struct, frozen=True):
     def standing(self) -> Standing:
         now, level = self.headline, UNKNOWN if self.earlier_years_only else self.level or UNKNOWN
         is_old = self.figures_overdue and self.figures_age - self.delay >= OVERDUE_WEEKS
-        interval, severity = (now.value, now.low, now.high), severity_of(self.level_probabilities)
-        return Standing(self.series, *interval, level, severity, self.growth, [], self.newest_figure[0], is_old)
+        severity = severity_of(self.level_probabilities)
+        return Standing(self.series, now.value, level, severity, self.growth, [], self.newest_figure[0], is_old)
 
 
 def day_of(as_of: float) -> date:

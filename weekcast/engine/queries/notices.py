@@ -6,6 +6,7 @@ from math import isclose
 from msgspec import Struct
 
 from weekcast.engine.board.board import Board
+from weekcast.engine.queries.standings import are_whole
 from weekcast.engine.queries.tables import is_of_target
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.series import Series
@@ -33,6 +34,8 @@ class Notice(Struct, frozen=True):
     """Of a source that went silent."""
     cases: int | None = None
     deaths: int | None = None
+    is_whole: bool = False
+    """Its series counts whole cases."""
 
 
 def notice_of(alert: Alert, calendar: Calendar) -> Notice:
@@ -48,7 +51,10 @@ def notice_of(alert: Alert, calendar: Calendar) -> Notice:
         [signal.removeprefix(prefix) for signal in alert.signals],
         next((float(evidence[key]) for key in ("observed", "estimate") if key in evidence), None),
         next((float(evidence[key]) for key in ("expected", "threshold") if key in evidence), None),
-        *map(evidence.get, ("last_event", "cases", "deaths")),
+        evidence.get("last_event"),
+        evidence.get("cases"),
+        evidence.get("deaths"),
+        is_whole="history" in evidence and are_whole(row["observed"] for row in evidence["history"]),
     )
 
 

@@ -28,9 +28,6 @@ class Standing(NamedTuple):
 
     series: Series
     estimate: float | None
-    low: float | None
-    high: float | None
-    """The 90% interval."""
     level: str
     severity: float
     """The mean place in `LEVELS` under the levels' probabilities. It ranks the series that share a level."""
@@ -114,8 +111,6 @@ class Standings:
         return Standing(
             series,
             now.estimate if now else None,
-            now.quantiles["0.05"] if now else None,
-            now.quantiles["0.95"] if now else None,
             level_of(now),
             severity_of(now.levels) if now else 0.0,
             now.growth if now else None,

@@ -36,7 +36,10 @@ def national_page(bulletin: NationalBulletin, edition: int = 1, t: Language = EN
         map=standings_map(regions, best_measure(regions), t) if regions else None,
         moves=list(_level_moves(bulletin.regions, t)),
         # A wave crosses the threshold in every region, which the map shows. Rarer alerts come first.
-        alerts=sorted(bulletin.alerts, key=lambda one: (one.kind == "epidemic_threshold", one.source != OFFICIAL)),
+        alerts=sorted(
+            bulletin.alerts,
+            key=lambda one: (bool(one.stratum), one.kind == "epidemic_threshold", one.source != OFFICIAL),
+        ),
     )
 
 

@@ -1,7 +1,7 @@
 """What both kinds of bulletin, and the dashboard, say about one series."""
 
 from collections.abc import Sequence
-from math import floor
+from math import floor, isclose
 
 from markupsafe import Markup
 
@@ -12,6 +12,7 @@ from weekcast.web.words import Language
 from weekcast.web.words.language import decimals_for
 
 _LONGEST_NAME = 40
+_SAME_SHARE = 0.05
 
 
 def decimals_of(bulletin: Bulletin) -> int:
@@ -32,7 +33,8 @@ def lead(bulletin: Bulletin, t: Language) -> Markup:
     key = "bulletin.figure_is" if is_final(bulletin) else "bulletin.we_estimate"
     text = t.html(key, days=t.week(bulletin.week, bulletin.calendar), amount=amount)
     if before is not None and not bulletin.earlier_years_only:
-        move = "same" if t.number(now, decimals) == t.number(before, decimals) else "up" if now > before else "down"
+        is_same = isclose(now, before, rel_tol=_SAME_SHARE) or t.number(now, decimals) == t.number(before, decimals)
+        move = "same" if is_same else "up" if now > before else "down"
         text += ", " + t.say(f"bulletin.{move}", before=t.number(before, decimals))
     week, figure = bulletin.newest_figure
     if week < bulletin.week:
@@ -45,13 +47,14 @@ def lead(bulletin: Bulletin, t: Language) -> Markup:
 
 
 def peak_sentence(peak: Peak, calendar: Calendar, decimals: int, t: Language) -> str:
+    height, low, high = (float(f"{value:.3g}") for value in (peak.height, peak.low, peak.high))
     week, earliest, latest = map(calendar.parse, (peak.week, peak.earliest, peak.latest))
     return t.say(
         "bulletin.peak_past" if peak.passed >= 0.5 else "bulletin.peak_ahead",
         day=t.day(calendar.first_day(week)),
         days=t.days(calendar.first_day(earliest), calendar.last_day(latest)),
-        height=t.number(peak.height, decimals),
-        range=t.between(peak.low, peak.high, decimals),
+        height=t.number(height, decimals),
+        range=t.between(low, high, decimals),
     )
 
 

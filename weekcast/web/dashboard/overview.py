@@ -45,6 +45,7 @@ def overview_page(visit: Visit) -> str:
     carded = sorted(by_size[:_MOST_TARGETS]) if len(by_target) > 1 else []
 
     news = [alert for alert in visit.news if concerns(visit.board, alert, Series(target, alert.region, stratum))]
+    news.sort(key=lambda alert: (alert.stratum or "") != stratum)
     alerts = Counter(alert.region for alert in news if alert.state == "ongoing")
     orders = _orders(alerts)
     order = visit.choice("sort", orders, "level")

@@ -5,7 +5,7 @@ from weekcast.engine.queries.notices import Notice
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.sources import OFFICIAL, kind_of
 from weekcast.schemas.times import parse_time
-from weekcast.web.words.language import ENGLISH, Language
+from weekcast.web.words.language import ENGLISH, Language, decimals_for
 from weekcast.web.words.names import capitalised, concept_name, region_name, signal_name, source_name, target_name
 
 _MOST_NAMED = 3
@@ -34,7 +34,10 @@ def alert_detail(notice: Notice, language: Language = ENGLISH) -> str:
         return ""
     observed = number(notice.observed)
     if notice.kind == "epidemic_threshold":
-        return say("alert.threshold", estimate=observed, threshold=number(notice.expected))
+        fewest = 0 if notice.is_whole else decimals_for(notice.observed)
+        pairs = [(number(notice.observed, n), number(notice.expected, n)) for n in range(fewest, fewest + 3)]
+        estimate, threshold = next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+        return say("alert.threshold", estimate=estimate, threshold=threshold)
     if notice.kind == "feed_outage":
         key = "collapse"
     elif notice.kind == "new_syndrome":
