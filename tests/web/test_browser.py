@@ -5,6 +5,7 @@ import shutil
 from urllib.parse import quote
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
 from tests.events import signal, tick
@@ -13,7 +14,9 @@ from tests.seasons import MARKUP
 from tests.web.visiting import after, page_of, waves
 from weekcast.connectors.settings_file import load_settings
 from weekcast.engine.queries.bulletin import make_bulletin
+from weekcast.engine.queries.freshness import Freshness
 from weekcast.engine.queries.national import make_national_bulletin, national_series
+from weekcast.schemas.outputs import Growth, Peak
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.streams.embedded.session import run_events
@@ -104,17 +107,27 @@ def sheets(page):
     return {len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) for paper in ("A4", "Letter")}
 
 
-def test_bulletins_with_long_names_print_on_one_sheet(page):
+@pytest.mark.parametrize(("language", "weeks_later"), [("de", 4), ("fr", 0)])
+def test_full_bulletins_with_long_names_print_on_one_sheet(page, language, weeks_later):
     name = " ".join(["Severe acute respiratory infection"] * 8)
     settings = Settings(targets=(Target(name, unit=name, threshold=1, levels=(2, 3, 4)),))
-    regions = ["DE-BY", "DE-BE", *(f"{n} {name}" for n in range(22))]
+    regions = ["DE-BY", "DE-BE", *(f"{n} {name}" for n in range(28))]
     events = [one for region in regions for one in waves(region, 2740 if region[0] == "1" else 2748, 3, size=1e6)]
     events += [one for n in range(12) for one in waves("DE", 2748, 3, stratum=f"{n} {name[:60]}" if n else None)]
     board = after([one | {"target": name} for one in events], settings).board
-    as_of, t = board.settings.calendar.end(2752), Language("de")
-    page.set_content(national_page(make_national_bulletin(board, *national_series(board, name, None), as_of), 2, t))
+    as_of, t = board.settings.calendar.end(2748 + weeks_later), Language(language)
+    outlook = {
+        "growth": Growth(0.25, -0.11, 0.94, 0.87, 1.11, 0.95, 1.34),
+        "peak": Peak("2022-W40", "2022-W37", "2023-W02", 2e7, 1e7, 9e7, 0.1),
+    }
+    national = make_national_bulletin(board, *national_series(board, name, None), as_of)
+    moved = [replace(one, level_before=("low", "very high")[n % 2], level="high") for n, one in enumerate(national.regions)]
+    moved = moved if weeks_later else [replace(one, figures_overdue=False, **outlook) for one in moved]
+    page.set_content(national_page(replace(national, whole=replace(national.whole, **outlook), regions=moved), 2, t))
     assert sheets(page) == {1}
-    page.set_content(bulletin_page(make_bulletin(board, Series(name, regions[3]), as_of), 2, t))
+    own = make_bulletin(board, Series(name, regions[3]), as_of)
+    feeds = [Freshness(f"signal/{n} {name}", as_of, as_of, "late") for n in range(9)]
+    page.set_content(bulletin_page(replace(own, feeds=feeds, alerts=national.alerts, **outlook), 2, t))
     assert sheets(page) == {1}
 
 

@@ -64,6 +64,9 @@ def concerns(board: Board, alert: Alert, series: Series) -> bool:
         return False
     if alert.evidence["source"] != OFFICIAL:
         return True
+    # Each series has its own threshold, so a whole's passing it says nothing of a part.
+    if alert.kind == "epidemic_threshold" and series.region not in board.geography.containing(alert.region):
+        return False
     return is_of_target(alert, series.target) and series.stratum in ("", alert.stratum)
 
 
