@@ -121,7 +121,9 @@ def test_full_bulletins_with_long_names_print_on_one_sheet(page, language, weeks
         "peak": Peak("2022-W40", "2022-W37", "2023-W02", 2e7, 1e7, 9e7, 0.1),
     }
     national = make_national_bulletin(board, *national_series(board, name, None), as_of)
-    moved = [replace(one, level_before=("low", "very high")[n % 2], level="high") for n, one in enumerate(national.regions)]
+    moved = [
+        replace(one, level_before=("low", "very high")[n % 2], level="high") for n, one in enumerate(national.regions)
+    ]
     moved = moved if weeks_later else [replace(one, figures_overdue=False, **outlook) for one in moved]
     page.set_content(national_page(replace(national, whole=replace(national.whole, **outlook), regions=moved), 2, t))
     assert sheets(page) == {1}

@@ -11,6 +11,7 @@ from weekcast.web.pages import render
 from weekcast.web.words import ENGLISH, Language
 from weekcast.web.words.names import series_title, source_name
 
+_LINE_CHARS = 80
 _PAST_STYLES = (("#5f666d", SOLID), ("#7d858c", DASHED), ("#9aa1a8", SOLID), ("#7d858c", DOTTED), ("#c3c8cd", SOLID))
 """From the season before this one, back."""
 
@@ -45,6 +46,14 @@ def _parts(bulletin: Bulletin, decimals: int, t: Language) -> list[tuple[str, fl
     return list(zip(parts, sizes, strict=True))
 
 
+def _chart_height(bulletin: Bulletin) -> int:
+    """The chart gives way to warnings, alerts and long names, so that the page stays one sheet."""
+    warnings = (bulletin.standing.is_old, bulletin.weeks_behind, any(one.state != "current" for one in bulletin.feeds))
+    long_names = len(series_title(bulletin.series) + (bulletin.unit or "")) // _LINE_CHARS
+    extras = sum(map(bool, warnings)) + min(len(bulletin.alerts), 3) + min(long_names, 3)
+    return max(270 - 18 * extras, 150)
+
+
 def _season_chart(bulletin: Bulletin, t: Language) -> Markup:
     """Past seasons are moved onto this one's weeks."""
     *past, present = bulletin.seasons
@@ -76,6 +85,6 @@ def _season_chart(bulletin: Bulletin, t: Language) -> Markup:
         calendar=bulletin.calendar,
         by_month=True,
         width=760,
-        height=250,
+        height=_chart_height(bulletin),
         language=t,
     )
