@@ -1,11 +1,13 @@
-"""Keep the pauses of Python's garbage collector short.
+"""Keep the pauses of Python's garbage collector short, and freed memory in use.
 
 A full collection goes through every object, with all threads stopped: half a second on ten years of state, which is
 long-lived and has no cycles. So what survives one is left out of the next ones. It is still freed when its last
 reference goes, and a cycle in it is found by the complete collection made every 15 minutes.
 """
 
+import ctypes
 import gc
+import platform
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +16,13 @@ _FULL = 2
 _YOUNG_OBJECTS = 20_000
 """More than a batch has alive at once, so that counting one starts no collection. Python's default is 700 or 2,000."""
 _COMPLETE_EVERY_SECONDS = 900.0
+_M_ARENA_MAX = -8
+
+
+def share_freed_memory() -> None:
+    """glibc gives each thread a heap of its own, and each would keep the memory of the largest job that it has run."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 @contextmanager

@@ -53,12 +53,13 @@ def _shared_keys(reports: Sequence[IllnessReport]) -> Iterator[tuple[int, int, b
     near = np.frombuffer(b"".join(report.near for report in reports), "<u8")
     keys = np.concatenate([np.array([report.text for report in reports], np.uint64), near])
     short = np.concatenate([np.array([report.short for report in reports], bool), (near & SHORT).astype(bool)])
-    numbers = np.arange(len(reports))
+    numbers = np.arange(len(reports), dtype=np.int32)
     owners = np.concatenate([numbers, numbers.repeat([len(report.near) // near.itemsize for report in reports])])
-    _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    shared = np.flatnonzero(counts[inverse] > 1)
+    order = np.argsort(keys)
+    repeats = np.flatnonzero(np.diff(keys[order]) == 0)
+    shared = np.union1d(order[repeats], order[repeats + 1])
     shared = shared[np.argsort(owners[shared], kind="stable")]
-    return zip(owners[shared].tolist(), inverse[shared].tolist(), short[shared].tolist(), strict=True)
+    return zip(owners[shared].tolist(), keys[shared].tolist(), short[shared].tolist(), strict=True)
 
 
 def _hearsay(reports: Sequence[IllnessReport]) -> Iterator[int]:

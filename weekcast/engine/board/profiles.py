@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from math import fsum
 
 from msgspec import Struct
@@ -72,6 +73,7 @@ class Profiles:
         return _by_concept((profile, authors) for profile, authors in self.week(week).items() if profile.echo)
 
     def add(self, week: int, offset: int, reports: dict[int, IllnessReport | None]) -> None:
+        _share_parts(filter(None, reports.values()))
         self._rows.add(week, offset, reports)
         self._forget_sums(week)
 
@@ -91,6 +93,7 @@ class Profiles:
         """Take in stored changes, and return the weeks they touch."""
         weeks = self._rows.load(chunks).union(self._folded.load(chunks))
         for week in weeks:
+            _share_parts(self._rows.records(week))
             self._forget_sums(week)
         return weeks | set(self._ill.load(chunks))
 
@@ -122,6 +125,20 @@ def by_author(judged: Judged) -> Iterator[tuple[Profile, list[IllnessReport]]]:
             author not in independent,
         )
         yield profile, own
+
+
+def _share_parts(reports: Iterable[IllnessReport]) -> None:
+    """Most reports have the region, language and symptoms of many others. One copy of those halves their memory."""
+    for report in reports:
+        common = _one_copy(report.region, report.lang, report.ill, tuple(report.cues.items()))
+        report.region, report.lang, report.ill, report.cues = common
+
+
+@lru_cache(maxsize=4_096)
+def _one_copy(
+    region: str, lang: str, ill: tuple[str, ...], cues: tuple[tuple[str, float], ...]
+) -> tuple[str, str, tuple[str, ...], dict[str, float]]:
+    return region, lang, ill, dict(cues)
 
 
 def _by_concept(profiles: Iterable[tuple[Profile, int]]) -> _Authors:

@@ -4,7 +4,6 @@ import collections
 import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import structs
@@ -18,20 +17,6 @@ from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.sources import NEWS, POST
-from weekcast.text.reading import CueFinder, Labeller
-
-if TYPE_CHECKING:
-    from weekcast.text.reader import Reader
-
-
-@dataclass(frozen=True)
-class TextTools:
-    """Everything that turns a text into signals."""
-
-    reader: "Reader"
-    post_labeller: Labeller | None = None
-    news_labeller: Labeller | None = None
-    cue_finder: CueFinder | None = None
 
 
 @dataclass

@@ -27,6 +27,7 @@ from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.kafka import KafkaSettings
 from weekcast.streams.app import App
 from weekcast.streams.counting import Cadence, Counting
+from weekcast.streams.garbage import share_freed_memory
 from weekcast.streams.kafka.batch_consumer import BatchConsumer
 from weekcast.streams.kafka.membership import assignor_named, disagreement, protocol_name, refusal
 from weekcast.streams.kafka.migration import migrate
@@ -49,6 +50,7 @@ class Worker(Pipeline):
     """It keeps nothing on its own disk. Making one creates the topics that are missing."""
 
     def __init__(self, settings: Settings, accept_loss: bool = False) -> None:
+        share_freed_memory()
         self._partitions = ensure_topics(settings)[EVENTS]
         super().__init__(settings, self._partitions)
         self._kafka, self._accept_loss = settings.kafka, accept_loss
@@ -239,7 +241,7 @@ def _faust_options(kafka: KafkaSettings) -> dict[str, Any]:
         "broker_heartbeat_interval": min(1.0, kafka.session_seconds / 4),
         "broker_rebalance_timeout": max(30.0, kafka.session_seconds),
         "broker_request_timeout": max(30.0, kafka.session_seconds) + 10,
-        "consumer_max_fetch_size": 1024 * 1024,
+        "consumer_max_fetch_size": 512 * 1024,
         "consumer_metadata_max_age_ms": 10_000,
         "stream_wait_empty": False,
         "table_standby_replicas": 0,
