@@ -2,7 +2,7 @@
 
 from weekcast.connectors.formats.known_illness import load_known
 from weekcast.engine.board.board import Board
-from weekcast.engine.counting.text_counts import TextTools
+from weekcast.engine.counting.text_reading import TextTools
 from weekcast.models.registry import check_model
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings

@@ -16,7 +16,7 @@ from weekcast.connectors.storage.notes import Notes
 from weekcast.connectors.storage.store import EVENTS, PARTIALS
 from weekcast.engine.board.board import Board
 from weekcast.engine.board.profiles import without_reports
-from weekcast.engine.counting.text_counts import TextTools
+from weekcast.engine.counting.text_reading import TextTools
 from weekcast.engine.state import Chunks
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Tick

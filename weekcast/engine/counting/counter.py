@@ -18,8 +18,8 @@ from weekcast.engine.counting.counter_state import CounterState
 from weekcast.engine.counting.forwarding import Forwarded, Forwarding
 from weekcast.engine.counting.intake import Batch, Decoded, decode_records
 from weekcast.engine.counting.routing import IdHasher, event_key, home_partitions, id_homes
-from weekcast.engine.counting.text_counts import Outcome, TextTools
-from weekcast.engine.counting.text_reading import TextReading
+from weekcast.engine.counting.text_counts import Outcome
+from weekcast.engine.counting.text_reading import TextReading, TextTools
 from weekcast.engine.event_weeks import event_week
 from weekcast.engine.messages import Partial
 from weekcast.engine.state import Chunks, Layout

@@ -1,6 +1,7 @@
 """From posts, deletes and articles to their contributions. It keeps no state, so any partition can do it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,17 +11,29 @@ from weekcast.engine.counting.articles import articles_to_keep
 from weekcast.engine.counting.contributions import Contributions, Effect, contributions
 from weekcast.engine.counting.routing import IdHasher
 from weekcast.engine.counting.seen_ids import DELETED, Contribution
-from weekcast.engine.counting.text_counts import TextTools
 from weekcast.engine.messages import own_region
 from weekcast.schemas.events import Delete, News, Post
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import NEWS, POST
 from weekcast.schemas.times import WEEK_SECONDS
-from weekcast.text.reading import NO_FINDING, Reading
+from weekcast.text.reading import NO_FINDING, CueFinder, Labeller, Reading
 
 if TYPE_CHECKING:
     from weekcast.engine.counting.illness_reports import ReportMaker
+
+if TYPE_CHECKING:
+    from weekcast.text.reader import Reader
+
+
+@dataclass(frozen=True)
+class TextTools:
+    """Everything that turns a text into signals."""
+
+    reader: "Reader"
+    post_labeller: Labeller | None = None
+    news_labeller: Labeller | None = None
+    cue_finder: CueFinder | None = None
 
 
 class TextReading:
