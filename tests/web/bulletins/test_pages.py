@@ -50,7 +50,7 @@ def test_a_signal_goes_by_its_sources_name_in_every_language():
         "it": "Italia",
     }.items():
         page = bulletin_page(bulletin, 1, t := Language(code))
-        assert f'<html lang="{code}">' in page and f"<h1>ILI, {country}</h1>" in page
+        assert f'<html lang="{code}">' in page and f", {country}</h1>" in page
         assert "Google Trends" in text_of(page, "change") and t.number(bulletin.headline.value, 0) in page
         assert (code == "en") == (" the " in text_of(page))
 
@@ -72,7 +72,10 @@ def test_the_national_bulletin_has_a_map_ranked_regions_age_groups_and_news(week
     paths = weekcast(*command, "--national", "--region", "Germany", "--language", "de").stdout.split()
     assert paths == [str(folder / f"national_ili_DE_2022-09-04_de.{suffix}") for suffix in ("html", "csv")]
     page, table = ((folder / path).read_text() for path in paths)
-    assert "<h1>ILI, Deutschland</h1>" in page and "Die höchste Stufe ist „sehr hoch“: Bayern." in text_of(page)
+    assert (
+        "<h1>Grippeähnliche Erkrankungen, Deutschland</h1>" in page
+        and "Die höchste Stufe ist „sehr hoch“: Bayern." in text_of(page)
+    )
     assert re.search(r'class="level-very-high" d="[^"]+"><title>Bayern', page) and "Bretagne" not in page
     assert re.search(r"Bayern [\d,]+ sehr hoch .*Hamburg", text_of(page, "regions"))
     assert re.search(r"5-14 .* 60\+", text_of(page, "strata")) and "Epidemische Schwelle" in text_of(page, "new")

@@ -47,6 +47,13 @@ def test_the_overview_maps_and_ranks_every_region(states):
     assert "RSV" in text_of(page) and "weeks overdue for Utah" in text_of(page)
 
 
+def test_the_trend_is_mapped_and_a_regions_page_gives_its_growth(states):
+    page = page_of(states, map="trend", sort="trend")
+    assert re.search(r'<path class="trend-(likely-)?rising" d="[^"]+"><title>Texas', page)
+    assert ranked(page).index("Texas") < ranked(page).index("Ohio")
+    assert re.search(r"\+\d+% a week \(.*Chance that it is rising", shown(states, region="Texas"))
+
+
 def test_the_table_is_sorted_and_paged(states, monkeypatch):
     assert ranked(page_of(states, sort="region")) == ["New York City", "Ohio", "Texas", "Utah"]
     monkeypatch.setattr(overview, "_ROWS", 3)

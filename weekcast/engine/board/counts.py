@@ -150,9 +150,13 @@ class Counts:
         if own.keys() == {UNPLACED}:
             return own | {ALL: own[UNPLACED]}
         sums: ByRegion = {}
+        containing = self._geography.containing
+        overlaps = kind_of(source).ready_made and (
+            UNPLACED in own or any(whole != region and whole in own for region in own for whole in containing(region))
+        )
         for region, counts in sorted(own.items()):
-            for whole in self._geography.containing(region):
-                _add(sums, whole, self._share(region, whole, own) if kind_of(source).ready_made else counts)
+            for whole in containing(region):
+                _add(sums, whole, self._share(region, whole, own) if overlaps else counts)
         return sums
 
     def _share(self, region: str, whole: str, own: ByRegion) -> dict[str, float]:

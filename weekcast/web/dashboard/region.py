@@ -36,6 +36,7 @@ def region_page(visit: Visit) -> str:
     nowcasts = {one.horizon: one for one in board.nowcasts.current(series)}
     now, figures = nowcasts.get(0), board.figures.as_issued(series).known()
     largest = max([figures[max(figures)], *(one.estimate for one in nowcasts.values())])
+    is_whole = visit.standings.are_whole([series])
     alerts = [alert for alert in visit.alerts if concerns(board, alert, series)]
     around = [*board.geography.containing(region), *(board.settings.target(*series).signal_regions or ())]
     drivers = {
@@ -47,7 +48,8 @@ def region_page(visit: Visit) -> str:
         series_title(series),
         series=series,
         standing=visit.standings.of(series),
-        decimals=0 if visit.standings.are_whole([series]) else decimals_for(largest),
+        is_whole=is_whole,
+        decimals=0 if is_whole else decimals_for(largest),
         unit=board.settings.target(*series).unit,
         regions=regions,
         targets=sorted({one.target for one in here}),

@@ -62,7 +62,7 @@ def usual_amount(expected: float, observed: float, language: Language = ENGLISH)
 
 def _subject(notice: Notice, signal: str, language: Language) -> str:
     if notice.source == OFFICIAL:
-        return target_name(signal)
+        return target_name(signal, None, language)
     if kind_of(notice.source).counts_texts:
         return concept_name(signal.removesuffix(ILL), language)
     return capitalised(signal_name(notice.source, signal, language))

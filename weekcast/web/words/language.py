@@ -52,6 +52,10 @@ class Language:
         self._symbols = str.maketrans({",": group, ".": point, "-": "−"})
         self._percent = numbers.format_percent(0, locale=self.locale).replace("0", "{}")
 
+    def has(self, key: str) -> bool:
+        table, _, name = key.partition(".")
+        return name in self._phrases[table]
+
     def phrase(self, key: str, count: float = 0) -> str:
         """The phrase at `table.name`. One with a singular and a plural has the form that suits `count`."""
         table, _, name = key.partition(".")

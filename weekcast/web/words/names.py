@@ -77,17 +77,23 @@ def folded(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold()))) or name
 
 
-def target_name(target: str, stratum: str | None = None) -> str:
-    """
+def target_name(target: str, stratum: str | None = None, language: Language = ENGLISH) -> str:
+    """The commonest targets are translated. Any other is as the user named it.
+
     >>> target_name("ili"), target_name("flu_admissions", "65+"), target_name("covid-19")
     ('ILI', 'Flu admissions (65+)', 'COVID-19')
     """
-    name = capitalised(_ABBREVIATIONS.sub(lambda match: match[0].upper(), target.replace("_", " ")))
+    key = f"target.{target.lower()}"
+    name = (
+        language.phrase(key)
+        if language.has(key)
+        else capitalised(_ABBREVIATIONS.sub(lambda match: match[0].upper(), target.replace("_", " ")))
+    )
     return f"{name} ({stratum})" if stratum else name
 
 
 def series_title(series: Series, language: Language = ENGLISH) -> str:
-    return f"{target_name(series.target, series.stratum)}, {region_name(series.region, language)}"
+    return f"{target_name(series.target, series.stratum, language)}, {region_name(series.region, language)}"
 
 
 def source_name(source: str, language: Language = ENGLISH) -> str:
