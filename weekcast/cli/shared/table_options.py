@@ -43,6 +43,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "increments": {"is_flag": True, "help": "A reporting triangle: each column or issue holds what was added."},
     "days": {"type": click.Choice(["sum", "mean"]), "help": "Make weeks of daily rows."},
     "missing": {"metavar": "TEXT", "multiple": True, "help": "A cell that stands for no value, such as '<5'."},
+    "absent": {"type": click.Choice(["zero", "missing"]), "help": "What a week with no row of figures means."},
     "sheet": {"metavar": "NAME", "help": "A workbook's sheet, by name or number."},
     "encoding": {"metavar": "NAME", "help": "The text's encoding, if it is not Unicode or Windows-1252."},
 }

@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import structs
 
 from weekcast.connectors.tables import roles, totals
+from weekcast.connectors.tables.absent import with_zeros
 from weekcast.connectors.tables.across import delay_of
 from weekcast.connectors.tables.formats import open_table
 from weekcast.connectors.tables.issue_dates import with_issues
@@ -86,7 +87,9 @@ def official_in(
         holds, issues = "increments added up", totals.added_up(values, calendar)
     else:
         values = weekly(values, calendar, options.days)
-        holds, issues = "official figures", _issues(values)
+        holds, (issues, notes) = "official figures", with_zeros(_issues(values), values, calendar, options)
+        for note in notes:
+            values = values.noting(note)
     chosen = values.chosen
     series = _series(issues, chosen.weeks.tied or publisher is not None)
     known = issues.only(~np.isnan(issues.amounts))

@@ -74,15 +74,15 @@ def counted(values: Values, calendar: Calendar, options: TableOptions) -> Issues
     if country and not options.region and not is_filtered:
         is_inside = chosen.keys.array(lambda key: key.region != country, bool)
         parts.append(parts[0]._replace(keys=chosen.keys.map(lambda key: key._replace(region=country))).only(is_inside))
-    cases = _joined(parts)
+    cases = joined(parts)
     cases = cases.only(cases.keys.array(lambda key: key.region is not None or not (country or countries), bool))
     in_stratum = cases.only(cases.keys.array(lambda key: key.stratum is not None, bool))
-    cases = _joined([cases, in_stratum._replace(keys=in_stratum.keys.map(lambda key: key._replace(stratum=None)))])
-    span, series = _span(chosen, calendar), len(cases.keys.values)
+    cases = joined([cases, in_stratum._replace(keys=in_stratum.keys.map(lambda key: key._replace(stratum=None)))])
+    span, series = file_span(chosen, calendar), len(cases.keys.values)
     check_size(chosen.table.source, len(span) * series, 0)
     every = Coded(cases.keys.values, np.repeat(np.arange(series), len(span)))
     zeros = Issues(every, np.tile(span, series), np.full(len(every.codes), UNDATED), np.zeros(len(every.codes)))
-    cases = _joined([cases, zeros])
+    cases = joined([cases, zeros])
     return _running(cases if newest == UNDATED else _by_week_of_issue(cases, newest, calendar))
 
 
@@ -135,16 +135,22 @@ def _running(issues: Issues) -> Issues:
     return issues._replace(amounts=totals.round(9) + 0.0).only(starts_week | (added != 0))
 
 
-def _span(chosen: Selection, calendar: Calendar) -> NDArray[Any]:
-    """From the file's first case to its last, also among rows that were not asked for, if those can be read."""
+def file_span(chosen: Selection, calendar: Calendar) -> NDArray[Any]:
+    """Every week from the file's first to its last."""
+    weeks = file_weeks(chosen, calendar)
+    return np.arange(weeks[0], weeks[-1] + 1)
+
+
+def file_weeks(chosen: Selection, calendar: Calendar) -> NDArray[Any]:
+    """The weeks that have a row, in order, also among rows that were not asked for, if those can be read."""
     weeks = chosen.weeks.weeks
     if len(chosen.whole.rows) > len(weeks):
         with suppress(WeekcastError):
             weeks = np.concatenate([weeks, weeks_in(chosen.whole, chosen.when, calendar, are_days=True).weeks])
-    return np.arange(int(np.nanmin(weeks)), int(np.nanmax(weeks)) + 1)
+    return np.unique(weeks[~np.isnan(weeks)]).astype(int)
 
 
-def _joined(parts: list[Issues]) -> Issues:
+def joined(parts: list[Issues]) -> Issues:
     keys = Coded.of([key for part in parts for key in part.keys.values])
     starts = np.cumsum([0, *(len(part.keys.values) for part in parts)])
     codes = np.concatenate([keys.codes[start + part.keys.codes] for start, part in zip(starts, parts, strict=False)])

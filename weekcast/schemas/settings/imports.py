@@ -45,6 +45,8 @@ class TableOptions(Section, frozen=True, kw_only=True):
     """A workbook's sheet, by name or by number from 1."""
     missing: tuple[str, ...] = ()
     """Further texts that stand for no value, such as `<5`."""
+    absent: Literal["zero", "missing"] | None = None
+    """What a week with no row means among official figures. By default it is missing, unless the file proves zero."""
 
     def __post_init__(self) -> None:
         if self.target and self.source:
@@ -53,6 +55,8 @@ class TableOptions(Section, frozen=True, kw_only=True):
             raise ValueError("`cases` is for a line list and `increments` for a reporting triangle: give only one")
         if self.source and (self.cases or self.increments):
             raise ValueError("`cases` and `increments` give official figures, and `source` signals: give only one")
+        if self.absent == "zero" and (self.source or self.days or self.increments):
+            raise ValueError("`absent` is for weekly official figures, and not for `source`, `days` or `increments`")
         if unknown := self.map.keys() - set(ROLES):
             raise ValueError(f"`map` has no role `{min(unknown)}`, only {', '.join(ROLES)}")
         if self.country and not re.fullmatch("[A-Za-z]{2}", self.country):
