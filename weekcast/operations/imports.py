@@ -24,6 +24,7 @@ from weekcast.connectors.importing.journal import (
     write_entry,
 )
 from weekcast.connectors.importing.rules import with_rule
+from weekcast.connectors.importing.trends_scale import rescale_trends
 from weekcast.engine.board.board import Board
 from weekcast.operations.calendars import fixed_calendar, in_files_calendar, is_open
 from weekcast.operations.deployment import Deployment, FolderDeployment, KafkaDeployment
@@ -57,6 +58,8 @@ class ImportPlan:
     ends_in_break: bool
     ticks: list[Tick]
     """What moves the clock to the date that the files were cut at, if they were."""
+    rescaled: int
+    """How many Google Trends terms were put on the scale held."""
 
     @property
     def changes(self) -> list[Change]:
@@ -79,6 +82,7 @@ class ImportPlan:
             ),
             "overridden by a later issue": sum(series.outdated for series in self.series),
             "signal, pageview or news events": len(self.others),
+            "of Google Trends' terms rescaled to match the weeks held": self.rescaled,
         }
         return "; ".join(parts + [f"{count:,} {remark}" for remark, count in remarks.items() if count])
 
@@ -100,13 +104,15 @@ def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions, unt
     if until is not None:
         events = as_of(events, until, board.settings)
     series = compare((e for e in events if isinstance(e, Official)), board.figures, calendar, options.issued)
+    trends = rescale_trends(events, board.counts, calendar)
     plan = ImportPlan(
         source,
         series,
         others=[event for event in events if not isinstance(event, Official | Tick)],
-        doubts=[doubt for one in series for doubt in doubts(one, board.settings)],
+        doubts=[doubt for one in series for doubt in doubts(one, board.settings)] + trends.doubts,
         ends_in_break=all(looks_whole(path) for path in paths if path.is_file()),
         ticks=[event for event in events if isinstance(event, Tick)],
+        rescaled=trends.rescaled,
     )
     now = time.time()
     for event in _events(plan):
