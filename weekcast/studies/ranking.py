@@ -24,7 +24,7 @@ SCORES = (
 _WIS, _LOG_WIS = SCORES.index("wis"), SCORES.index("log_wis")
 
 
-class Standing(NamedTuple):
+class Ranked(NamedTuple):
     """One model's result over some tasks."""
 
     model: int
@@ -65,7 +65,7 @@ def _wis_and_parts(levels: Sequence[float], quantiles: Floats, figures: Floats) 
     return [dispersion + over + under, dispersion, over, under]
 
 
-def standings(models: Codes, tasks: Codes, scores: Floats, baseline: int | None = None) -> list[Standing]:
+def standings(models: Codes, tasks: Codes, scores: Floats, baseline: int | None = None) -> list[Ranked]:
     """The best first, from each forecast's model, task and `SCORES`. A `baseline` has relative skill 1."""
     present, rows = np.unique(models, return_inverse=True)
     columns, counts = np.unique(tasks, return_inverse=True)[1], np.bincount(rows)
@@ -74,7 +74,7 @@ def standings(models: Codes, tasks: Codes, scores: Floats, baseline: int | None 
         skills /= skills[:, present == baseline] if baseline in present else np.nan
     means = np.column_stack([np.bincount(rows, column) / counts for column in scores.T])
     return [
-        Standing(int(present[at]), int(counts[at]), float(skills[0, at]), float(skills[1, at]), (*means[at].tolist(),))
+        Ranked(int(present[at]), int(counts[at]), float(skills[0, at]), float(skills[1, at]), (*means[at].tolist(),))
         for at in np.lexsort((means[:, _WIS], skills[0]))
     ]
 

@@ -13,7 +13,7 @@ from weekcast.models.contract import Floats
 from weekcast.schemas.strata import shown_signal, with_stratum
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import amount, counted
-from weekcast.studies.ranking import COVERED, SCORES, Codes, Standing, standings
+from weekcast.studies.ranking import COVERED, SCORES, Codes, Ranked, standings
 
 Task = tuple[str, str, date, int, int]
 """A region, a stratum, a round, the hub's horizon, and the week that is forecast."""
@@ -48,12 +48,12 @@ class Scoreboard:
     baseline: str | None
 
     @cached_property
-    def standings(self) -> dict[str, dict[Any, list[Standing]]]:
+    def standings(self) -> dict[str, dict[Any, list[Ranked]]]:
         """For each of `GROUPINGS` and each of its groups, the models from best to worst."""
         return {name: self._standings(group_of) for name, group_of in GROUPINGS.items()}
 
     @property
-    def overall(self) -> list[Standing]:
+    def overall(self) -> list[Ranked]:
         return self.standings["all"]["all"]
 
     def heading(self) -> str:
@@ -79,7 +79,7 @@ class Scoreboard:
         for model, task, row in zip(self.model_codes.tolist(), self.task_codes.tolist(), numbers, strict=True):
             yield self.models[model], *tasks[task], *row
 
-    def shown_rows(self, ranked: list[Standing]) -> list[tuple[str, ...]]:
+    def shown_rows(self, ranked: list[Ranked]) -> list[tuple[str, ...]]:
         """Rows of `SHOWN_HEADER`."""
         return [
             (
@@ -91,7 +91,7 @@ class Scoreboard:
             for rank, one in enumerate(ranked, 1)
         ]
 
-    def _standings(self, group_of: Callable[[Task], Any]) -> dict[Any, list[Standing]]:
+    def _standings(self, group_of: Callable[[Task], Any]) -> dict[Any, list[Ranked]]:
         of_tasks = list(map(group_of, self.tasks))
         numbers = {group: at for at, group in enumerate(sorted(set(of_tasks)))}
         codes = np.array([numbers[group] for group in of_tasks])[self.task_codes]

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from weekcast.studies.ranking import SCORES, Standing
+from weekcast.studies.ranking import SCORES, Ranked
 from weekcast.studies.scoreboard import SHOWN_HEADER, Scoreboard
 from weekcast.web.charts import chart
 from weekcast.web.layers import BLACK, DOTTED, Layer, Line, Threshold
@@ -38,5 +38,5 @@ def horizon_charts(board: Scoreboard) -> list[Markup]:
     ]
 
 
-def _value(standing: Standing, name: str) -> float:
+def _value(standing: Ranked, name: str) -> float:
     return standing.relative_wis if name == "relative_wis" else 100 * standing.means[SCORES.index(name)]

@@ -3,7 +3,7 @@ from msgspec import structs
 from tests.events import official, post
 from tests.pipeline import Pipeline
 from weekcast.engine.board.figures import FigureBook
-from weekcast.engine.board.outlet import ROUND_SECONDS, Outlet
+from weekcast.engine.board.outlet import ROUND_SECONDS, NowcastOutlet
 from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.weeks import Calendar
 from weekcast.studies.simulation import TARGET, simulate
@@ -26,7 +26,7 @@ class Sending:
         assert self(0, nowcast(0, 100)) == [0]
 
     def __call__(self, now, *revisions, closed=CLOSED, last=False):
-        outlet = Outlet(ISO, FigureBook(ISO))
+        outlet = NowcastOutlet(ISO, FigureBook(ISO))
         outlet.load(self.stored)
         sent = outlet.pass_on(revisions, closed, now, revised=True, last=last)
         self.stored |= outlet.changes()

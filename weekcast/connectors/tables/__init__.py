@@ -10,7 +10,7 @@ from weekcast.connectors.tables.layout import parse_table, read_rows, read_table
 from weekcast.connectors.tables.names import read_names
 from weekcast.connectors.tables.official import official_in, read_official, read_official_series
 from weekcast.connectors.tables.plan import TablePlan
-from weekcast.connectors.tables.series import Figure, OfficialSeries, Reading, SignalTable
+from weekcast.connectors.tables.series import Figure, OfficialSeries, SignalTable, TableReading
 from weekcast.connectors.tables.signals import read_signals, signals_for, signals_in
 from weekcast.connectors.tables.table import Table
 from weekcast.connectors.tables.when import OtherCalendar, read_weeks
@@ -19,10 +19,10 @@ __all__ = [
     "Figure",
     "OfficialSeries",
     "OtherCalendar",
-    "Reading",
     "SignalTable",
     "Table",
     "TablePlan",
+    "TableReading",
     "official_in",
     "open_table",
     "parse_table",

@@ -18,8 +18,8 @@ from weekcast.connectors.tables.issue_dates import with_issues
 from weekcast.connectors.tables.keys import Key
 from weekcast.connectors.tables.plan import plan_of
 from weekcast.connectors.tables.publishers import official_publisher
-from weekcast.connectors.tables.selection import Selection, given_by, select
-from weekcast.connectors.tables.series import Figure, OfficialSeries, Reading
+from weekcast.connectors.tables.selection import KeptRows, given_by, select
+from weekcast.connectors.tables.series import Figure, OfficialSeries, TableReading
 from weekcast.connectors.tables.table import Table, listed
 from weekcast.connectors.tables.totals import Issues
 from weekcast.connectors.tables.values import UNDATED, Values, read_values, sorted_runs, weekly
@@ -60,7 +60,7 @@ def read_official_series(
 
 def official_in(
     table: Table, calendar: Calendar, options: TableOptions = _PLAIN, *, may_be_mmwr: bool = False, renames: bool = True
-) -> Reading[OfficialSeries]:
+) -> TableReading[OfficialSeries]:
     """The series that `options` ask for, by target, region and stratum. One may have only `withdrawn` weeks.
 
     `may_be_mmwr` is for when nobody chose the calendar: dates that show MMWR weeks then raise `OtherCalendar`.
@@ -97,10 +97,10 @@ def official_in(
         raise WeekcastError(f"{table.source}: every value is missing")
     holds += f" ({publisher.name})" if publisher else ""
     span = int(known.weeks.min()), int(known.weeks.max())
-    return Reading(series, plan_of(chosen, holds, calendar, span, known.keys.values, options))
+    return TableReading(series, plan_of(chosen, holds, calendar, span, known.keys.values, options))
 
 
-def _values(chosen: Selection, calendar: Calendar, options: TableOptions) -> Values:
+def _values(chosen: KeptRows, calendar: Calendar, options: TableOptions) -> Values:
     if options.cases:
         chosen = totals.dated_cases(chosen)
         if not chosen.roles.get("value"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from weekcast.connectors.tables.keys import Key
 from weekcast.connectors.tables.regions import is_whole
-from weekcast.connectors.tables.selection import Selection
+from weekcast.connectors.tables.selection import KeptRows
 from weekcast.connectors.tables.table import listed
 from weekcast.schemas.regions import ALL, country_of
 from weekcast.schemas.settings.imports import TableOptions, texts_of
@@ -55,7 +55,7 @@ class TablePlan:
 
 
 def plan_of(
-    chosen: Selection,
+    chosen: KeptRows,
     holds: str,
     calendar: Calendar,
     span: tuple[int, int],

@@ -23,7 +23,7 @@ from weekcast.schemas.weeks import Calendar
 
 
 @dataclass(frozen=True)
-class Selection:
+class KeptRows:
     weeks: Weeks
     """With the table of these rows. A row's week is NaN if it has none."""
     keys: Coded[Key]
@@ -42,7 +42,7 @@ class Selection:
     def used(self) -> set[int]:
         return roles.taken(self.roles) | self.when.all
 
-    def only(self, rows: Indexes | Mask) -> "Selection":
+    def only(self, rows: Indexes | Mask) -> "KeptRows":
         return replace(self, weeks=self.weeks.only(rows), keys=self.keys.only(rows))
 
 
@@ -51,7 +51,7 @@ def given_by(options: TableOptions) -> Given:
     return given | ({"value": [options.column]} if options.column else {})
 
 
-def select(table: Table, calendar: Calendar, options: TableOptions, given: Given, is_official: bool) -> Selection:
+def select(table: Table, calendar: Calendar, options: TableOptions, given: Given, is_official: bool) -> KeptRows:
     """Only the rows that were asked for are read, but all rows' names help to tell which places they are."""
     if options.cases:
         table = _private(table, given)
@@ -87,7 +87,7 @@ def select(table: Table, calendar: Calendar, options: TableOptions, given: Given
     weeks = weeks_in(table, when, calendar, are_days=options.cases or bool(options.days))
     if weeks.days is None:  # The dates turned out to be of something else.
         when = replace(when, dates=[])
-    return Selection(weeks, zipped(*parts.values()).map(Key._make), known, when, whole, has_several)
+    return KeptRows(weeks, zipped(*parts.values()).map(Key._make), known, when, whole, has_several)
 
 
 def _laid_out(

@@ -51,7 +51,7 @@ Part = TypeVar("Part", OfficialSeries, SignalTable)
 
 
 @dataclass(frozen=True)
-class Reading(Generic[Part]):
+class TableReading(Generic[Part]):
     """What a table holds, and how it was read."""
 
     series: list[Part]

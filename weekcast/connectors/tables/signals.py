@@ -17,7 +17,7 @@ from weekcast.connectors.tables.publishers import official_publisher
 from weekcast.connectors.tables.publishers.trends import SOURCE, is_trends, tidy_trends
 from weekcast.connectors.tables.regions import region_among
 from weekcast.connectors.tables.selection import given_by, select
-from weekcast.connectors.tables.series import Reading, SignalTable
+from weekcast.connectors.tables.series import SignalTable, TableReading
 from weekcast.connectors.tables.table import Table, listed
 from weekcast.connectors.tables.values import Values, read_values, weekly
 from weekcast.connectors.tables.vocabulary import is_label
@@ -50,7 +50,7 @@ def signals_for(found: list[SignalTable], source: str, region: str | None) -> Si
     return found[0] if len(found) == 1 else _joined(found, source)
 
 
-def signals_in(table: Table, calendar: Calendar, options: TableOptions = _PLAIN) -> Reading[SignalTable]:
+def signals_in(table: Table, calendar: Calendar, options: TableOptions = _PLAIN) -> TableReading[SignalTable]:
     """A table for each source, region and stratum that `options` ask for."""
     given, source = given_by(options), None
     if publisher := official_publisher(table):
@@ -74,7 +74,9 @@ def signals_in(table: Table, calendar: Calendar, options: TableOptions = _PLAIN)
     found = _tables(values, names, source)
     weeks, keys = values.chosen.weeks.weeks, [Key(None, part.region, part.stratum, None, None) for part in found]
     holds = "signals (Google Trends)" if source else "signals"
-    return Reading(found, plan_of(values.chosen, holds, calendar, (int(weeks.min()), int(weeks.max())), keys, options))
+    return TableReading(
+        found, plan_of(values.chosen, holds, calendar, (int(weeks.min()), int(weeks.max())), keys, options)
+    )
 
 
 def _tables(values: Values, headings: list[str], source: str | None) -> list[SignalTable]:

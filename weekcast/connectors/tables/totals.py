@@ -11,7 +11,7 @@ from weekcast.connectors.tables.across import delay_of
 from weekcast.connectors.tables.cells import is_missing
 from weekcast.connectors.tables.coded import Coded
 from weekcast.connectors.tables.keys import Key
-from weekcast.connectors.tables.selection import Selection
+from weekcast.connectors.tables.selection import KeptRows
 from weekcast.connectors.tables.table import check_size
 from weekcast.connectors.tables.values import UNDATED, Values, sorted_runs, without_repeats
 from weekcast.connectors.tables.vocabulary import heading_kind
@@ -36,7 +36,7 @@ class Issues(NamedTuple):
         return Issues(self.keys.only(rows), self.weeks[rows], self.issued[rows], self.amounts[rows])
 
 
-def cases_as_values(chosen: Selection) -> Values:
+def cases_as_values(chosen: KeptRows) -> Values:
     """One for each case that has a week."""
     table = chosen.table
     for at, heading in enumerate(table.header):
@@ -48,7 +48,7 @@ def cases_as_values(chosen: Selection) -> Values:
     return Values(chosen, np.full(len(table.rows), UNDATED), np.ones((len(table.rows), 1)))
 
 
-def dated_cases(chosen: Selection) -> Selection:
+def dated_cases(chosen: KeptRows) -> KeptRows:
     """Without the cases that have no date."""
     has_date = ~chosen.table.coded(chosen.when.used[0]).array(is_missing, bool) | ~np.isnan(chosen.weeks.weeks)
     if not has_date.any():
@@ -104,7 +104,7 @@ def added_up(values: Values, calendar: Calendar) -> Issues:
     return totals._replace(amounts=np.where(totals.amounts < 0, np.nan, totals.amounts))
 
 
-def _after_delay(chosen: Selection, calendar: Calendar, days: NDArray[np.float64] | None) -> NDArray[np.float64]:
+def _after_delay(chosen: KeptRows, calendar: Calendar, days: NDArray[np.float64] | None) -> NDArray[np.float64]:
     """Delays count from the row's day or from its week's last day, and by default in the rows' own unit."""
     table, column = chosen.table, chosen.roles["delay"][0]
     delays = table.coded(column).map(delay_of)
@@ -135,13 +135,13 @@ def _running(issues: Issues) -> Issues:
     return issues._replace(amounts=totals.round(9) + 0.0).only(starts_week | (added != 0))
 
 
-def file_span(chosen: Selection, calendar: Calendar) -> NDArray[Any]:
+def file_span(chosen: KeptRows, calendar: Calendar) -> NDArray[Any]:
     """Every week from the file's first to its last."""
     weeks = file_weeks(chosen, calendar)
     return np.arange(weeks[0], weeks[-1] + 1)
 
 
-def file_weeks(chosen: Selection, calendar: Calendar) -> NDArray[Any]:
+def file_weeks(chosen: KeptRows, calendar: Calendar) -> NDArray[Any]:
     """The weeks that have a row, in order, also among rows that were not asked for, if those can be read."""
     weeks = chosen.weeks.weeks
     if len(chosen.whole.rows) > len(weeks):

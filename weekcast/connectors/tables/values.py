@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weekcast.connectors.tables.coded import Indexes, Mask
-from weekcast.connectors.tables.selection import Selection
+from weekcast.connectors.tables.selection import KeptRows
 from weekcast.connectors.tables.table import Table, listed
 from weekcast.connectors.tables.vocabulary import heading_kind
 from weekcast.connectors.tables.when.labels import form_of
@@ -24,7 +24,7 @@ UNDATED = -np.inf
 
 @dataclass(frozen=True)
 class Values:
-    chosen: Selection
+    chosen: KeptRows
     issued: NDArray[np.float64]
     amounts: NDArray[np.float64]
     """A row for each row, and a column for each column of values. NaN is missing."""
@@ -37,7 +37,7 @@ class Values:
         return replace(self, chosen=replace(self.chosen, weeks=weeks))
 
 
-def read_values(chosen: Selection, columns: list[int], calendar: Calendar, options: TableOptions) -> Values:
+def read_values(chosen: KeptRows, columns: list[int], calendar: Calendar, options: TableOptions) -> Values:
     """Undated. A row with no value needs no week, such as week 53 in a season that lacks it."""
     table, missing = chosen.table, {text.strip() for text in options.missing}
     if missing:
@@ -119,7 +119,7 @@ def _repeated(values: Values, calendar: Calendar, earlier: Indexes, later: Index
     return table.error(row, f"{problem} on {table.place(other)}; {_advice(chosen, differing, row)}")
 
 
-def _advice(chosen: Selection, differing: list[int], row: int) -> str:
+def _advice(chosen: KeptRows, differing: list[int], row: int) -> str:
     table = chosen.table
     if any(dated.column in differing for dated in chosen.when.dates):
         return "if the rows are days, --days sum adds them up"

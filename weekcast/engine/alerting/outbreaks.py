@@ -10,7 +10,7 @@ from weekcast.engine.alerting.evidence.gathering import Details, Gatherer
 from weekcast.engine.alerting.rises import Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, official_table
-from weekcast.engine.alerting.table import Key, WatchTable
+from weekcast.engine.alerting.table import WatchedKey, WatchTable
 from weekcast.engine.alerting.vocabulary_change import VocabularyChange
 from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import ILL, Counts
@@ -122,7 +122,7 @@ class OutbreakWatch:
             keys = (with_stratum(signal, one.stratum) for signal in one.signals)
             signal = next((key for key in keys if shown_signal(key) == one.evidence.get("signal")), "")
             target = self._settings.target(split_stratum(signal)[0], one.region, one.stratum or "")
-            return table.find(Key(one.region, signal, Periods(calendar, target).definition(first) * is_official))
+            return table.find(WatchedKey(one.region, signal, Periods(calendar, target).definition(first) * is_official))
 
         def details(alert: Alert, until: int) -> Details:
             first = calendar.parse(alert.week)

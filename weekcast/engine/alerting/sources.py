@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from weekcast.engine.alerting.table import Key, WatchTable
+from weekcast.engine.alerting.table import WatchedKey, WatchTable
 from weekcast.engine.board.counts import ILL, Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.signal_matrix import Panels
@@ -123,7 +123,7 @@ class SourceTable:
         wanted = not self._kind.has_authors or matches(self._settings.post_signals, name)
         if name == ALL or not wanted or matches(self._settings.ignore, name, signal):
             return -1
-        return self.table.column(Key(region, with_stratum(signal, stratum)))
+        return self.table.column(WatchedKey(region, with_stratum(signal, stratum)))
 
 
 def official_table(settings: Settings, figures: FigureBook) -> WatchTable:
@@ -134,7 +134,9 @@ def official_table(settings: Settings, figures: FigureBook) -> WatchTable:
             periods = Periods(settings.calendar, settings.target(*series))
             for week, value in figures.as_issued(series).known().items():
                 if not periods.excluded(week):
-                    key = Key(series.region, with_stratum(series.target, series.stratum), periods.definition(week))
+                    key = WatchedKey(
+                        series.region, with_stratum(series.target, series.stratum), periods.definition(week)
+                    )
                     rows.setdefault(week, {})[table.column(key)] = value
     for week, values in rows.items():
         table.put(week, values, {})

@@ -13,7 +13,7 @@ from weekcast.schemas.regions import ALL
 Columns = NDArray[np.intp]
 
 
-class Key(NamedTuple):
+class WatchedKey(NamedTuple):
     region: str
     signal: str
     definition: int = 0
@@ -34,18 +34,18 @@ class WatchTable:
 
     def __init__(self, tallied: bool, one_volume: bool = False) -> None:
         self.tallied, self._one_volume = tallied, one_volume
-        self.keys: list[Key] = []
+        self.keys: list[WatchedKey] = []
         self.rows: dict[int, _Row] = {}
-        self._columns: dict[Key, int] = {}
+        self._columns: dict[WatchedKey, int] = {}
         self._lift: tuple[Floats, int] | None = None
 
-    def column(self, key: Key) -> int:
+    def column(self, key: WatchedKey) -> int:
         if key not in self._columns:
             self._columns[key] = len(self.keys)
             self.keys.append(key)
         return self._columns[key]
 
-    def find(self, key: Key) -> int | None:
+    def find(self, key: WatchedKey) -> int | None:
         return self._columns.get(key)
 
     def put(self, week: int, values: Mapping[int, float], volumes: Mapping[str, float]) -> None:

@@ -15,7 +15,7 @@ from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.links import PostLinks, take_links_out
 from weekcast.engine.board.model_inputs import ModelInputs, NameLists
-from weekcast.engine.board.outlet import Outlet
+from weekcast.engine.board.outlet import NowcastOutlet
 from weekcast.engine.board.scheduling import Nowcasts
 from weekcast.engine.board.week_closing import WeekClosing
 from weekcast.engine.geography import Geography
@@ -42,7 +42,7 @@ class Board:
         self.collapses = Collapses(self.counts)
         self.inputs = ModelInputs(settings, name_lists or {}, self.geography, self.counts, self.collapses, self.figures)
         self.nowcasts = Nowcasts(settings, self.figures, self.inputs)
-        self._outlet = Outlet(settings.calendar, self.figures)
+        self._outlet = NowcastOutlet(settings.calendar, self.figures)
         self._known = known or Known()
         self.alerts = Alerts(settings, self.geography, self._new_watches)
         self.arrivals = Arrivals()

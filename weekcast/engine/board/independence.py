@@ -19,7 +19,7 @@ _WRITTEN_AS_A_NAME = 0.25
 _MOST_OF_THE_TALK = 0.5
 
 
-class Standing(Enum):
+class Independence(Enum):
     INDEPENDENT = "independent"
     ECHO = "echo"
     """A few words that several others typed too. It counts, but is no ground for an alert."""
@@ -29,22 +29,22 @@ class Standing(Enum):
 
     @property
     def counts(self) -> bool:
-        return self is Standing.INDEPENDENT or self is Standing.ECHO
+        return self is Independence.INDEPENDENT or self is Independence.ECHO
 
 
-def standings(reports: Iterable[IllnessReport]) -> list[tuple[IllnessReport, Standing]]:
+def standings(reports: Iterable[IllnessReport]) -> list[tuple[IllnessReport, Independence]]:
     """Each report with its standing. Of those that repeat one another, the lowest in rank stands."""
     ordered = sorted(reports, key=lambda report: (report.rank, report.region))
-    found = [Standing.INDEPENDENT] * len(ordered)
+    found = [Independence.INDEPENDENT] * len(ordered)
     authors_of: dict[int, set[int]] = defaultdict(set)
     for i, key, is_short in _shared_keys(ordered):
         authors, author = authors_of[key], ordered[i].author
         if author not in authors and len(authors) >= (_AUTHORS_OF_A_SHORT_TEXT if is_short else 1):
-            found[i] = Standing.ECHO if is_short and found[i].counts else Standing.COPY
+            found[i] = Independence.ECHO if is_short and found[i].counts else Independence.COPY
         else:
             authors.add(author)
     for i in _hearsay(ordered):
-        found[i] = Standing.HEARSAY if found[i].counts else found[i]
+        found[i] = Independence.HEARSAY if found[i].counts else found[i]
     return list(zip(ordered, found, strict=True))
 
 

@@ -60,7 +60,7 @@ class _Rounds(Struct):
     waiting: dict[_Slot, Nowcast] = {}
 
 
-class Outlet:
+class NowcastOutlet:
     """Passes on the revisions that matter."""
 
     def __init__(self, calendar: Calendar, figures: FigureBook) -> None:

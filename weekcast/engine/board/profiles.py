@@ -7,7 +7,7 @@ from math import fsum
 
 from msgspec import Struct
 
-from weekcast.engine.board.independence import Standing, standings
+from weekcast.engine.board.independence import Independence, standings
 from weekcast.engine.board.paged_rows import PagedRows
 from weekcast.engine.messages import IllnessReport
 from weekcast.engine.state import Chunks, Shelf
@@ -18,7 +18,7 @@ _JUDGED_WEEKS = 4
 
 _Authors = dict[str, dict[str, int]]
 """By region, then concept."""
-Judged = list[tuple[IllnessReport, Standing]]
+Judged = list[tuple[IllnessReport, Independence]]
 
 
 class Profile(Struct, array_like=True, frozen=True, order=True, gc=False):
@@ -114,7 +114,7 @@ def by_author(judged: Judged) -> Iterator[tuple[Profile, list[IllnessReport]]]:
     for report, standing in judged:
         if standing.counts:
             own_reports[report.author].append(report)
-        if standing is Standing.INDEPENDENT:
+        if standing is Independence.INDEPENDENT:
             independent.add(report.author)
     for author, own in own_reports.items():
         cues = sorted({cue for report in own for cue in report.cues})

@@ -17,7 +17,7 @@ Prior = Annotated[float, Meta(ge=1e-9, le=1e6)]
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 
 
-class Language(Struct, frozen=True):
+class TopicLanguage(Struct, frozen=True):
     """One language's side of every topic."""
 
     beta: Prior
@@ -31,7 +31,7 @@ class TopicModel(Struct, frozen=True):
     alpha: Annotated[list[Prior], Meta(min_length=2, max_length=MOST_TOPICS)]
     names: list[str]
     """Empty for a topic that has none."""
-    languages: Annotated[dict[str, Language], Meta(min_length=1)]
+    languages: Annotated[dict[str, TopicLanguage], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
         size = len(self.alpha)

@@ -14,7 +14,7 @@ import numpy as np
 
 from weekcast.compiled import kernel
 from weekcast.models.topics.corpus import Corpus
-from weekcast.models.topics.model import Language, TopicModel
+from weekcast.models.topics.model import TopicLanguage, TopicModel
 from weekcast.models.topics.priors import optimise_alpha, optimise_beta
 
 INITIAL_BETA = 0.01
@@ -95,7 +95,7 @@ class Sampler:
             words: dict[str, list[tuple[int, int]]] = {word: [] for word in vocabulary}
             for (row, topic), count in zip(np.argwhere(counts).tolist(), counts[counts > 0].tolist(), strict=True):
                 words[vocabulary[row]].append((topic, count))
-            languages[name] = Language(self.beta[name], words)
+            languages[name] = TopicLanguage(self.beta[name], words)
         return TopicModel(self.alpha[order].tolist(), [""] * len(order), languages)
 
 

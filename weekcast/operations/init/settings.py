@@ -9,7 +9,7 @@ from msgspec import structs
 from weekcast.connectors import settings_draft
 from weekcast.connectors.files import read_text
 from weekcast.connectors.importing import ImportOptions
-from weekcast.connectors.tables import OfficialSeries, Reading, TablePlan, official_in, open_table
+from weekcast.connectors.tables import OfficialSeries, TablePlan, TableReading, official_in, open_table
 from weekcast.connectors.tables.cells import heading_key
 from weekcast.engine.geography import Geography, languages
 from weekcast.operations.calendars import chosen_calendar, fixed_calendar, in_files_calendar
@@ -91,7 +91,7 @@ def _fixed_calendar(request: Request, text: str, existing: Settings) -> Calendar
     return fixed_calendar(chosen, existing.state)
 
 
-def _read_series(request: Request, existing: Settings, fixed: Calendar | None) -> Reading[OfficialSeries]:
+def _read_series(request: Request, existing: Settings, fixed: Calendar | None) -> TableReading[OfficialSeries]:
     """The series of one target, in the file's own calendar unless one is fixed.
 
     A table that names its target keeps that name, since the inbox will read it so.
@@ -99,7 +99,7 @@ def _read_series(request: Request, existing: Settings, fixed: Calendar | None) -
     table, wanted = open_table(request.official, request.table), request.table.target
     options = structs.replace(request.table, target=wanted or request.disease.strip())
 
-    def read(settings: Settings) -> Reading[OfficialSeries]:
+    def read(settings: Settings) -> TableReading[OfficialSeries]:
         return official_in(table, settings.calendar, options, may_be_mmwr=not fixed, renames=False)
 
     reading = in_files_calendar(read, existing, fixed, ())

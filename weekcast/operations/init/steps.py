@@ -24,7 +24,7 @@ _STALE_WEEKS = 52
 _BACKFILL_SECONDS = 90.0
 
 
-class Outcome(NamedTuple):
+class Initialised(NamedTuple):
     deployment: Deployment
     summary: list[str]
     """Lines that give each series' estimate and track record."""
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     """Why pageviews are missing, if any are."""
 
 
-def initialise(request: Request, feedback: Feedback = SILENT) -> Outcome:
+def initialise(request: Request, feedback: Feedback = SILENT) -> Initialised:
     """Write the settings, read the pageviews, import the figures and backtest."""
     draft = draft_settings(request)
     feedback.say("\n".join(draft.plan.lines()))
@@ -58,7 +58,7 @@ def initialise(request: Request, feedback: Feedback = SILENT) -> Outcome:
     feedback.say(done)
     with feedback.progress("Backtesting"):
         lines = summary(deployment.board(or_empty=True), [one.series for one in given], time.time())
-    return Outcome(deployment, lines, problems)
+    return Initialised(deployment, lines, problems)
 
 
 def _plan(deployment: Deployment, request: Request, draft: Draft) -> ImportPlan:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from weekcast.engine.board.independence import Standing
+from weekcast.engine.board.independence import Independence
 from weekcast.engine.board.profiles import Judged, by_author
 from weekcast.engine.geography import Geography
 from weekcast.engine.word_shares import common_words
@@ -43,7 +43,7 @@ class PostEvidence:
         return {
             "mix": _commonest(symptoms, _LISTED_SYMPTOMS),
             "languages": _commonest(languages, len(languages)),
-            "copies": round(self._share(Standing.COPY, Standing.ECHO), 2),
+            "copies": round(self._share(Independence.COPY, Independence.ECHO), 2),
             "words": common_words(shares, _LISTED_WORDS),
         }
 
@@ -55,12 +55,12 @@ class PostEvidence:
         return None if days[-1] else [days[day] for day in range(7)]
 
     def hints(self) -> Iterator[str]:
-        if (copies := self._share(Standing.COPY, Standing.ECHO)) >= _WORTH_A_HINT:
+        if (copies := self._share(Independence.COPY, Independence.ECHO)) >= _WORTH_A_HINT:
             yield f"{copies:.0%} of the reports were copies of others. They are left out."
-        if (hearsay := self._share(Standing.HEARSAY)) >= _WORTH_A_HINT:
+        if (hearsay := self._share(Independence.HEARSAY)) >= _WORTH_A_HINT:
             yield f"{hearsay:.0%} of the reports were about a person whom many named. They are left out."
 
-    def _share(self, *standings: Standing) -> float:
+    def _share(self, *standings: Independence) -> float:
         return sum(self._standings[one] for one in standings) / max(self._standings.total(), 1)
 
 
