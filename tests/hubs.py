@@ -83,7 +83,7 @@ def respicast(folder):
     return _write(folder, "origin_date", 0, tasks)
 
 
-def simulated(calendar, sizes, last="2025-W10", first="2022-W30"):
+def simulated(calendar, sizes, last="2025-W10", first="2023-W30"):
     """Rows of region, week and value, with a peak in each January."""
     calendar = Calendar(calendar)
     return [

@@ -79,7 +79,10 @@ def test_a_range_gives_each_rounds_own_file_and_later_figures_change_nothing(sub
 def test_a_figure_issued_after_the_deadline_is_left_out_with_a_remark(submit, hub, tmp_path):
     (tmp_path / "figures.csv").write_text(figures_text(MMWR, SIZES, 5))
     remarks = submit("--round", ROUND).stderr
-    assert "leaves out the figures of 2025-W01: it was due on 2025-01-08" in remarks and "2025-01-09" in remarks
+    assert (
+        "the round 2025-01-11 leaves out the figures of 2025-W01: it was due on 2025-01-08" in remarks
+        and "2025-01-09" in remarks
+    )
     assert len(set(tasks(hub)[ADMISSIONS, "US", "-1"].values())) > 1
 
 

@@ -107,7 +107,8 @@ def test_other_output_types_and_peaks_are_passed_over_and_other_targets_need_a_c
     assert score()[1] == expected
     path.write_text(path.read_text() + team_text(0.001, ROUNDS[0], target=SHARE).partition("\n")[2])
     assert "choose with --hub-target" in score(exit_code=1)[0].stderr
-    assert score("--hub-target", "wk inc flu hosp")[1] == expected
+    assert score("--hub-target", "wk inc flu hosp")[1] == score("--target", "hosp")[1] == expected
+    assert "say which is" in score("--target", "hosp", "--hub-target", SHARE, exit_code=1)[0].stderr
 
 
 @pytest.mark.parametrize(

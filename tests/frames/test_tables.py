@@ -6,6 +6,7 @@ import pickle
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -17,6 +18,9 @@ from river import linear_model
 
 import weekcast as wc
 from tests import hubs
+from tests.events import official
+from weekcast.frames.arguments import TableFlags
+from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.weeks import Calendar
 
 ISO = Calendar.ISO
@@ -129,7 +133,7 @@ def test_errors_are_the_commands(weekcast, files, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("official", "flags", "cause"),
+    ("source", "flags", "cause"),
     [
         ("absent.csv", {}, "absent.csv: No such file"),
         ([1, 2], {}, "expected a pandas or Polars DataFrame, or a path, and got list"),
@@ -141,10 +145,10 @@ def test_errors_are_the_commands(weekcast, files, tmp_path):
         (OFFICIAL, {"library": "spark"}, "not an installed one"),
     ],
 )
-def test_mistakes_are_named(official, flags, cause):
+def test_mistakes_are_named(source, flags, cause):
     for function in (wc.nowcast, wc.backtest):
         with pytest.raises(wc.WeekcastError, match=cause):
-            function(official, **flags)
+            function(source, **flags)
 
 
 @pytest.mark.parametrize("kind", ["pandas", "polars"])
@@ -187,6 +191,31 @@ def test_export_reads_a_deployment_inside_an_event_loop(weekcast, season_folder,
     if table == "official":
         found = found.with_columns(pl.col("issued").dt.strftime("%Y-%m-%dT%H:%M:%SZ"))
     assert_same(found, expected)
+
+
+@pytest.mark.kafka
+def test_export_reads_kafka_inside_an_event_loop(cluster):
+    worker = cluster.worker()
+    cluster.send([official("2024-W03", 7)])
+
+    async def cell():
+        with suppress(wc.WeekcastError):  # Until the worker has stored the figure.
+            return wc.export("official", config=cluster.config).value.tolist()
+
+    worker.wait_until(lambda: asyncio.run(cell()) == [7])
+
+
+def test_settings_name_the_series_and_give_the_delay_unless_an_argument_does(tmp_path):
+    (config := tmp_path / "weekcast.toml").write_text(
+        '[[targets]]\nname = "ili"\nregion = "it"\ndelay = 1\nunit = "cases"'
+    )
+    for delay, week in ((None, "2024-W09"), (3, "2024-W11")):
+        now = wc.nowcast(OFFICIAL, config=config, delay=delay).query("horizon == 0")
+        assert now[["target", "region", "week", "unit"]].values.tolist() == [["ili", "IT", week, "cases"]]
+
+
+def test_every_flag_for_a_table_is_an_argument():
+    assert set(TableFlags.__annotations__) == set(TableOptions.__struct_fields__) - {"source"}
 
 
 def test_score_gives_the_commands_tables(weekcast, tmp_path):

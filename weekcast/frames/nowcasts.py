@@ -79,8 +79,7 @@ def nowcast(
 
     def board_in(settings: Settings) -> Board:
         engine = InMemory(settings)
-        newest = count_tables(engine, settings, tables, may_be_mmwr=not chosen)
-        weeks = [engine.last_week, newest if signals is None else None]
+        weeks = [count_tables(engine, settings, tables, may_be_mmwr=not chosen)]
         if (moment := request.moment(settings.calendar)) is not None:
             weeks.append(settings.calendar.week_of(moment) - 1)
         return engine.board(max((week for week in weeks if week is not None), default=None))

@@ -76,7 +76,7 @@ def read_histories(settings: Settings, request: BacktestRequest, feedback: Feedb
     for line in reading.plan.lines():
         feedback.say(line)
     found = [series for series in reading.series if series.figures]
-    name = _target_name(settings, options.target, found, table.source)
+    name = target_name(settings, options.target, found, table.source)
     others = _other_targets(table, settings, options, name)
     parts, source = _signals(request.signals, settings)
     histories = []
@@ -92,7 +92,7 @@ def read_histories(settings: Settings, request: BacktestRequest, feedback: Feedb
     return histories
 
 
-def _target_name(settings: Settings, chosen: str | None, found: list[OfficialSeries], source: str) -> str:
+def target_name(settings: Settings, chosen: str | None, found: list[OfficialSeries], source: str) -> str:
     """Where the table or the settings have only one target, it need not be named."""
     in_table, in_settings = {series.target for series in found} - {None}, {table.name for table in settings.targets}
     if not found:
@@ -121,15 +121,17 @@ def _other_targets(
     return {(one.target, one.region, one.stratum): one for one in found if one.target and one.target != name}
 
 
+def only_region(settings: Settings, name: str) -> str:
+    """For a table that names no region: the only one that the settings have for its target."""
+    regions = {table.region or ALL for table in settings.targets if table.name == name} or {ALL}
+    if len(regions) > 1 and ALL not in regions:
+        raise WeekcastError(f"the settings have several regions; choose with --region: {_listed(regions)}")
+    return ALL if ALL in regions else normal_region(regions.pop())
+
+
 def _target(settings: Settings, request: BacktestRequest, name: str, series: OfficialSeries) -> Target:
-    """The series' settings, under the flags. A table that names no region takes the only one that the settings have."""
-    region = series.region
-    if region is None:
-        regions = {table.region or ALL for table in settings.targets if table.name == name} or {ALL}
-        if len(regions) > 1 and ALL not in regions:
-            raise WeekcastError(f"the settings have several regions; choose with --region: {_listed(regions)}")
-        region = ALL if ALL in regions else normal_region(regions.pop())
-    target = settings.target(name, region, series.stratum or "")
+    """The series' settings, under the flags."""
+    target = settings.target(name, series.region or only_region(settings, name), series.stratum or "")
     given = {flag: value for flag in ("delay", "model", "only") if (value := getattr(request, flag)) is not None}
     inherited = target.parameters if request.model in (None, target.model) else {}
     return structs.replace(target, **given, parameters=inherited | dict(request.parameters))

@@ -3,19 +3,18 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from msgspec import structs
 
 from weekcast.connectors.importing import ImportOptions, in_order, with_withdrawals
 from weekcast.connectors.importing.table_events import official_events
 from weekcast.connectors.tables import Table, official_in, open_table, signals_in
 from weekcast.engine.board.board import Board
+from weekcast.operations.backtest import only_region, target_name
 from weekcast.operations.in_memory import InMemory
 from weekcast.schemas.events import Official
-from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.imports import TableOptions
-
-_UNNAMED = "official"
 
 
 @dataclass(frozen=True)
@@ -27,27 +26,27 @@ class Tables:
 
 
 def count_tables(engine: InMemory, settings: Settings, tables: Tables, may_be_mmwr: bool) -> int | None:
-    """Give the engine the tables' events. Return the week by whose end the newest figure was out, if there is one."""
-    calendar, options, newest = settings.calendar, tables.options, None
+    """Give the engine the tables' events, and return the week that they make the newest closed one.
+
+    That is the last week with a signal or a figure. Without signals, it is that in which the newest figure came out.
+    """
+    calendar, weeks = settings.calendar, []
     if tables.official is not None:
-        table = open_table(tables.official, options)
+        table = open_table(tables.official, tables.options)
         figures: list[Official] = []
-        for series in official_in(table, calendar, options, may_be_mmwr=may_be_mmwr).logged():
-            named = replace(series, target=series.target or _only_target(settings), region=series.region or ALL)
+        for series in official_in(table, calendar, tables.options, may_be_mmwr=may_be_mmwr).logged():
+            name = series.target or target_name(settings, None, [series], table.source)
+            named = replace(series, target=name, region=series.region or only_region(settings, name))
             figures += official_events(named, table.source, ImportOptions(calendar), calendar.label)
         engine.add(with_withdrawals(in_order(figures, settings)), table.source)
-        newest = max(_week_out(settings, figure) for figure in {one.series: one for one in figures}.values())
-        options = TableOptions()
+        newest = {figure.series: figure for figure in figures if figure.value is not None}.values()
+        weeks += [_week_out(settings, one) if tables.signals is None else calendar.parse(one.week) for one in newest]
     if tables.signals is not None:
-        table = open_table(tables.signals, options)
-        for part in signals_in(table, calendar, options).logged():
+        options = tables.options if tables.official is None else TableOptions()
+        for part in signals_in(open_table(tables.signals, options), calendar, options).logged():
             engine.add_signals(part)
-    return newest
-
-
-def _only_target(settings: Settings) -> str:
-    names = {target.name for target in settings.targets}
-    return names.pop() if len(names) == 1 else _UNNAMED
+            weeks += (part.first_week + np.flatnonzero(~np.isnan(part.values).all(axis=1))[-1:]).tolist()
+    return max(weeks, default=None)
 
 
 def _week_out(settings: Settings, figure: Official) -> int:

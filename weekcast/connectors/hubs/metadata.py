@@ -17,7 +17,7 @@ from weekcast.schemas.errors import WeekcastError
 
 _FOLDER = "model-metadata"
 _DEFAULT_MODEL = {
-    "methods": "weekcast's default model: one forecast for all locations, from a prior learned on public epidemic "
+    "methods": "weekcast's default model: all locations together, from a prior learned on public epidemic "
     "curves and the target's own history, with intervals from past errors.",
     "methods_long": "weekcast's default model replays the figures as they were known in each round, and allows for the "
     "revisions still to come. Weeks ahead start from a prior learned on public epidemic curves, which sees each "

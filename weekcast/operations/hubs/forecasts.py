@@ -36,7 +36,7 @@ class RoundWriter:
         if (task := self._task(rules, series, hub_target)) is None:
             self._leave_out("the hub has no such location or stratum", series_name(series))
         elif not (estimates := self._outlook.estimates.get(series)):
-            self._leave_out("no figure had been issued in the years before a round", series_name(series))
+            self._leave_out("a round had no figure of the last years to go by", series_name(series))
         elif hub_target == flusight.RATE_CHANGE:
             yield from self._changes(rules, task, estimates)
         elif hub_target in flusight.OF_ADMISSIONS:

@@ -22,6 +22,7 @@ from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.times import WEEK_SECONDS, format_time
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wording import first_few
 
 Histories = dict[str, list[History]]
 """By the hub's name for their target."""
@@ -105,15 +106,16 @@ def _by_round(family: list[History], schedule: Schedule, rounds: list[Round], fe
     calendar, own = schedule.calendar, [history.figures for history in family]
     weeks, issued = (np.concatenate([getattr(figures, name) for figures in own]) for name in ("week", "issued"))
     firsts = schedule.first_rounds(weeks, issued)
-    has_ended, is_used = weeks <= schedule.closed, firsts <= schedule.closed
-    if len(rounds) == 1 and len(late := np.setdiff1d(weeks[has_ended], weeks[is_used])):
+    # In a replay, it goes without saying that a round lacks the weeks that the hub's own figures lacked.
+    expected = weeks <= schedule.closed - schedule.delay * (len(rounds) > 1)
+    if len(late := np.setdiff1d(weeks[expected], weeks[firsts <= schedule.closed])):
         first = issued[weeks == late[-1]].min()
         # A figure without a date counts as issued as a week ends, which is on that week's last day.
         when = format_time(first - (first == calendar.start(calendar.week_of(first))))[:10]
         feedback.say(
-            f"The round leaves out the figures of {', '.join(map(calendar.label, late[-3:].tolist()))}: it was due on "
-            f"{rounds[0].due}, and by their dates of issue, or by `delay` if they have none, they were not out by then "
-            f"(the last counts as issued on {when})."
+            f"For `{family[0].target.name}`, the round {rounds[-1].day} leaves out the figures of "
+            f"{first_few([*map(calendar.label, late[::-1].tolist())], 3)}: it was due on {rounds[-1].due}, and the "
+            f"newest of them counts as issued on {when}, by its date of issue or, if it has none, by `delay`."
         )
     if len(rounds) > 1 and all(len(set(figures.week.tolist())) == len(figures.week) for figures in own):
         feedback.say("No figure is ever revised here, so past rounds see final figures, which the teams did not have.")

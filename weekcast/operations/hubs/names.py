@@ -22,6 +22,11 @@ def namesake(target: str | None, hub_targets: Collection[str]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def candidates(own: Collection[str], name: str, hub_targets: Collection[str]) -> list[str]:
+    """Those of the user's targets that may be the hub's `name`. An only one may, unless it is named like another."""
+    return [one for one in own if namesake(one, hub_targets) in ((name, None) if len(own) == 1 else (name,))]
+
+
 def hub_target_named(typed: str, hub_targets: Collection[str]) -> str:
     if found := namesake(typed, hub_targets):
         return found
@@ -53,8 +58,7 @@ def _pair(typed: str, own: Collection[str], weekly: Collection[str]) -> tuple[st
     name = hub_target_named(name, weekly)
     if target:
         return name, hub_target_named(target, own)
-    found = own if len(own) == 1 else [one for one in own if namesake(one, weekly) == name]
-    if len(found) != 1:
+    if len(found := candidates(own, name, weekly)) != 1:
         choice = f'--target, or as in --hub-target "{min(own)}={name}"'
         raise WeekcastError(f"the figures have the targets {listed(sorted(own))}: say which is `{name}`, with {choice}")
     return name, min(found)

@@ -18,7 +18,7 @@ from weekcast.connectors.tables.regions import region_among
 from weekcast.connectors.tables.table import listed
 from weekcast.models.contract import Floats
 from weekcast.operations.feedback import SILENT, Feedback
-from weekcast.operations.hubs.names import hub_target_named, namesake
+from weekcast.operations.hubs.names import candidates, hub_target_named, namesake
 from weekcast.operations.moments import day_of
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.regions import ALL
@@ -121,9 +121,10 @@ def _paired(
         (target,) = found
     else:
         raise WeekcastError(f"the forecasts have several targets; choose with --hub-target: {listed(sorted(found))}")
-    own = names if len(names) == 1 else {name for name in names if namesake(name, hub_targets) == target}
-    if len(own) != 1:
-        raise WeekcastError(f"the figures have several targets; choose with --target: {listed(sorted(names))}")
+    if len(own := candidates(names, target, hub_targets)) != 1:
+        raise WeekcastError(
+            f"the figures have the targets {listed(sorted(names))}: say which is `{target}`, with --target"
+        )
     return target, [series for series in official if (series.target or "") in own]
 
 
