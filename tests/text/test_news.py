@@ -75,3 +75,21 @@ def test_any_article_is_read_alike_alone_and_in_a_batch(texts):
 def test_numbers_deep_in_an_article_are_background():
     text = "Uganda confirms 2 Ebola cases. " + "Teams are tracing contacts. " * 80 + "That wave had 164 cases."
     assert story(text).cases == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "country"),
+    [
+        ("Ebola outbreak in Equateur Province, Democratic Republic of the Congo: 12 cases.", "CD"),
+        ("Cholera in Georgia: 12 cases.", "GE"),
+        ("Ebola cases fell in Beni, and Beni is calm. There were 16 new cases in Butembo.", "CD"),
+        ("Yellow fever in Beni, Bolivia: 3 cases.", "BO"),
+    ],
+)
+def test_a_name_that_two_countries_have_goes_by_the_other_places(text, country):
+    assert story(text).place[:2] == country
+
+
+def test_cases_of_an_unknown_disease_are_not_given_to_one_in_the_background():
+    opening, filler = "Ethiopia reported six cases of blue worm. ", "Teams are treating the ponds. "
+    assert not story(opening + filler * 110 + "COVID-19 has slowed their work.").happening

@@ -7,6 +7,7 @@ from weekcast.text.news.denials import denied
 from weekcast.text.news.disease import EARLY_SENTENCES, LEAD_SENTENCES
 from weekcast.text.news.roles import Role
 from weekcast.text.news.sentences import Sentence
+from weekcast.text.places.prose import MAX_CHARACTERS
 from weekcast.text.reading import UNEXPLAINED
 
 _MOST_IN_A_SCARE = 5
@@ -28,6 +29,9 @@ def is_entertainment(sentences: Sequence[Sentence], amounts: Sequence[Amount]) -
 def is_happening(disease: str, sentences: Sequence[Sentence], amounts: Sequence[Amount], year: int) -> bool:
     """The opening must have no other subject, and an early sentence must state cases, deaths or an outbreak."""
     if any(one.has(Role.DRILL) for one in sentences[:2]) or _is_denied(disease, sentences[:LEAD_SENTENCES], amounts):
+        return False
+    # The opening's cases may be of a disease that the lexicon lacks, and one named much later is only background.
+    if not any(_names(one, disease) for one in sentences if one.start < MAX_CHARACTERS):
         return False
     early = sentences[:EARLY_SENTENCES]
     if _has_other_subject(sentences, amounts, year) or (disease == UNEXPLAINED and not _is_cluster(early, amounts)):

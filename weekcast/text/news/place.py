@@ -18,6 +18,7 @@ _ELSEWHERE, _PEOPLE, _ORIGIN, _AUTHORITY, _OF_EVENT, _BESIDE_EVENT = 0.1, 0.5, 0
 _LEAST_WEIGHT, _CLEAR_LEAD = 0.06, 1.15
 _SOUTH_SUDAN_FOUNDED = 2011
 _IN = (" in ", " In ", " en ", " em ", " à ", " au ", " na ", " no ", " в ")
+_WORD = re.compile(r"\w+")
 _POSSESSIVE = re.compile(r"\w+(?: \w+)?['’]s ")
 _OF_PLACES = frozenset({Role.COUNTRIES, Role.PEOPLES, Role.DATELINE, Role.DISEASE, Role.AREA})
 _AWAY = (Role.ELSEWHERE, Role.INSTITUTION, Role.ON_GUARD, Role.DATELINE)
@@ -65,7 +66,12 @@ def _names(text: str, sentences: Sequence[Sentence], mentions: Sequence[Mention]
     def is_place(at: int) -> bool:
         return text.endswith(_IN, 0, at) or any(abs(at - area) <= _AREA_CHARS for area in areas)
 
-    named = places_named(text, [*mentions, *hidden], is_place)
+    def is_part(at: int) -> bool:
+        name = _WORD.match(text, at)
+        return bool(name and name.end() + 1 in areas and text[name.end()] == " ")
+
+    countries = {token.value for token in listed if token.role == Role.COUNTRIES}
+    named = places_named(text, [*mentions, *hidden], is_place, is_part, countries)
     found = {token.start: (token.value, _PEOPLE if token.role == Role.PEOPLES else 1.0) for token in listed}
     found |= {start: (region, 1.0) for start, region in named}
     return sorted((start, *place) for start, place in found.items())

@@ -19,6 +19,8 @@ _MIN_SIZE, _MIN_SIZE_AMONG_WORDS, _DOUBT = 4.5, 6.2, 3.0
 _MIN_SIZE_IN_NAMED_COUNTRY = 3.5
 _COUNTRY_BONUS = 1.5
 """In prose, Georgia is first of all the country."""
+_NAMED_BONUS, _IMPLIED_BONUS = 2.0, 1.0
+"""For a place in a country that the text names, and in one that only its other places show."""
 _CLEAR_LEAD = 1.5
 
 
@@ -45,22 +47,28 @@ def region_named(text: str, mentions: Sequence[Stretch] = ()) -> str | None:
 
 
 def places_named(
-    text: str, hidden: Sequence[Stretch], is_place: Callable[[int], bool] = lambda offset: False
+    text: str,
+    hidden: Sequence[Stretch],
+    is_place: Callable[[int], bool] = lambda offset: False,
+    is_part: Callable[[int], bool] = lambda offset: False,
+    countries: Iterable[str] = (),
 ) -> list[tuple[int, str]]:
     """The offset and region of each place's name, outside the `hidden` stretches.
 
-    Where the words around a name show that it `is_place`, a small one is taken too.
+    Where the words around a name show that it `is_place`, a small one is taken too. Where they show that it
+    `is_part` of a country, as in "Equateur Province", it is less likely a country. A name that several countries have
+    goes to one that the text names, such as the `countries` among its hidden stretches, or else has other places of.
     """
     names = list(_names(text[:MAX_CHARACTERS], hidden))
-    named_outright = {
+    named_outright = set(countries) | {
         region
         for _, meaning, _ in names
         for region, size in meaning.sizes.items()
         if size >= _MIN_SIZE_AMONG_WORDS and meaning.doubt < 1
     }
-    likeliest = (
-        (offset, _likeliest(meaning, alone, named_outright, is_place(offset))) for offset, meaning, alone in names
-    )
+    implied = {country for _, meaning, alone in names if alone and (country := _only_country(meaning))}
+    context = dict.fromkeys(implied, _IMPLIED_BONUS) | dict.fromkeys(named_outright, _NAMED_BONUS)
+    likeliest = ((at, _likeliest(meaning, alone, context, is_place(at), is_part(at))) for at, meaning, alone in names)
     return [(offset, region) for offset, region in likeliest if region]
 
 
@@ -92,15 +100,24 @@ def _names(text: str, mentions: Sequence[Stretch]) -> Iterator[tuple[int, Meanin
                     yield run.start(), meaning, stands_alone
 
 
-def _likeliest(meaning: Meaning, stands_alone: bool, named_outright: set[str], is_place: bool) -> str | None:
+def _only_country(meaning: Meaning) -> str | None:
+    """The country of a sizeable place whose name no other country has."""
+    countries = {region[:2] for region in meaning.sizes}
+    is_sure = len(countries) == 1 and max(meaning.sizes.values()) - _DOUBT * meaning.doubt >= _MIN_SIZE
+    return countries.pop() if is_sure else None
+
+
+def _likeliest(
+    meaning: Meaning, stands_alone: bool, context: dict[str, float], is_place: bool, is_part: bool
+) -> str | None:
     best, best_score = None, 0.0
     for region, size in meaning.sizes.items():
         is_country = len(region) == 2
-        has_context = not is_country and region[:2] in named_outright
-        score = size - _DOUBT * meaning.doubt + _COUNTRY_BONUS * is_country
+        bonus = 0.0 if is_country else context.get(region[:2], 0.0)
+        score = size - _DOUBT * meaning.doubt + _COUNTRY_BONUS * (is_country and not is_part)
         least = _MIN_SIZE if stands_alone else _MIN_SIZE_AMONG_WORDS
-        least = _MIN_SIZE_IN_NAMED_COUNTRY if stands_alone and (has_context or is_place) else least
-        if score >= least and (score := score + 2 * has_context) > best_score:
+        least = _MIN_SIZE_IN_NAMED_COUNTRY if stands_alone and (bonus == _NAMED_BONUS or is_place) else least
+        if score >= least and (score := score + bonus) > best_score:
             best, best_score = region, score
     return best
 
