@@ -1,4 +1,5 @@
 import asyncio
+import csv
 import json
 import time
 
@@ -51,6 +52,16 @@ def test_an_analyst_lists_acknowledges_and_judges_alerts(alerts):
     assert listed(alerts("--all", "--json"), "acknowledged", "verdict") == [(False, None), (True, None)]
     assert "--all adds 1" in alerts().stderr
     assert alerts("--kind", "feed_outage").stdout == ""
+
+
+def test_many_alerts_are_narrowed_judged_together_and_saved_as_a_table(alerts):
+    assert listed(alerts("--all", "--json", "--since", label(20)), "id") == [(PRESENT,)]
+    assert len(listed(alerts("--all", "--json", "--since", label(10), "--signal", "FLU"), "id")) == 2
+    assert alerts("--all", "--signal", "ebola").stdout == ""
+    alerts("mark", PAST.replace("%2F", "/"), PRESENT, "false", "--note", "A school project")
+    rows = list(csv.DictReader(alerts("--all", "--csv").stdout.splitlines()))
+    assert [(row["id"], row["verdict"]) for row in rows] == [(PRESENT, "false"), (PAST, "false")]
+    assert rows[0]["notes"].endswith("marked false: A school project")
 
 
 def test_a_mistake_saves_nothing(alerts):

@@ -9,6 +9,7 @@ import msgspec
 
 from weekcast.cli.shared.deployment import with_deployment
 from weekcast.schemas.assessments import Assessment, Mark
+from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.outputs import Alert, AlertKind
 from weekcast.schemas.times import format_time
 from weekcast.schemas.wording import counted
@@ -16,6 +17,10 @@ from weekcast.schemas.wording import counted
 if TYPE_CHECKING:
     from weekcast.operations.deployment import Deployment
 
+_COLUMNS = (
+    *("id", "kind", "region", "stratum", "signals", "week", "last_week", "state", "message"),
+    *("acknowledged", "verdict", "notes"),
+)
 _AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 _NOTE = click.option("--note", default="", help="Add this note too.")
 _BY = click.option("--by", default="", metavar="NAME", help="Sign it with this name.")
@@ -40,25 +45,27 @@ def command() -> None:
 @click.option("--unacknowledged", is_flag=True, help="Only alerts that nobody has acknowledged.")
 @click.option("--kind", type=click.Choice(get_args(AlertKind), case_sensitive=False), help="Only this kind.")
 @click.option("--region", help="Only alerts about this region, its parts, or what it is part of.")
+@click.option("--signal", metavar="TEXT", help="Only alerts with this in a signal's name, such as ebola or :ill.")
+@click.option("--since", metavar="DATE", help="Only alerts that lasted into the week of this day, or later.")
 @_AS_JSON
+@click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet, with verdicts and notes.")
 @with_deployment
 def list_(
-    deployment: "Deployment", with_past: bool, unacknowledged: bool, kind: str | None, region: str | None, as_json: bool
+    deployment: "Deployment", with_past: bool, unacknowledged: bool, as_json: bool, as_csv: bool, **wanted: str | None
 ) -> None:
     """List the ongoing alerts, newest first."""
-    from weekcast.operations.alerts import assessed
-    from weekcast.schemas.regions import normal_region
+    from weekcast.operations.alerts import assessed, find_alerts
 
-    board = deployment.board()
-    alerts = [
-        alert
-        for alert in board.alerts.raised()
-        if kind in (None, alert.kind) and (not region or board.geography.nested(alert.region, normal_region(region)))
-    ]
+    if as_json and as_csv:
+        raise click.UsageError("give --json or --csv, not both")
+    alerts = find_alerts(deployment.board(), **wanted)
     found = [pair for pair in assessed(deployment, alerts) if not (unacknowledged and pair[1].acknowledged)]
     shown = [pair for pair in found if with_past or pair[0].state == "ongoing"]
-    for alert, assessment in shown:
-        click.echo(_json(alert, assessment) if as_json else _printable(_summary(alert, assessment)))
+    if as_csv:
+        click.echo(csv_text(_COLUMNS, (_row(*pair) for pair in shown)), nl=False)
+    else:
+        for alert, assessment in shown:
+            click.echo(_json(alert, assessment) if as_json else _printable(_summary(alert, assessment)))
     past = f" --all adds {len(found) - len(shown):,} that ended or were withdrawn." * (len(found) > len(shown))
     click.echo(f"{counted(len(shown), 'alert' if with_past else 'ongoing alert')}.{past}", err=True)
 
@@ -91,16 +98,16 @@ def acknowledge(alert_ids: tuple[str, ...], undo: bool, note: str, by: str, depl
 
 
 @command.command()
-@click.argument("alert_id", metavar="ID")
+@click.argument("alert_ids", metavar="ID...", nargs=-1, required=True)
 @click.argument("verdict", type=click.Choice(["true", "false", "open"], case_sensitive=False))
 @_NOTE
 @_BY
 @with_deployment
 def mark(
-    alert_id: str, verdict: Literal["true", "false", "open"], note: str, by: str, deployment: "Deployment"
+    alert_ids: tuple[str, ...], verdict: Literal["true", "false", "open"], note: str, by: str, deployment: "Deployment"
 ) -> None:
-    """Mark an alert true or false. `open` takes a verdict back."""
-    _add(deployment, (alert_id,), Mark(time.time(), True, verdict, note, by))
+    """Mark alerts true or false. `open` takes a verdict back."""
+    _add(deployment, alert_ids, Mark(time.time(), True, verdict, note, by))
 
 
 @command.command()
@@ -126,6 +133,12 @@ def _json(alert: Alert, assessment: Assessment) -> bytes:
     marks = [msgspec.to_builtins(one) | {"time": format_time(one.time)} for one in assessment.entries]
     said = {"acknowledged": assessment.acknowledged, "verdict": assessment.verdict, "marks": marks}
     return msgspec.json.encode(msgspec.to_builtins(alert) | said)
+
+
+def _row(alert: Alert, assessment: Assessment) -> tuple[object, ...]:
+    what = (alert.id, alert.kind, alert.region, alert.stratum, "; ".join(alert.signals), alert.week, alert.last_week)
+    notes = "; ".join(_mark_line(one) for one in assessment.entries if one.note)
+    return *what, alert.state, alert.message, str(assessment.acknowledged).lower(), assessment.verdict, notes
 
 
 def _summary(alert: Alert, assessment: Assessment) -> list[str]:

@@ -1,6 +1,7 @@
 """The board's alerts."""
 
 from collections.abc import Callable, Sequence
+from urllib.parse import unquote
 
 from msgspec import structs
 
@@ -37,8 +38,11 @@ class Alerts:
         return entry.present(self._calendar) if entry else None
 
     def required(self, alert_id: str) -> Alert:
+        """The id may also be typed without its escapes, as in `news/yellow fever`."""
         if alert := self.get(alert_id):
             return alert
+        if len(alike := [one for one in self.raised() if unquote(one.id) == unquote(alert_id)]) == 1:
+            return alike[0]
         raise BadValue(
             f"there is no alert with the id {alert_id[:_QUOTED_CHARS]!r}: `weekcast alerts --all` lists them"
         )
