@@ -1,7 +1,7 @@
 """One source's counts over any period: by signal, by region and by week."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 
 from weekcast.engine.board.board import Board
 from weekcast.engine.messages import UNPLACED
@@ -31,20 +31,16 @@ class SourceCounts:
 
     def by_signal(self, region: str) -> dict[str, float]:
         """Totals over the period, the largest first. For ready-made values, which may be rates, they are means."""
-        return self._summed(by_region.get(region, {}) for by_region in self._weeks.values())
+        return self._summed(pair for by_region in self._weeks.values() for pair in by_region.get(region, {}).items())
 
     def by_region(self, signal: str) -> dict[str, float]:
         """As `by_signal`."""
-        return self._summed(
-            {region: counts[signal] for region, counts in by_region.items() if signal in counts and region != UNPLACED}
-            for by_region in self._weeks.values()
-        )
+        regions = (pair for by_region in self._weeks.values() for pair in by_region.items())
+        return self._summed((region, counts[signal]) for region, counts in regions if region and signal in counts)
 
-    def _summed(self, weeks: Iterable[Mapping[str, float]]) -> dict[str, float]:
-        totals: Counter[str] = Counter()
-        seen: Counter[str] = Counter()
-        for counts in weeks:
-            totals.update(counts)
-            seen.update(counts.keys())
-        sizes = {name: total / seen[name] if self._kind.ready_made else total for name, total in totals.items()}
+    def _summed(self, pairs: Iterable[tuple[str, float]]) -> dict[str, float]:
+        values: dict[str, list[float]] = defaultdict(list)
+        for name, value in pairs:
+            values[name].append(value)
+        sizes = {name: sum(own) / (len(own) if self._kind.ready_made else 1) for name, own in values.items()}
         return dict(sorted(sizes.items(), key=lambda one: (-one[1], one[0])))

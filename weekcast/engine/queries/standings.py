@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -99,8 +100,11 @@ class Standings:
     def __init__(self, board: Board, closed: int) -> None:
         self._board, self._closed = board, closed
         self._weeks = range(closed - _RECENT_WEEKS + 1, closed + 1)
-        self._figures = board.figures.latest(self._weeks)
         self.series = board.figures.series()
+
+    @cached_property
+    def _figures(self) -> dict[Series, dict[int, float]]:
+        return self._board.figures.latest(self._weeks)
 
     def of(self, series: Series) -> Standing:
         nowcasts = {one.horizon: one for one in self._board.nowcasts.current(series)}
