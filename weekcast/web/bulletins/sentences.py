@@ -48,14 +48,14 @@ def lead(bulletin: Bulletin, t: Language) -> Markup:
 
 def peak_sentence(peak: Peak, calendar: Calendar, is_whole: bool, unit: str | None, t: Language) -> str:
     """The peak can be a hundred times this week's estimate, so its numbers have their own precision."""
-    decimals = 0 if is_whole else None
+    decimals, unit = 0 if is_whole else None, unit if unit and len(unit) <= _LONGEST_NAME else ""
     height, low, high = (float(f"{value:.3g}") for value in (peak.height, peak.low, peak.high))
     week, earliest, latest = map(calendar.parse, (peak.week, peak.earliest, peak.latest))
     return t.say(
         "bulletin.peak_past" if peak.passed >= 0.5 else "bulletin.peak_ahead",
         day=t.day(calendar.first_day(week)),
         days=t.days(calendar.first_day(earliest), calendar.last_day(latest)),
-        height=f"{t.number(height, decimals)} {_short(unit or '')}".strip(),
+        height=f"{t.number(height, decimals)} {unit}".strip(),
         range=t.between(low, high, decimals),
     )
 
@@ -65,12 +65,8 @@ def first_few(names: Sequence[str], most: int, t: Language) -> str:
     >>> first_few(["a", "b"], 2, Language("de")), first_few(["a", "b", "c"], 2, Language("de"))
     ('a und b', 'a, b und 1 weitere')
     """
-    shown = list(map(_short, names[:most]))
+    shown = [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in names[:most]]
     return t.say("bulletin.and_others", len(names) - most, names=", ".join(shown)) if names[most:] else t.listed(shown)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
 
 
 def rounded_to_add_up(start: float, parts: Sequence[float], end: float, decimals: int) -> list[float]:
