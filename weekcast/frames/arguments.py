@@ -39,6 +39,7 @@ class TableFlags(TypedDict, total=False):
     increments: bool
     days: Literal["sum", "mean"] | None
     missing: Sequence[str]
+    absent: Literal["zero", "missing"] | None
     sheet: str | int | None
     encoding: str | None
 
