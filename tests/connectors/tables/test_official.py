@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weekcast.connectors.tables import parse_table, read_official, read_official_series, read_weeks
+from weekcast.connectors.tables import official_in, parse_table, read_official, read_official_series, read_weeks
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.times import parse_time
 from weekcast.schemas.weeks import Calendar
@@ -120,3 +120,8 @@ def test_weekly_dates_in_any_spelling_give_their_weeks(day, spelling):
     weeks = [ISO.week_of_day(day) + later for later in range(5)]
     text = "date;value\n" + "".join(f"{ISO.first_day(week):{spelling}};1\n" for week in weeks)
     assert read_weeks(parse_table(text, "table", ["date"]), ISO).weeks.tolist() == weeks
+
+
+def test_a_plan_does_not_call_the_columns_of_a_publisher_ignored():
+    text = "REGION TYPE,REGION,YEAR,WEEK,% WEIGHTED ILI,%UNWEIGHTED ILI,TOTAL PATIENTS\nStates,Texas,2015,1,X,2.5,90\n"
+    assert official_in(parse_table(text, "table"), Calendar.MMWR).plan.ignored == []

@@ -97,7 +97,9 @@ def official_in(
         raise WeekcastError(f"{table.source}: every value is missing")
     holds += f" ({publisher.name})" if publisher else ""
     span = int(known.weeks.min()), int(known.weeks.max())
-    return TableReading(series, plan_of(chosen, holds, calendar, span, known.keys.values, options))
+    plan = plan_of(chosen, holds, calendar, span, known.keys.values, options)
+    # A publisher's own columns are read in tidying its table, though they have no role afterwards.
+    return TableReading(series, replace(plan, ignored=[]) if publisher else plan)
 
 
 def _values(chosen: KeptRows, calendar: Calendar, options: TableOptions) -> Values:
