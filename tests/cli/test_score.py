@@ -90,6 +90,7 @@ def _as_parquet(path, frame):
         lambda path, frame: frame.drop(columns="target_end_date").to_csv(path, index=False),
         lambda path, frame: frame.drop(columns="horizon").to_csv(path, index=False),
         lambda path, frame: frame.to_csv(path),
+        lambda path, frame: path.write_text(path.read_text().replace("wk inc", "WK\xa0Inc", 4).replace("US", "us", 1)),
     ],
 )
 def test_a_file_gives_the_same_scores_however_it_was_saved(score, hub, save):

@@ -87,6 +87,12 @@ def read_model_output(file: Path | Table) -> ModelOutput | None:
         raise WeekcastError(f"{source}: {error}") from None
 
 
+def spelled_alike(names: Coded[str]) -> Coded[str]:
+    """Names that differ only in letter case or spacing get the first one's spelling."""
+    first: dict[str, str] = {}
+    return names.map(lambda name: first.setdefault(" ".join(name.casefold().split()), name))
+
+
 def _file_columns(path: Path) -> tuple[Columns, Floats]:
     """Arrow reads a file in the hubs' own form many times faster than the reader of tables as people save them."""
     source = display_name(path)
@@ -143,6 +149,8 @@ def _forecasts(source: str, model: str, columns: Columns, values: Floats) -> Mod
         needed = "`reference_date` or `origin_date`, and `horizon` or `target_end_date`"
         raise WeekcastError(f"{source}: to say which weeks it forecasts, it needs {needed}")
     columns.pop("", None)  # The row numbers that pandas and R save.
+    del columns["outputtype"]
+    columns |= {name: spelled_alike(columns[name]) for name in columns.keys() & {"target", "location"}}
     forecasts, first_rows = _distinct(columns.values(), len(values))
     ascending = sorted(levels.values)
     cells = forecasts * len(ascending) + levels.array(ascending.index, np.intp)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from weekcast.connectors.hubs.locations import region_of
-from weekcast.connectors.hubs.model_output import ModelOutput, output_files, read_model_output
+from weekcast.connectors.hubs.model_output import ModelOutput, output_files, read_model_output, spelled_alike
 from weekcast.connectors.hubs.schedule import CALENDARS
 from weekcast.connectors.tables import OfficialSeries, Table, official_in, open_table
 from weekcast.connectors.tables.coded import Coded, Mask, zipped
@@ -51,20 +51,23 @@ def score_files(request: ScoreRequest, feedback: Feedback = SILENT) -> tuple[Sco
     files, problems = _read(request.forecasts, feedback)
     calendar = _calendar(files)
     official = official_in(open_table(request.official, request.table), calendar, request.table).logged()
-    target, official = _paired(request, {name for file in files for name in file.target.values}, official)
-    files = [file for file in files if target in file.target.values]
 
     def joined(column: Callable[[ModelOutput], Coded[Any]]) -> Coded[Any]:
         return _concatenated([column(file) for file in files])
 
+    targets = spelled_alike(joined(lambda file: file.target))
+    target, official = _paired(request, set(targets.values), official)
+    kept = targets.array(target.__eq__, bool)
     models, horizons, rounds = joined(lambda f: f.model), joined(lambda f: f.horizon), joined(lambda f: f.round)
     regions = joined(lambda file: file.location).map(region_of)
     strata = joined(lambda file: file.stratum).map(lambda stratum: normal_stratum(stratum) or "")
     weeks = joined(lambda file: file.last_day).map(calendar.week_of_day)
     figures = _figures(official, zipped(regions, strata, weeks))
-    levels = _usual_levels(files, target)
+    levels = _usual_levels(files, kept)
     quantiles = np.concatenate([_at_levels(file, levels) for file in files])
-    kept = joined(lambda file: file.target).array(target.__eq__, bool) & _wanted(request, regions, horizons, rounds)
+    if others := set(models.values) - set(models.only(kept).values):
+        feedback.say(f"Left out {first_few(sorted(others), 5)}, with no forecast of `{target}`.")
+    kept &= _wanted(request, regions, horizons, rounds)
     faults = {
         "whose week has no figure": (np.isnan(figures), regions),
         f"without all {len(levels)} quantiles that most have": (~np.isfinite(quantiles).all(axis=1), models),
@@ -150,11 +153,11 @@ def _figures(official: list[OfficialSeries], weeks: Coded[tuple[str, str, int]])
     return weeks.array(lambda key: final.get((meant[key[0]], key[1].casefold(), key[2]), np.nan))
 
 
-def _usual_levels(files: list[ModelOutput], target: str) -> list[float]:
+def _usual_levels(files: list[ModelOutput], kept: Mask) -> list[float]:
     """The WIS depends on the levels, so all are scored on the same: those that most forecasts have, in pairs."""
     uses: Counter[float] = Counter()
-    for file in files:
-        given = ~np.isnan(file.quantiles[file.target.array(target.__eq__, bool)])
+    for file, rows in zip(files, np.split(kept, np.cumsum([len(file.quantiles) for file in files])), strict=False):
+        given = ~np.isnan(file.quantiles[rows])
         uses.update(dict(zip(file.levels, given.sum(axis=0).tolist(), strict=True)))
     usual = {level for level, count in uses.items() if 2 * count > max(uses.values())}
     if not (levels := sorted(level for level in usual if round(1 - level, 6) in usual)):
