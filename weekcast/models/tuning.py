@@ -182,6 +182,8 @@ LATELY_MEMORY = 0.88
 """The same in the means of the last months, which follow a signal's drift."""
 CORRELATION_DOUBT_WEEKS = 20
 """A correlation that rests on this many weeks counts half, since it may be chance."""
+WEAKEST_CORRELATION = 0.1
+"""A line is steepened by the root of the signal's correlation, taken as at least this."""
 SCORE_POWER = 3
 """Within a pool, a signal weighs as its score to this power."""
 

@@ -98,8 +98,10 @@ class SignalPool:
         sums, floor, before = sums[:, best], floor[best], signals.before[best]
         most = tuning.SPIKE_DEVIATIONS * reach * np.sqrt(sums[_CHANGES][2] / (sums[_CHANGES][0] + 1e-9) + 1e-3)
         now = np.maximum((before + floor) * np.exp(np.clip(change[best], -most, most)) - floor, 0) ** _ROOT
-        mean, figure, variance, figure_variance, _ = _line(sums)
+        mean, figure, variance, figure_variance, covariance = _line(sums)
         lately, slope = sums[_LATELY][1:] / (sums[_LATELY][0] + 1e-300), np.sqrt(figure_variance / variance)
+        # A weak signal's line is made steeper, so that the pool's mean is not flattened by those that hardly move.
+        slope /= np.maximum(covariance / (slope * variance), tuning.WEAKEST_CORRELATION) ** 0.5
         views = [
             latest**_ROOT + slope * (now - before**_ROOT),
             figure + slope * (now - mean),
