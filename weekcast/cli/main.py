@@ -1,5 +1,6 @@
 """The command group. Each command lives in its own module, which imports heavy libraries only when it runs."""
 
+import gc
 import os
 import sys
 from contextlib import redirect_stdout
@@ -83,6 +84,8 @@ def cli() -> None:
 def main() -> None:
     # The matrices are small: more BLAS threads only add start-up time and contention.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A history is very many small objects that stay. By default the collector goes through them again and again.
+    gc.set_threshold(50_000)
     # Always buffered: under PYTHONUNBUFFERED, a write that a closed pipe cuts short would pass for a whole one.
     try:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as output, redirect_stdout(output):

@@ -5,6 +5,7 @@ lies below the one before it. Like `mem`, it takes a season's surveillance weeks
 weeks would add to each season's total, which shortens its epidemic and so raises the threshold.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -71,7 +72,10 @@ def probability_above(quantiles: Sequence[float], value: float) -> float:
     >>> probability_above([100 * probability for probability in PROBABILITIES], 75)
     0.25
     """
-    return 0.0 if value >= quantiles[-1] else 1 - float(np.interp(value, quantiles, PROBABILITIES, left=0))
+    if not 0 < (at := bisect_right(quantiles, value)) < len(quantiles):
+        return 0.0 if at else 1.0
+    share = (value - quantiles[at - 1]) / (quantiles[at] - quantiles[at - 1])
+    return 1 - (PROBABILITIES[at - 1] + share * (PROBABILITIES[at] - PROBABILITIES[at - 1]))
 
 
 class _Season(NamedTuple):
@@ -98,7 +102,7 @@ class Intensity:
         """Those of the settings, or else learned from the seasons before the week's, with figures issued by `as_of`."""
         calendar = self._calendar
         # Figures are only added as time goes on, so their number tells whether anything is new.
-        known = self.figures.week[: np.searchsorted(self.figures.issued, as_of, side="right")]
+        known = self.figures.week[: self.figures.issued.searchsorted(as_of, "right")]
         before = calendar.first_week(calendar.year_and_number(week)[0]) - LEAST_SEASON_WEEKS
         if (learned := (before, int(np.count_nonzero(known < before)))) not in self._seasons:
             self._seasons[learned] = self._season(self._usable(before, as_of))

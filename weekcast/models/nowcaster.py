@@ -202,7 +202,7 @@ class Nowcaster(base.Regressor):
         """Less of it in a week unlike those learned, and none of what only a news story could explain."""
         ridge = self.ridges[at]
         correction = float(ridge.predict_many(week.terms[None])[0]) / (1 + ridge.leverage(week.terms))
-        return correction / (1 + (correction / (tuning.INCREDIBLE_SPREADS * spread + 1e-9)) ** 4)
+        return correction / (1 + (correction / (tuning.INCREDIBLE_SPREADS * spread + 1e-9)) ** 8)
 
     def _week(self, x: dict[Any, Any]) -> _Week:
         latest = max(_number(x, "latest", self.newest), 0.0)

@@ -223,7 +223,7 @@ ASSUMED_SPREAD = 0.3
 """The spread of the expected figure, where none is given."""
 MISTYPED_SPREADS = 8
 """A figure more spreads than this from the expected one teaches ever less."""
-INCREDIBLE_SPREADS = 8
+INCREDIBLE_SPREADS = 10
 """A correction of this many spreads counts half, and a larger one ever less, as it is likelier news than illness."""
 RECORD_MEMORY = 0.985
 """Each week weighs this much of the next in the record of the corrections."""

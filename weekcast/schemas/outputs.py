@@ -1,5 +1,6 @@
 """What weekcast emits."""
 
+from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -136,4 +137,9 @@ def output_id(*parts: object) -> str:
     >>> output_id("ili", "A/B", "2024-W03", 0, 1)
     'ili/A%2FB/2024-W03/0/1'
     """
-    return "/".join(quote(str(part), safe=":+") for part in parts)
+    return "/".join([_quoted(str(part)) for part in parts])
+
+
+@lru_cache(maxsize=16_384)
+def _quoted(part: str) -> str:
+    return quote(part, safe=":+")

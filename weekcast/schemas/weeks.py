@@ -62,9 +62,11 @@ class Calendar(StrEnum):
         year = (self.first_day(week) + timedelta(days=3)).year
         return year, week - self.first_week(year) + 1
 
+    @lru_cache(maxsize=16_384)
     def label(self, week: int) -> str:
         return "{}-W{:02}".format(*self.year_and_number(week))
 
+    @lru_cache(maxsize=1_024)
     def first_week(self, year: int) -> int:
         return self.week_of_day(date(year, 1, 4))
 

@@ -33,7 +33,7 @@ def peaks(run: Run, paths: Paths, histories: Sequence[History]) -> list[Peak | N
     weeks, heights = peak_draws(run, paths, first, np.maximum(first + YEAR_WEEKS - 1, week), _DRAWS)
     passed = (weeks <= week).mean(axis=1).round(2).tolist()
     ranked = zip(np.sort(weeks)[:, _RANKS].tolist(), rounded(np.sort(heights)[:, _RANKS]).tolist(), passed, strict=True)
-    label = cache(calendar.label)
+    label = calendar.label
     return [
         Peak(label(middle), label(earliest), label(latest), height, low, high, share) if known else None
         for known, ((middle, earliest, latest), (height, low, high), share) in zip(seasoned, ranked, strict=True)
