@@ -3,8 +3,8 @@
     python benchmarks/hubs.py $DATA
     python benchmarks/hubs.py $DATA --leave-one-out
 
-A score is the WIS over that of the hub's ensemble: the geometric mean over the series. The second form tries other
-values of the constants that matter most, chooses them on four contests, and scores the fifth. It takes ten minutes.
+A score is the WIS over that of the hub's ensemble: the geometric mean over the series. The second form sets the
+constants that matter most by four contests, between their first and their shipped values, and scores the fifth.
 """
 
 import argparse
@@ -31,16 +31,14 @@ from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.weeks import Calendar
 
 CHOICES: dict[str, list[Any]] = {
-    "VIEW_WEIGHTS": [(1.0, 1.0, 0.6), (0.7, 0.5, 0.4)],
-    "LIKENESS_FREEDOM": [0.0, 0.3],
-    "HOLIDAY_FREEDOM": [0.0, 0.3],
-    "TREND_FREEDOM": [0.0, 0.5],
-    "USUAL_OUTLOOK_ERROR": [1.05, 1.35],
-    "REVISION_RECENT_WEIGHT": [0.0, 8.0],
-    "REVISION_PEER_WEIGHT": [1.0, 6.0],
-    "OUTLOOK_DOUBT": [0.75, 2.0],
+    "VIEW_WEIGHTS": [(1.0, 1.0, 0.6)],
+    "LIKENESS_FREEDOM": [0.0],
+    "HOLIDAY_FREEDOM": [0.0],
+    "USUAL_OUTLOOK_ERROR": [1.08],
+    "REVISION_RECENT_WEIGHT": [0.0],
+    "OUTLOOK_DOUBT": [0.73],
 }
-"""Values on both sides of the shipped ones, which span those that were tried while the model was designed."""
+"""The values that these constants had before any contest was looked at."""
 
 
 class Result(NamedTuple):

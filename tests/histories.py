@@ -56,3 +56,17 @@ def until(history, week, issued_by=None):
     """What had arrived when the week closed, with the figures issued up to the end of the week `issued_by`."""
     figures = history.figures.only(history.figures.issued <= ISO.end(week if issued_by is None else issued_by))
     return replace(history, figures=figures, values=history.values[: week + 1 - history.first_week])
+
+
+def in_region(history, region, stratum=None):
+    return replace(history, target=Target("ili", region, delay=history.target.delay, stratum=stratum))
+
+
+def regional_counts(regions, weeks, seed=0, peak=300):
+    """Counts by region and week, of one wave that reaches some regions sooner."""
+    random, curve = np.random.default_rng(seed), epidemics(weeks + 3, seed, peak)
+    return random.poisson([curve[at % 3 :][:weeks] * random.lognormal(0, 0.7) for at in range(regions)]).astype(float)
+
+
+def family(rows, delay=1):
+    return [in_region(history_of(row, delay=delay), f"Area {at}") for at, row in enumerate(rows)]

@@ -150,7 +150,7 @@ class Nowcaster(base.Regressor):
             errors = np.minimum(np.abs(departure - np.array([self._trust(at) * correction, 0])) / spread, 8)
             self.records[at] *= tuning.RECORD_MEMORY
             self.records[at] += 1, weight * correction * departure, weight * correction**2, *(weight**0.5 * errors)
-            self.ridges[at].learn_many(week.terms[None], np.array([departure]), np.array([weight]))
+            self.ridges[at].learn_rows(week.terms[None], np.array([departure]), np.array([weight]))
         return week, departure, weight
 
     def learn_signals(self, signals: Signals, figure: float, earlier: float) -> None:
@@ -163,7 +163,7 @@ class Nowcaster(base.Regressor):
 
     def explain_one(self, x: dict[Any, Any]) -> Explanation:
         """The prediction, with each signal's effect in the target's unit."""
-        week, narrowing, views = self._week(x), 1.0, 3 * len(self.pools)
+        week, narrowing, views = self._week(x), 1.0, len(tuning.VIEW_FACTORS) * len(self.pools)
         if self.regressor is not None:
             correction, slopes = _delegate(self.regressor, week.terms, views)
         elif not len(trained := np.flatnonzero(self.records[:, 0])) or (week.pooled is None and "expected" in x):
@@ -175,7 +175,7 @@ class Nowcaster(base.Regressor):
             narrowing = float(np.divide(*(self.records[at, 3:] + tuning.NARROWING_DOUBT)))
         value, effects = float(week.figure(np.clip(correction, -2, 2))), {}
         if (pooled := week.pooled) is not None:
-            of_pools = np.dot(tuning.VIEW_FACTORS, slopes.reshape(3, -1))
+            of_pools = np.dot(tuning.VIEW_FACTORS, slopes.reshape(-1, len(self.pools)))
             pulls = (pooled.shares @ of_pools) * (week.departure(pooled.own_changes) - week.departure(week.latest))
             moved = (value + week.shift) * -np.expm1(-np.clip(pulls, -2, 2))
             effects = {week.signals.names[at]: effect for at, effect in zip(pooled.places, moved.tolist(), strict=True)}
@@ -201,7 +201,11 @@ class Nowcaster(base.Regressor):
     def _correction(self, at: int, week: _Week, spread: float) -> float:
         """Less of it in a week unlike those learned, and none of what only a news story could explain."""
         ridge = self.ridges[at]
-        correction = float(ridge.predict_many(week.terms[None])[0]) / (1 + ridge.leverage(week.terms))
+        correction = float(ridge.predict_rows(week.terms[None])[0]) / (1 + ridge.leverage(week.terms))
+        if correction > 0:  # While the figures are low, a jump in attention is likelier than a jump in illness.
+            height = week.latest / (week.usual + week.shift)
+            most = float(np.interp(height, *tuning.CREDIBLE_RISE)) * spread + 1e-9
+            correction /= (1 + (correction / most) ** 4) ** 0.25
         return correction / (1 + (correction / (tuning.INCREDIBLE_SPREADS * spread + 1e-9)) ** 8)
 
     def _week(self, x: dict[Any, Any]) -> _Week:
@@ -212,7 +216,7 @@ class Nowcaster(base.Regressor):
         shift = tuning.FIGURE_SHIFT * usual + 1e-100
         signals = x["signals"] if isinstance(x.get("signals"), Signals) else _from_changes(x, latest, usual)
         pooled = self.pool.pool(signals, latest, gap)
-        views, means = np.zeros((3, len(self.pools))), np.zeros(2)
+        views, means = np.zeros((len(tuning.VIEW_FACTORS), len(self.pools))), np.zeros(2)
         if pooled is not None:
             views, means = (_departure(one, expected, shift) for one in (pooled.views, pooled.usual))
         back, before = _departure(np.array([latest, previous]), expected, shift)

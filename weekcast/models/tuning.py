@@ -95,6 +95,8 @@ REVISION_MEMORIES = (0.96, 0.7)
 """Steps have a slow and a fast memory, since a backlog builds up and clears over a few weeks."""
 REVISION_RECENT_WEIGHT = 4.0
 """What the fast memory counts for beside the slow one."""
+REVISION_RUN_CORRELATION = 0.3
+"""It counts in full once the first steps of successive releases are this correlated."""
 REVISION_PEER_WEIGHT = 2.0
 """The steps of all series count as this many releases of a series' own."""
 REVISION_SHIFT = 0.02
@@ -168,7 +170,7 @@ SPIKE_DEVIATIONS = 3.5
 """A move counts up to this many standard deviations. Beyond, it is more likely news coverage than illness."""
 SIGNAL_ROOT = 0.4
 """Signals and figures are related by a line in this power of each, between a logarithm and the plain value."""
-SIGNAL_SHIFT = 0.05
+SIGNAL_SHIFT = 0.02
 """Added to a signal before a ratio is taken, as a share of its usual value."""
 FIGURE_SHIFT = 0.2
 """The same for figures."""
@@ -201,8 +203,8 @@ HEAVIEST_WEEK = 4.0
 """No week weighs more than this many average ones, so that one peak cannot decide a fit."""
 PENALTY_FACTOR = 5
 """The penalty on the terms as they are scaled here, for each unit of the `penalty` parameter."""
-VIEW_FACTORS = (1.4, 0.9, 0.6)
-"""A pool's three views of the figure. Changes are the least troubled by drift."""
+VIEW_FACTORS = (1.4, 0.9, 0.6, 1.0)
+"""A pool's four views of the figure. Changes are the least troubled by drift."""
 HEIGHT_FACTOR = 0.6
 """The newest figure and the usual ones, against which the views may prove too bold or too timid."""
 TREND_FACTOR = 0.5
@@ -225,6 +227,8 @@ MISTYPED_SPREADS = 8
 """A figure more spreads than this from the expected one teaches ever less."""
 INCREDIBLE_SPREADS = 10
 """A correction of this many spreads counts half, and a larger one ever less, as it is likelier news than illness."""
+CREDIBLE_RISE = ((0.5, 1.5), (3.0, 15.0))
+"""As the newest figure goes between these shares of the usual one, signals may add up to these many spreads."""
 RECORD_MEMORY = 0.985
 """Each week weighs this much of the next in the record of the corrections."""
 FIRST_TRUST = 0.8

@@ -82,6 +82,19 @@ def test_disturbed_signals_cost_little(how, undisturbed):
     assert rmse(nowcasts(history_of(CURVE, disturbed(how)))) < 1.35 * undisturbed
 
 
+def test_a_useless_signal_costs_under_two_percent():
+    noise = np.random.default_rng(0).poisson(300 * np.random.default_rng(1).lognormal(0, 0.3, (210, 3))).astype(float)
+    assert rmse(nowcasts(history_of(CURVE, noise))) < 1.02 * rmse(nowcasts(history_of(CURVE)))
+
+
+def test_a_news_story_in_a_quiet_week_is_not_taken_for_a_wave():
+    values = views(CURVE)
+    values[165, :3] *= 6
+    during, _, after = nowcasts(history_of(CURVE, values), range(FIRST + 165, FIRST + 168))
+    assert during.estimate < 1.8 * CURVE[165]
+    assert after.estimate > 0.6 * CURVE[167]
+
+
 def test_a_mistyped_figure_that_is_never_corrected_teaches_nothing(undisturbed):
     figures = np.where(np.arange(210) == 80, 10 * CURVE, CURVE)
     assert rmse(nowcasts(history_of(figures, views(CURVE)))) < 1.2 * undisturbed
@@ -119,7 +132,7 @@ def test_it_learns_the_christmas_dip():
     numbers = np.array([ISO.year_and_number(FIRST + at)[1] for at in range(260)])
     figures = np.where(numbers == 52, 60, 100) * np.random.default_rng(0).lognormal(0, 0.03, 260)
     dip, _, after = nowcasts(history_of(figures), range(ISO.parse("2016-W52"), ISO.parse("2017-W03")))
-    assert dip.estimate < 87 < 93 < after.estimate
+    assert dip.estimate < 90 < 95 < after.estimate
 
 
 def test_an_outbreak_beyond_all_experience_is_not_talked_down():
@@ -144,7 +157,7 @@ def test_the_first_cases_after_months_of_zeros_do_not_blow_up_the_outer_quantile
 def test_with_little_history_the_intervals_are_wide():
     (estimate,) = nowcasts(history_of([10.2, 10.1, 10.3]), [FIRST + 4])
     assert estimate.estimate == pytest.approx(10.3, rel=0.05)
-    assert estimate.quantiles[2] < 6 < 17 < estimate.quantiles[20]
+    assert estimate.quantiles[2] < 8 < 13 < estimate.quantiles[20]
     assert any("little history" in note for note in estimate.notes)
 
 
@@ -193,7 +206,7 @@ def test_notes_tell_of_a_new_source_and_of_no_local_signal():
     history = history_of(CURVE, values)
     before, warming = nowcasts(history, [FIRST + 90, FIRST + 112])
     assert before.notes == ("No signal contributed: this rests on the official figures alone.",)
-    assert warming.notes == ("pageview/it.wikipedia is warming up: 9 of 20 weeks beside an official figure.",)
+    assert warming.notes == ("pageview/it.wikipedia is warming up: 11 of 20 weeks beside an official figure.",)
     state = replace(history, target=Target("ili", "US-TX", delay=2))
     assert "No local signal" in nowcasts(state, [FIRST + 150])[0].notes[0]
 

@@ -1,7 +1,7 @@
 """Run a `Nowcaster` on one series' weekly history: signals in, delayed figures to learn from, estimates out."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,11 +36,12 @@ class RiverLearner:
 
     def teach(self, past: Past, figure: float, earlier: float, starts: Mapping[int, Start]) -> None:
         """Learn the figure of `past.week`. `earlier` is that of `RANKING_GAP_WEEKS` before, or NaN."""
-        now, ranked, *befores = self._shares(past, [0, tuning.RANKING_GAP_WEEKS, *starts])
+        rows = self._shares(past, starts)
+        now, ranked = rows[0], rows[tuning.RANKING_GAP_WEEKS]
         if not (sources := self._feeds.sources(now)):
             return
-        for start, before in zip(starts.values(), befores, strict=True):
-            self.nowcaster.learn_correction(self._features(past.week, start, now, before), figure)
+        for start in starts.values():
+            self.nowcaster.learn_correction(self._features(past.week, start, rows), figure)
         self.nowcaster.learn_signals(Signals(self._feeds.names, now, ranked), figure, earlier)
         self.gaps = list(starts) or self.gaps
         self._count(sources)
@@ -59,10 +60,10 @@ class RiverLearner:
         for week in weeks:
             anchor = newest_week(past.figures, week - max(past.target.due_week(0), 1))
             if week not in self._learned and (start := _plain_start(past, week, anchor)):
-                now, before = self._shares(Past(past.history, week, {}), [0, start.gap])
-                self.nowcaster.learn_one(self._features(week, start, now, before), past.figures[week])
+                rows = self._shares(Past(past.history, week, {}), [start.gap])
+                self.nowcaster.learn_one(self._features(week, start, rows), past.figures[week])
                 self._learned.add(week)
-                self._count(self._feeds.sources(now))
+                self._count(self._feeds.sources(rows[0]))
 
     def estimate(self, past: Past) -> Point | None:
         if start := _plain_start(past, past.week, newest_week(past.figures, past.week - 1)):
@@ -73,13 +74,14 @@ class RiverLearner:
         lines = [f"  {score:5.2f}  {name}" for name, score in self.nowcaster.ranking()[:10]]
         return "\n".join(["The signals that follow the figures best, by correlation:", *lines]) if lines else ""
 
-    def _shares(self, past: Past, weeks_back: list[int]) -> Floats:
-        self._feeds = self._feeds.over(past.columns)
-        rows = past.rows([past.week - back for back in weeks_back])
-        return self._feeds.shares(rows, self.nowcaster.pool.usual(self._feeds.names))
+    def _shares(self, past: Past, gaps: Iterable[int]) -> dict[int, Floats]:
+        """The signals of `past.week`, the two weeks before and those of these gaps, by how far back they lie."""
+        self._feeds, backs = self._feeds.over(past.columns), sorted({0, 1, 2, tuning.RANKING_GAP_WEEKS, *gaps})
+        rows = past.rows([past.week - back for back in backs])
+        return dict(zip(backs, self._feeds.shares(rows, self.nowcaster.pool.usual(self._feeds.names)), strict=True))
 
-    def _features(self, week: int, start: Start, now: Floats, before: Floats) -> dict[str, Any]:
-        volumes = slice(len(self._feeds.columns), None)
+    def _features(self, week: int, start: Start, rows: Mapping[int, Floats]) -> dict[str, Any]:
+        now, before, volumes = rows[0], rows[start.gap], slice(len(self._feeds.columns), None)
         features = {
             "day": 7.0 * week,
             "gap": start.gap,
@@ -87,14 +89,14 @@ class RiverLearner:
             "previous": start.previous,
             "baseline": start.usual,
             "volume": float(known_mean(np.log(now[volumes] / before[volumes]))),
-            "signals": Signals(self._feeds.names, now, before),
+            "signals": Signals(self._feeds.names, now, before, rows[2 if start.gap == 1 else 1]),
         }
         return features | {"expected": start.expected, "spread": start.spread} if start.spread > 0 else features
 
     def _explain(self, past: Past, start: Start) -> tuple[Point, float]:
-        now, before = self._shares(past, [0, start.gap])
-        value, effects, narrowing = self.nowcaster.explain_one(self._features(past.week, start, now, before))
-        return Point(value, _drivers(effects), self._notes(past, self._feeds.sources(now), effects)), narrowing
+        rows = self._shares(past, [start.gap])
+        value, effects, narrowing = self.nowcaster.explain_one(self._features(past.week, start, rows))
+        return Point(value, _drivers(effects), self._notes(past, self._feeds.sources(rows[0]), effects)), narrowing
 
     def _count(self, sources: set[str]) -> None:
         for source in sorted(sources):

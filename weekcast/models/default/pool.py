@@ -21,11 +21,14 @@ class Signals(NamedTuple):
     names: tuple[str, ...]
     now: Floats
     before: Floats
+    recent: Floats | None = None
+    """In the last week before this one that is not that of `before`. It tells of signals that lead or lag."""
 
 
 class Pooled(NamedTuple):
-    """What the best signals say about one week. Each has three views of the figure, from its own line to the figures:
-    the newest figure plus the signal's change, the line itself, and the line through the last months."""
+    """What the best signals say about one week. Each has four views of the figure, from its own line to the figures:
+    the newest figure plus the signal's change, the line itself, the line through the last months, and the newest
+    figure plus its change up to the `recent` week."""
 
     places: NDArray[np.intp]
     """Of the best signals among the names, best first."""
@@ -97,7 +100,9 @@ class SignalPool:
             return None
         sums, floor, before = sums[:, best], floor[best], signals.before[best]
         most = tuning.SPIKE_DEVIATIONS * reach * np.sqrt(sums[_CHANGES][2] / (sums[_CHANGES][0] + 1e-9) + 1e-3)
-        now = np.maximum((before + floor) * np.exp(np.clip(change[best], -most, most)) - floor, 0) ** _ROOT
+        recent = before if signals.recent is None else signals.recent[best]
+        changes = np.array([change[best], or_zero(np.log((recent + floor) / (before + floor)))])
+        now, recent = np.maximum((before + floor) * np.exp(np.clip(changes, -most, most)) - floor, 0) ** _ROOT
         mean, figure, variance, figure_variance, covariance = _line(sums)
         lately, slope = sums[_LATELY][1:] / (sums[_LATELY][0] + 1e-300), np.sqrt(figure_variance / variance)
         # A weak signal's line is made steeper, so that the pool's mean is not flattened by those that hardly move.
@@ -106,6 +111,7 @@ class SignalPool:
             latest**_ROOT + slope * (now - before**_ROOT),
             figure + slope * (now - mean),
             lately[1] + slope * (now - lately[0]),
+            latest**_ROOT + slope * (recent - before**_ROOT),
         ]
         shares = scores[best, None] ** tuning.SCORE_POWER * (np.arange(len(best))[:, None] < self._sizes)
         shares /= shares.sum(axis=0) + 1e-300

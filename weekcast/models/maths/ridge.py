@@ -41,12 +41,12 @@ class OnlineRidge(base.Regressor):
 
     def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
         self.names += sorted(x.keys() - set(self.names), key=str)
-        self.learn_many(self._row(x), np.array([y], dtype=float), np.array([w]))
+        self.learn_rows(self._row(x), np.array([y], dtype=float), np.array([w]))
 
     def predict_one(self, x: dict[Any, Any]) -> float:
-        return float(self.predict_many(self._row(x))[0])
+        return float(self.predict_rows(self._row(x))[0])
 
-    def learn_many(self, rows: Floats, targets: Floats, weights: Floats) -> None:
+    def learn_rows(self, rows: Floats, targets: Floats, weights: Floats) -> None:
         """Learn from examples of the same moment, such as one week of every region."""
         if more := rows.shape[1] - len(self.moments):
             self.products, self.moments = np.pad(self.products, (0, more)), np.pad(self.moments, (0, more))
@@ -60,7 +60,7 @@ class OnlineRidge(base.Regressor):
         self.moments = self.moments + weight * change * row
         self.coefficients = self._solve(self.moments)
 
-    def predict_many(self, rows: Floats) -> Floats:
+    def predict_rows(self, rows: Floats) -> Floats:
         return rows[:, : len(self.coefficients)] @ self.coefficients
 
     def leverage(self, row: Floats) -> float:

@@ -44,3 +44,10 @@ def surges(window: Floats, scales: Scales) -> Floats:
     # The smaller of the last two rises goes on, so one jump alone is only held.
     rise = np.maximum(or_zero(np.diff(np.log(window[:, -3:] + scales.shift[:, None])).min(axis=1)), 0)
     return np.where(surging[:, None], np.minimum(rise, 1)[:, None] * _CARRIED, -np.inf)
+
+
+def first_case_spread(window: Floats, scales: Scales) -> Floats:
+    """The least spread above a count of zero: about that which gives a case as often as one has followed a zero."""
+    zeros, after = window[:, -105:-1] == 0, window[:, -104:]
+    chance = (zeros & (after > 0)).sum(axis=1) / np.maximum((zeros & (after == after)).sum(axis=1), 1)
+    return np.minimum(0.1 + 1.1 * chance, 0.35) * ((window[:, -1] == 0) & (scales.grain > 0) & (chance > 0))

@@ -30,7 +30,7 @@ def growths(paths: Paths, roughness: Floats, generation_days: Sequence[float | N
         paths.drawn(NOW - 1, _FIRST),
         paths.drawn(NOW + 1, shared * _FIRST + np.sqrt(1 - shared**2) * _SECOND),
     )
-    least = np.where(paths.grain > 0, paths.grain / 2, paths.shift / 10)  # A rise from zero needs a finite rate.
+    least = np.maximum(paths.grain / 2, paths.shift / 100)  # A rise from zero needs a finite rate.
     rates = np.sort(np.sqrt((second + least) / (first + least)) - 1, axis=1)[:, _RANKS]
     rising = np.clip((second > first).mean(axis=1), 0.01, 0.99)
     days = np.array([days or np.nan for days in generation_days])[:, None]

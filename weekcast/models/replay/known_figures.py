@@ -46,10 +46,10 @@ class KnownFigures:
         self.best, self.deviations = self.corrected.copy(), np.zeros((series, AGES))
         """The same weighed against the outlook, and the standard deviation of its log, which is zero once settled."""
 
-    def at(self, weeks: Weeks) -> Floats:
-        """The published figures of a row of weeks for each series."""
+    def at(self, weeks: Weeks, rows: list[int] | slice = slice(None)) -> Floats:
+        """The published figures of a row of weeks for each series, or each of `rows`."""
         places = weeks - self.end + _KEPT_WEEKS - 1
-        found = np.take_along_axis(self.published, np.clip(places, 0, _KEPT_WEEKS - 1), 1)
+        found = np.take_along_axis(self.published[rows], np.clip(places, 0, _KEPT_WEEKS - 1), 1)
         return np.where((places >= 0) & (places < _KEPT_WEEKS), found, np.nan)
 
     @property

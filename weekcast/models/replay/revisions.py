@@ -73,7 +73,9 @@ class Revisions:
         known &= known.sum(axis=0) >= tuning.REVISION_LEAST_RELEASES
         ages = np.arange(len(known))[::-1, None, None]
         slow, fast = (memory**ages for memory in tuning.REVISION_MEMORIES)
-        weights = known * (slow + tuning.REVISION_RECENT_WEIGHT * fast) * np.exp(np.clip(self.heights, -3, 1) / 2)
+        steps = _trimmed(self.steps)
+        recent = tuning.REVISION_RECENT_WEIGHT * _persistence(steps[..., 0], known[..., 0])
+        weights = known * (slow + recent * fast) * np.exp(np.clip(self.heights, -3, 1) / 2)
         own = weights.sum(axis=0)
         everyone = own.sum(axis=0) + 1e-9
 
@@ -81,7 +83,6 @@ class Revisions:
             totals = (weights * values).sum(axis=0)
             return (totals + doubt * totals.sum(axis=0) / everyone) / (own + doubt)
 
-        steps = _trimmed(self.steps)
         usual, centres = mean(steps), mean(self.heights, 1e-3)
         apart = self.heights - centres
         penalty = tuning.REVISION_SLOPE_PENALTY / (own + tuning.REVISION_PEER_WEIGHT)
@@ -99,6 +100,13 @@ class Revisions:
 def _shift(scales: Scales) -> Floats:
     """Smaller than the model's own, since late reports are a share of the figure even when that is low."""
     return (scales.grain + tuning.REVISION_SHIFT * scales.usual + 1e-100)[:, None]
+
+
+def _persistence(steps: Floats, known: NDArray[np.bool_]) -> float:
+    """From 0 to 1: whether unusually large first steps come in runs, as with a backlog, or are only noise."""
+    unusual = ((steps - (steps * known).sum(axis=0) / np.maximum(known.sum(axis=0), 1)) * known).sum(axis=1)
+    correlation = unusual[1:] @ unusual[:-1] / (unusual @ unusual + 1e-300)
+    return float(np.clip(correlation / tuning.REVISION_RUN_CORRELATION, 0, 1))
 
 
 def _trimmed(steps: Floats) -> Floats:

@@ -130,31 +130,30 @@ class Run:
                 self.outlook.learn(rows, known.anchor[rows] - age, known.corrected[rows, age])
 
     def _teach_signals(self, histories: Sequence[History], own: Release, before: Weeks, during: int) -> None:
-        known = self.known
-        for row in np.flatnonzero(known.anchor > before).tolist():
+        for row in np.flatnonzero(self.known.anchor > before).tolist():
             history = histories[row]
-            if not history.columns:
-                continue
-            for week in np.unique(own.week[(own.series == row) & (own.week > before[row])]).tolist():
-                if week < history.first_week or self.periods[row].excluded(week):
-                    continue
-                age, place = known.anchor[row] - week, week - known.end - 1
-                if -place > known.published.shape[1] - 2:
-                    continue
-                figure = known.corrected[row, age] if age < AGES else known.published[row, place]
-                # In the middle of a week, the newest figure is a week nearer than it is when a week closes.
-                gaps = range(max(during - week - 1, 1), max(during - week, 1) + 1)
-                starts = {gap: start for gap in gaps if (start := self.outlook.start(row, week, gap))}
-                if row not in self.signals:
-                    self.signals[row] = self.new_part()
-                ranked = self.outlook.start(row, week, tuning.RANKING_GAP_WEEKS)
-                earlier = ranked.latest if ranked else np.nan
-                if ranked:  # A mistyped figure must not bend the signals' lines.
-                    most = np.exp(tuning.MISTYPED_SPREADS * max(ranked.spread, tuning.LEAST_SPREAD))
-                    figure = min(figure, (ranked.expected + self.outlook.shift[row]) * most)
-                elif week - tuning.RANKING_GAP_WEEKS > before[row]:  # Both came in one release.
-                    earlier = float(known.published[row, place - tuning.RANKING_GAP_WEEKS])
-                self.signals[row].teach(Past(history, week, {}), float(figure), earlier, starts)
+            new = np.unique(own.week[(own.series == row) & (own.week > before[row])]) if history.columns else ()
+            for week in map(int, new):
+                if week >= history.first_week and not self.periods[row].excluded(week):
+                    self._teach_week(row, Past(history, week, {}), during - week, int(before[row]))
+
+    def _teach_week(self, row: int, past: Past, delay: int, earlier_anchor: int) -> None:
+        known, outlook, week, back = self.known, self.outlook, past.week, tuning.RANKING_GAP_WEEKS
+        earlier, figure = known.at(np.array([[week - back, week]]), [row])[0].tolist()
+        if (age := known.anchor[row] - week) < AGES:
+            figure = float(known.corrected[row, age])
+        last = outlook.start(row, week, 1)
+        # A mistyped figure must not bend the signals' lines, and whether it is one shows only a week later.
+        if figure != figure or (last and figure > tuning.SPIKE_RATIO * (last.expected + 2 * outlook.shift[row])):
+            return
+        if week - back <= earlier_anchor:  # Unless both came in one release, it is the figure that an outlook trusted.
+            earlier = ranked.latest if (ranked := outlook.start(row, week, back)) else np.nan
+        # In the middle of a week, the newest figure is a week nearer than it is when a week closes.
+        gaps = range(max(delay - 1, 1), max(delay, 1) + 1)
+        starts = {gap: start for gap in gaps if (start := outlook.start(row, week, gap))}
+        if row not in self.signals:
+            self.signals[row] = self.new_part()
+        self.signals[row].teach(past, figure, earlier, starts)
 
     def _inform_leaders(self, own: Release) -> None:
         for row, leader in enumerate(self.leaders):
