@@ -65,6 +65,8 @@ SPIKE_RATIO = 4
 """A figure this many times both its neighbours is taken for mistyped."""
 SURGE_RATIO = 2
 """Figures that rise beyond this many times the series' 95th percentile are not expected to fall back yet."""
+QUIET_RATIO = 2.5
+"""That holds for a series without waves: one whose 95th percentile is at most this many times its usual figure."""
 SURGE_DAMPING = 0.5
 """Each further week keeps at least this share of the rise."""
 SURGE_SPREAD = 0.25
@@ -155,6 +157,8 @@ PEAK_HISTORY_WEEKS = 45
 """The peak needs a figure that is at least this many weeks old."""
 PEAK_ERROR_WEEKS = 3.0
 """Errors in weeks about this close go together."""
+PEAK_SATURATION = 0.35
+"""This share of the way beyond the highest figure of five years, in logs, is taken off a peak."""
 PEAK_WIDENING = 1.0
 """The factor on the spreads of the weeks that are left."""
 

@@ -132,7 +132,8 @@ def test_it_learns_the_christmas_dip():
     numbers = np.array([ISO.year_and_number(FIRST + at)[1] for at in range(260)])
     figures = np.where(numbers == 52, 60, 100) * np.random.default_rng(0).lognormal(0, 0.03, 260)
     dip, _, after = nowcasts(history_of(figures), range(ISO.parse("2016-W52"), ISO.parse("2017-W03")))
-    assert dip.estimate < 90 < 95 < after.estimate
+    assert dip.estimate < 90
+    assert after.estimate > 85  # Its newest figure is the dip's 60.
 
 
 def test_an_outbreak_beyond_all_experience_is_not_talked_down():

@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
+import msgspec
 import numpy as np
+from xxhash import xxh3_64
 
 from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import Counts
@@ -28,6 +31,7 @@ NameLists = Mapping[Path, Collection[str]]
 SoFar = tuple[Running, float]
 """An open week's signals, and when its newest event starts."""
 
+_RELEASE = version("weekcast")
 _LEAST_ELAPSED = 0.05
 """A signal seen for less than this share of the running week is too noisy to scale up to a whole one."""
 
@@ -116,3 +120,21 @@ class ModelInputs:
                 if kept := kept_columns(panel, only, target.stratum):
                     missing = self._collapses.missing(source, last_week)
                     yield Input(source, ALL if region == UNPLACED else region, panel, kept, missing)
+
+
+def inputs_digest(
+    labels: object, histories: Sequence[History], corrected: Sequence[History], so_far: Sequence[SoFar | None]
+) -> int:
+    """Of all that a family's nowcasts are made from."""
+    digest, shared = xxh3_64(msgspec.msgpack.encode((_RELEASE, labels))), set()
+    for history, other, running in zip(histories, corrected, so_far, strict=True):
+        figures = (history.figures, other.figures, *history.related.values(), *other.related.values())
+        arrays = [array for one in (*figures, *(running or ())[:1]) for array in vars(one).values()]
+        if id(history.values) not in shared:
+            shared.add(id(history.values))
+            arrays.append(history.values)
+            digest.update(msgspec.msgpack.encode((history.first_week, history.columns)))
+        digest.update(repr(([*history.related], [len(array) for array in arrays], running and running[1])).encode())
+        for array in arrays:
+            digest.update(array.ravel().data)
+    return digest.intdigest()

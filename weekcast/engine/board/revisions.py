@@ -9,11 +9,14 @@ from msgspec import Struct, structs
 from xxhash import xxh3_64_intdigest
 
 from weekcast.engine.state import Chunks, Shelf
-from weekcast.schemas.outputs import Nowcast, output_id
+from weekcast.models.contract import Estimate, History
+from weekcast.models.intensity import Intensity
+from weekcast.schemas.outputs import PROBABILITIES, Nowcast, output_id
 from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
 _PAGE_WEEKS = 26
+_QUANTILE_NAMES = tuple(map(str, PROBABILITIES))
 
 
 class _PageKey(NamedTuple):
@@ -104,6 +107,34 @@ class Revisions:
         self._numbers.setdefault(series, set()).add(number := week // _PAGE_WEEKS)
         self._pages.touch(key := _key(series, number))
         return self._pages.setdefault(key, self._page(key)).setdefault(week, _SentWeek())
+
+
+def as_nowcast(
+    history: History, intensity: Intensity, estimate: Estimate, closed: int, as_of: float, as_of_text: str
+) -> Nowcast:
+    """Not yet numbered. The moment comes as text too, since many nowcasts share it."""
+    target = history.target
+    return Nowcast(
+        id="",
+        target=target.name,
+        region=target.region or "",
+        week=history.calendar.label(estimate.week),
+        horizon=estimate.horizon,
+        complete=estimate.week <= closed,
+        revision=0,
+        estimate=estimate.estimate,
+        quantiles=dict(zip(_QUANTILE_NAMES, estimate.quantiles, strict=True)),
+        as_of=as_of_text,
+        model=target.model,
+        drivers=list(estimate.drivers),
+        notes=list(estimate.notes),
+        unit=target.unit,
+        stratum=target.stratum,
+        earlier_years_only=estimate.earlier_years_only,
+        growth=estimate.growth,
+        peak=estimate.peak,
+        levels=intensity.thresholds(estimate.week, as_of).probabilities(estimate.quantiles),
+    )
 
 
 def _key(series: Series, number: int) -> _PageKey:

@@ -2,36 +2,32 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
-from importlib.metadata import version
 from math import inf
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from xxhash import xxh3_64
 
 from weekcast.engine.board.family_models import FamilyModels
 from weekcast.engine.board.figures import FigureBook
-from weekcast.engine.board.model_inputs import ModelInputs, SoFar
-from weekcast.engine.board.revisions import Revisions
+from weekcast.engine.board.model_inputs import ModelInputs, SoFar, inputs_digest
+from weekcast.engine.board.revisions import Revisions, as_nowcast
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Estimate, History
 from weekcast.models.families import FamilyKey, as_known, family_of
 from weekcast.models.intensity import Intensity
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.outputs import PROBABILITIES, Nowcast
+from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.digest import format_1_digest, settings_digest
 from weekcast.schemas.times import format_time
 
-_RELEASE = version("weekcast")
 _log = logging.getLogger(__name__)
 _EVER = -(10**6)
-_QUANTILE_NAMES = tuple(map(str, PROBABILITIES))
 
 
 class _State(Struct):
@@ -190,7 +186,7 @@ class Nowcasts:
             None if one.target.series in problems else self._inputs.running(one.target, closed + 1) for one in histories
         ]
         labels = (closed, [(state.settings_digest, state.problem) for state in states.values()])
-        if (inputs := _inputs_digest(labels, histories, corrected, so_far)) != made_from:
+        if (inputs := inputs_digest(labels, histories, corrected, so_far)) != made_from:
             stale_from = min((one.stale_from for one in states.values() if one.stale_from is not None), default=inf)
             self._close_weeks(states, histories, closed, stale_from)
             differs = any(one is not history for one, history in zip(corrected, histories, strict=True))
@@ -218,7 +214,7 @@ class Nowcasts:
                 histories, intensities, firsts, fresh, found, strict=True
             ):
                 if estimates and week >= first:
-                    own[week] = _nowcast(history, intensity, estimates[0], closed, *as_of)
+                    own[week] = as_nowcast(history, intensity, estimates[0], closed, *as_of)
         for (series, state), first, own in zip(states.items(), firsts, fresh, strict=True):
             if not state.problem:
                 self._revisions.rewrite_track(series, own, first, closed)
@@ -248,7 +244,7 @@ class Nowcasts:
             intensity, earlier, state.current = self.intensity(series), state.current, []
             for one in estimates:
                 moment = max(as_of, running[1]) if running and one.horizon > 0 else as_of
-                nowcast = _nowcast(history, intensity, one, closed, moment, format_time(moment))
+                nowcast = as_nowcast(history, intensity, one, closed, moment, format_time(moment))
                 state.current.append(self._revisions.send(nowcast))
             # Withdrawing the newest figures can reopen weeks. Nowcasts made after those had closed are withdrawn too.
             reopened = [one for one in earlier if calendar.parse(one.week) - one.horizon > closed]
@@ -258,47 +254,3 @@ class Nowcasts:
         """The digest of the series' settings, and the one that state of format 1 holds for the same settings."""
         target, groups = self._target(series), self._settings.groups
         return settings_digest(target, groups), format_1_digest(target, groups)
-
-
-def _inputs_digest(
-    labels: object, histories: Sequence[History], corrected: Sequence[History], so_far: Sequence[SoFar | None]
-) -> int:
-    digest, shared = xxh3_64(msgspec.msgpack.encode((_RELEASE, labels))), set()
-    for history, other, running in zip(histories, corrected, so_far, strict=True):
-        figures = (history.figures, other.figures, *history.related.values(), *other.related.values())
-        arrays = [array for one in (*figures, *(running or ())[:1]) for array in vars(one).values()]
-        if id(history.values) not in shared:
-            shared.add(id(history.values))
-            arrays.append(history.values)
-            digest.update(msgspec.msgpack.encode((history.first_week, history.columns)))
-        digest.update(repr(([*history.related], [len(array) for array in arrays], running and running[1])).encode())
-        for array in arrays:
-            digest.update(array.ravel().data)
-    return digest.intdigest()
-
-
-def _nowcast(
-    history: History, intensity: Intensity, estimate: Estimate, closed: int, as_of: float, as_of_text: str
-) -> Nowcast:
-    target = history.target
-    return Nowcast(
-        id="",
-        target=target.name,
-        region=target.region or "",
-        week=history.calendar.label(estimate.week),
-        horizon=estimate.horizon,
-        complete=estimate.week <= closed,
-        revision=0,
-        estimate=estimate.estimate,
-        quantiles=dict(zip(_QUANTILE_NAMES, estimate.quantiles, strict=True)),
-        as_of=as_of_text,
-        model=target.model,
-        drivers=list(estimate.drivers),
-        notes=list(estimate.notes),
-        unit=target.unit,
-        stratum=target.stratum,
-        earlier_years_only=estimate.earlier_years_only,
-        growth=estimate.growth,
-        peak=estimate.peak,
-        levels=intensity.thresholds(estimate.week, as_of).probabilities(estimate.quantiles),
-    )

@@ -31,7 +31,7 @@ def trust(window: Floats) -> Floats:
 
 
 def surges(window: Floats, scales: Scales) -> Floats:
-    """By series and step, the least change to expect where figures are rising far beyond the usual high ones.
+    """By series and step, the least change to expect where a series that has had no waves rises far.
 
     High figures have always fallen back, but that says nothing about an outbreak. Other series get minus infinity.
     """
@@ -41,6 +41,7 @@ def surges(window: Floats, scales: Scales) -> Floats:
     surging = (
         (latest > tuning.SURGE_RATIO * high + 2 * scales.grain) & (latest > previous) & (count >= tuning.FEW_FIGURES)
     )
+    surging &= high <= tuning.QUIET_RATIO * scales.usual + 2 * scales.grain  # The prior knows how waves end.
     # The smaller of the last two rises goes on, so one jump alone is only held.
     rise = np.maximum(or_zero(np.diff(np.log(window[:, -3:] + scales.shift[:, None])).min(axis=1)), 0)
     return np.where(surging[:, None], np.minimum(rise, 1)[:, None] * _CARRIED, -np.inf)

@@ -36,11 +36,12 @@ def estimates(run: Run, histories: Sequence[History], running: Sequence[Running 
     uncertain = (paths.spreads[1, :, columns] > 0).tolist()
     found: list[list[Estimate]] = [[] for _ in histories]
     for row in rows:
+        informed = not run.leaders[row].stands_in if run.leaders else bool(points[row].drivers)
         for at, step in enumerate(steps[row]):
             horizon, point = columns.start + at - NOW, points[row]
             if horizon < 0 and not uncertain[row][at]:
                 continue
-            stale = step >= tuning.STALE_WEEKS and not point.drivers
+            stale = step >= tuning.STALE_WEEKS and not informed
             if horizon == 1 and (own := ahead.get(row)):
                 point, stale = own, False
             elif horizon:

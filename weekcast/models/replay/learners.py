@@ -40,6 +40,8 @@ class LeadingLearner:
     def __init__(self, new_learner: Callable[[], Learner], periods: Periods) -> None:
         self.learner = new_learner()
         self.now: Opinion | None = None
+        self.stands_in = False
+        """That estimate only repeats the newest figure or the outlook."""
         self.gaps: dict[int, str] = {}
         """The weeks that the learner could not estimate, each with its reason, if it gave one."""
         self._new_learner, self._periods = new_learner, periods
@@ -72,6 +74,7 @@ class LeadingLearner:
         latest, gap = (self._figures[week], 1) if anchor is None else (self._figures[anchor], week - anchor)
         point, problem = self._ask(Past(history, week, self._figures, expected=expected))
         self.gaps.pop(week, None)
+        self.stands_in = point is None or point.value == expected
         if point is None:
             self.gaps[week] = problem
             point = Point(

@@ -71,7 +71,8 @@ class Paths:
         shape = (-1,) + (1,) * (median.ndim - 1)
         changes = np.clip(np.where(errors < 0, below, above) * errors, -tuning.WIDEST_QUANTILE, tuning.WIDEST_QUANTILE)
         figures = np.maximum(median + (median + self.shift.reshape(shape)) * np.expm1(changes), floor)
-        return np.where(self.grain.reshape(shape) == 1, np.rint(figures), figures)
+        grain = self.grain.reshape(shape)  # A rate cannot lie between zero and that of one case either.
+        return np.where(grain == 1, np.rint(figures), figures * (figures >= grain / 2))
 
     def quantiles(self, columns: slice) -> Floats:
         """By series, week and probability."""

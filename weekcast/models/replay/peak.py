@@ -11,7 +11,7 @@ from weekcast.models.contract import Floats, History
 from weekcast.models.maths.quantiles import DEVIATION, rounded
 from weekcast.models.outlook.outlook import Weeks
 from weekcast.models.outlook.yearly import YEAR_WEEKS
-from weekcast.models.replay.paths import OFFSETS, Paths
+from weekcast.models.replay.paths import NOW, OFFSETS, Paths
 from weekcast.models.replay.run import Run
 from weekcast.schemas.outputs import Peak
 
@@ -48,6 +48,9 @@ def peak_draws(run: Run, paths: Paths, first: Floats | int, last: Floats | int, 
     courses = medians[:, None].astype(np.float32) + np.minimum(errors, 0) * below + np.maximum(errors, 0) * above
     columns = courses.argmax(axis=2)
     logs = np.take_along_axis(courses, columns[..., None], 2)[..., 0].astype(float)
+    # Errors in logs compound over many weeks, but people run out: beyond the record, a wave grows more slowly.
+    record = np.fmax(np.fmax.reduce(run.known.published, 1), paths.medians[:, : NOW + 1].max(axis=1))[:, None]
+    logs -= tuning.PEAK_SATURATION * np.maximum(logs - np.log1p(record / shift), 0)
     heights = np.where(logs > -np.inf, np.maximum(shift * np.expm1(logs), 0), -1)
     settled = (np.take_along_axis(paths.spreads[1], columns, 1) == 0) & (heights >= 0)
     heights = np.where(settled, np.take_along_axis(paths.medians, columns, 1), heights)
