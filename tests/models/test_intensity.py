@@ -42,6 +42,15 @@ def test_only_earlier_seasons_and_figures_issued_by_then_count():
     assert thresholds(revised, ISO.end(WEEK)) == usual != thresholds(revised)
 
 
+def test_a_season_with_no_epidemic_is_left_out_and_a_mild_one_is_not():
+    def with_2016(share):
+        return thresholds(rows(lambda week: share if FIRST + 52 <= week < FIRST + 104 else 1))
+
+    assert with_2016(0.002).seasons == ("2015/16", "2017/18", "2018/19")
+    assert with_2016(0.002).levels[2] < 2 * thresholds().levels[2]
+    assert "2016/17" in with_2016(0.2).seasons
+
+
 def test_the_targets_periods_are_honoured():
     assert thresholds(exclude=(("2017-W01", "2017-W12"),)).seasons == ("2015/16", "2017/18", "2018/19")
     assert thresholds(definition_changes=("2017-W30",)).seasons == ("2017/18", "2018/19")

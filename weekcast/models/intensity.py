@@ -1,8 +1,9 @@
 """Epidemic thresholds and intensity levels by the Moving Epidemic Method (Vega et al. 2013 and 2015).
 
-It has the defaults of R's `mem`, except that a gap inside a season is filled by a straight line, and that no level
-lies below the one before it. Like `mem`, it takes a season's surveillance weeks and not the whole year: the summer's
-weeks would add to each season's total, which shortens its epidemic and so raises the threshold.
+It has the defaults of R's `mem`, except that a gap inside a season is filled by a straight line, that a season with no
+epidemic is left out, and that no level lies below the one before it. Like `mem`, it takes a season's surveillance
+weeks and not the whole year: the summer's weeks would add to each season's total, which shortens its epidemic and so
+raises the threshold.
 """
 
 from bisect import bisect_right
@@ -10,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from statistics import NormalDist
+from statistics import NormalDist, median
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,9 @@ BASELINE = "baseline"
 
 _LEAST_SEASONS, _MOST_SEASONS = 2, 10
 _LEAST_COVERAGE = 0.6
+_LEAST_PEAK = 0.05
+"""A season under this share of the median peak had no epidemic, as flu had none in 2020/21. On the log scale it would
+push the highest level far above anything ever seen."""
 _NORTHERN_QUIET_WEEK, _NEAR_WEEKS = 30, 6
 _FIRST_AFTER_QUIET, _LAST_AFTER_QUIET = 10, 42
 """Surveillance runs from week 40 to week 20 where week 30 or so is the quietest. Elsewhere it is shifted to match."""
@@ -142,7 +146,9 @@ class Intensity:
             cut = any(map(self._periods.excluded, [*weeks, peak - 1, peak + 1]))
             if len(figures) >= least and figures[peak] and not cut:
                 whole[name] = tuple(np.interp(weeks, list(figures), list(figures.values())).tolist())
-        return dict(list(whole.items())[-_MOST_SEASONS:])
+        peaks = {name: max(values) for name, values in list(whole.items())[-_MOST_SEASONS:]}
+        lowest = _LEAST_PEAK * median(peaks.values()) if peaks else 0.0
+        return {name: whole[name] for name, peak in peaks.items() if peak >= lowest}
 
     def _with_given(self, learned: Thresholds) -> Thresholds:
         given, epidemic, levels = self._target, learned.epidemic, learned.levels
