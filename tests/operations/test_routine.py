@@ -52,7 +52,7 @@ def test_one_process_runs_feeds_inbox_delivery_and_dashboard_and_takes_imports(t
         try:
             run.wait_until(lambda: fever_alerts(hook) and (team.folder / "inbox/official.csv.imported.txt").exists())
             run.wait_until(lambda: "cut.csv" in run.log)
-            assert "50 authors reported fever" in dashboard(run) and team.held() == figures()
+            assert "50 people said they have it" in dashboard(run) and team.held() == figures()
             before = team.outcome()
             team.take(WRONG, "--force")
             assert team.held() == WRONG
@@ -127,7 +127,7 @@ def test_posts_go_from_jetstream_through_kafka_and_the_worker_to_a_webhook_and_t
     assert hook.ids == delivered
     assert (alert["week"], alert["evidence"]["observed"]) == (label(THIS_WEEK - 1), 50)
     assert len(jetstream.queries) == 2 and list((cluster.folder / "cursors").glob("kafka-*/*.json"))
-    worker.wait_until(lambda: "50 authors reported fever" in dashboard(worker))
+    worker.wait_until(lambda: "50 people said they have it" in dashboard(worker))
 
 
 @pytest.mark.kafka
