@@ -194,3 +194,11 @@ def test_a_new_folder_takes_a_publishers_calendar(weekcast, tmp_path):
     (path := tmp_path / "ILINet.csv").write_text(ILINET)
     assert "4 new" in weekcast("import", path, "--state", tmp_path / "state").stderr
     assert "ili,US,2014-W53,5.5" in weekcast("export", "official", "--state", tmp_path / "state").stdout
+
+
+def test_printing_says_so_when_the_settings_describe_kafka(weekcast, tmp_path):
+    (table := tmp_path / "flu.csv").write_text("week,value\n2024-W01,3\n")
+    (config := tmp_path / "weekcast.toml").write_text('[kafka]\nprefix = "flu"\n')
+    command = ("import", table, "--target", "flu", "--region", "IT", "--config", config)
+    assert "Nothing was imported: --kafka" in weekcast(*command).stderr
+    assert "Nothing was imported" not in weekcast(*command, "--print").stderr

@@ -86,6 +86,7 @@ def command(
     from weekcast.operations.calendars import fixed_calendar
     from weekcast.operations.deployment import FolderDeployment
     from weekcast.operations.moments import start_of
+    from weekcast.schemas.settings.kafka import KafkaSettings
 
     if bool(files) + journal + (undo is not None) + watch != 1 or (not files and (dry_run or prints or until)):
         raise click.UsageError("give either FILES with their flags, or one of --journal, --undo and --watch")
@@ -106,6 +107,8 @@ def command(
         events = imports.read_events(deployment.settings, files, options, until, fixed, TERMINAL)
         _show(plans.values())
         _print_events(events)
+        if not prints and deployment.settings.kafka != KafkaSettings():
+            click.echo("Nothing was imported: --kafka sends the events to the deployment in the settings.", err=True)
     elif until and issued:
         raise click.UsageError("--as-of cuts a history short, and --issued dates a new file: give only one")
     elif journal:
