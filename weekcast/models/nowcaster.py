@@ -109,9 +109,9 @@ class Nowcaster(base.Regressor):
         self.regressor = regressor
         self.pool = SignalPool(pools)
         self.ridges = [OnlineRidge(penalty * tuning.PENALTY_FACTOR, 0.5 ** (1 / half_life)) for _ in range(_GAPS)]
-        self.records = np.zeros((_GAPS, 5))
+        self.records = np.zeros((_GAPS, 6))
         """By gap, running sums over the corrections as first made: weeks, correction times departure, correction
-        squared, and the errors with and without it."""
+        squared, the spread squared, and the errors with and without it."""
         self.newest = 0.0
         self.mean_root = np.zeros(2)
         """The number of figures, and the sum of their roots."""
@@ -149,7 +149,8 @@ class Nowcaster(base.Regressor):
             correction = self._correction(at, week, spread)
             errors = np.minimum(np.abs(departure - np.array([self._trust(at) * correction, 0])) / spread, 8)
             self.records[at] *= tuning.RECORD_MEMORY
-            self.records[at] += 1, weight * correction * departure, weight * correction**2, *(weight**0.5 * errors)
+            squares = weight * np.array([correction * departure, correction**2, spread**2])
+            self.records[at] += 1, *squares, *(weight**0.5 * errors)
             self.ridges[at].learn_rows(week.terms[None], np.array([departure]), np.array([weight]))
         return week, departure, weight
 
@@ -172,7 +173,7 @@ class Nowcaster(base.Regressor):
             at = int(trained[np.abs(trained + 1 - week.gap).argmin()])
             correction = self._trust(at) * self._correction(at, week, _number(x, "spread", tuning.ASSUMED_SPREAD))
             slopes = self._trust(at) * self.ridges[at].coefficients[:views]
-            narrowing = float(np.divide(*(self.records[at, 3:] + tuning.NARROWING_DOUBT)))
+            narrowing = float(np.divide(*(self.records[at, 4:] + tuning.NARROWING_DOUBT)))
         value, effects = float(week.figure(np.clip(correction, -2, 2))), {}
         if (pooled := week.pooled) is not None:
             of_pools = np.dot(tuning.VIEW_FACTORS, slopes.reshape(-1, len(self.pools)))
@@ -195,8 +196,9 @@ class Nowcaster(base.Regressor):
 
     def _trust(self, at: int) -> float:
         """The share of its corrections that would have been best so far."""
-        products, squares = self.records[at, 1:3] + tuning.TRUST_DOUBT * np.array([tuning.FIRST_TRUST, 1])
-        return min(max(products / squares, 0.0), tuning.LARGEST_TRUST)
+        weeks, products, squares, spreads = self.records[at, :4].tolist()
+        doubt = tuning.TRUST_DOUBT * spreads / max(weeks, 1) + 1e-12
+        return min(max((products + doubt * tuning.FIRST_TRUST) / (squares + doubt), 0.0), tuning.LARGEST_TRUST)
 
     def _correction(self, at: int, week: _Week, spread: float) -> float:
         """Less of it in a week unlike those learned, and none of what only a news story could explain."""

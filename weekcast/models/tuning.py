@@ -235,10 +235,10 @@ CREDIBLE_RISE = ((0.5, 1.5), (3.0, 15.0))
 """As the newest figure goes between these shares of the usual one, signals may add up to these many spreads."""
 RECORD_MEMORY = 0.985
 """Each week weighs this much of the next in the record of the corrections."""
-FIRST_TRUST = 0.8
+FIRST_TRUST = 0.1
 """The share of a correction that is made before there is a record."""
-TRUST_DOUBT = 0.1
-"""That share counts as corrections whose squares add up to this."""
+TRUST_DOUBT = 5.0
+"""That share counts as this many corrections of one spread each."""
 LARGEST_TRUST = 1.2
 """However good the record, no more than this is made."""
 NARROWING_DOUBT = 8.0
