@@ -15,7 +15,7 @@ from tests.pipeline import NOW, Pipeline
 from tests.team import SETTINGS, THIS_WEEK, Team, figures, label
 from weekcast.connectors.importing.changes import compare
 from weekcast.connectors.importing.journal import JournalEntry, undoing
-from weekcast.engine.board import scheduling as nowcasting
+from weekcast.engine.board import family_models
 from weekcast.schemas.events import Official
 from weekcast.schemas.series import Series
 from weekcast.schemas.times import DAY_SECONDS
@@ -167,8 +167,11 @@ def test_as_of_takes_what_was_known_then_and_moves_the_clock_there(weekcast, tmp
 
 def test_an_interrupt_waits_for_one_model_and_the_same_import_finishes_the_rest(weekcast, tmp_path, monkeypatch):
     path, regions, made = tmp_path / "official.csv", ["DE", "FR", "IT"], []
-    path.write_text("week,region,value\n" + "".join(f"{label(NEWEST - n)},{r},5\n" for n in range(30) for r in regions))
-    command, make = ("import", path, "--target", "flu", "--state", tmp_path / "state"), nowcasting.make_forecaster
+    path.write_text(
+        "week,region,target,value\n"
+        + "".join(f"{label(NEWEST - n)},{r},flu-{r},5\n" for n in range(30) for r in regions)
+    )
+    command, make = ("import", path, "--state", tmp_path / "state"), family_models.make_forecaster
     flushing, flush = threading.Event(), Nowcasting.flush
 
     def interrupt(target):
@@ -183,7 +186,7 @@ def test_an_interrupt_waits_for_one_model_and_the_same_import_finishes_the_rest(
 
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts by ignoring it.
     with monkeypatch.context() as patch:
-        patch.setattr(nowcasting, "make_forecaster", interrupt)
+        patch.setattr(family_models, "make_forecaster", interrupt)
         patch.setattr(Nowcasting, "flush", note_flush)
         assert "Aborted" in weekcast(*command, exit_code=1).stderr
     signal.signal(signal.SIGINT, earlier)

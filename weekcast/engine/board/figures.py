@@ -15,6 +15,7 @@ _Key = tuple[int, int]
 """A partition and a week."""
 
 _CORRECTION_AFTER_SECONDS = 12 * WEEK_SECONDS
+_HABITUAL_REVISIONS, _MISTYPED_SHARE = 3, 1 / 3
 _MOST_STRAYS, _STRAY_WEEKS = 2, 520
 
 
@@ -82,8 +83,9 @@ class FigureBook:
         return self._figures(series)[0]
 
     def as_corrected(self, series: Series) -> Figures:
-        """The same, except that an undated change to a long-settled figure is no revision to learn from.
+        """The same, except that an undated correction is no revision to learn from.
 
+        That is a change to a long-settled figure, a fall to a fraction, or one in a series that is hardly ever revised.
         It takes the place of the value it changes. Without such a change this is the very object of `as_issued`.
         """
         return self._figures(series)[1]
@@ -131,9 +133,12 @@ class FigureBook:
             strays = self.strays(series)
             issues = [(week, figure) for week, figure in self.issues(series) if week not in strays]
             corrected: list[tuple[int, float, float]] = []
+            seldom = len(issues) - len({week for week, _ in issues}) < _HABITUAL_REVISIONS
             for week, figure in issues:
-                late = not figure.dated and figure.issued > self._calendar.end(week) + _CORRECTION_AFTER_SECONDS
-                replaces = late and corrected and corrected[-1][0] == week
+                replaces = False
+                if not figure.dated and corrected and corrected[-1][0] == week:
+                    late = figure.issued > self._calendar.end(week) + _CORRECTION_AFTER_SECONDS
+                    replaces = late or seldom or figure.value < _MISTYPED_SHARE * corrected[-1][2]
                 corrected.append((week, corrected.pop()[1] if replaces else figure.issued, figure.value))
             issued = Figures.of([(week, figure.issued, figure.value) for week, figure in issues])
             self._cache[series] = (issued, issued if len(corrected) == len(issues) else Figures.of(corrected))
