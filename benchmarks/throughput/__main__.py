@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from benchmarks.throughput import platforms
 from benchmarks.throughput.ours import FIRST_WEEK, Deployment, megabytes, seconds_until_ready
 from benchmarks.throughput.posts import CONCEPTS, Sent, simulate_posts
 from tools.kafka import Broker
+from tools.processes import wait_for
 
 _PEERS = Path(__file__).with_name("peers")
 _ENVIRONMENT = Path(__file__).parents[2] / ".bench" / "venv"
@@ -55,6 +57,13 @@ def check(name: str, counts: dict[str, int], truth: Counter[str]) -> None:
             raise click.ClickException(f"{name}: the weekly counts of `{signal}` are off by {error:.2%}")
 
 
+def check_ours(name: str, counts: Callable[[], dict[str, int]], truth: Counter[str]) -> None:
+    """The views follow the counting by some seconds."""
+    with suppress(AssertionError):
+        wait_for(lambda: all(counts().get(key) == truth[key] for key in truth if key.endswith(" all")))
+    check(name, counts(), truth)
+
+
 @lru_cache(maxsize=1)
 def simulated(count: int, platform: Callable[[Sent], bytes]) -> tuple[Messages, Counter[str]]:
     truth = Counter[str]()
@@ -74,7 +83,7 @@ def measure_headline(figures: Figures, deployment: Callable[[str], Deployment], 
     with ours.workers() as workers:
         ours.settle(workers, closed=FIRST_WEEK - 2)
         figures.note("weekcast", ours.rate(workers, messages, closed=FIRST_WEEK))
-        check("weekcast", ours.counts(workers[0]), truth)
+        check_ours("weekcast", partial(ours.counts, workers[0]), truth)
         figures.note("worker_megabytes", megabytes(workers[0]))
         workers[0].stop()
     figures.note("quix", peer_rate(python, "quix", deployment("quix"), count, folder))
@@ -99,7 +108,7 @@ def measure_others(figures: Figures, deployment: Callable[[str], Deployment], co
         with (own := deployment(name)).workers(workers) as started:
             own.rate(started, messages[: count // 10])
             figures.note(name, own.rate(started, messages[count // 10 :]))
-            check(name, own.counts(started[0], source), truth)
+            check_ours(name, partial(own.counts, started[0], source), truth)
     (path := folder / "posts.jsonl").write_bytes(b"\n".join(message for _, message in messages))
     figures.note("send", deployment("send").send_rate(path, count))
     figures.note("seconds_to_nowcast", deployment("live").delay_seconds())

@@ -11,6 +11,7 @@ import platform
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 _FULL = 2
 _YOUNG_OBJECTS = 20_000
@@ -21,8 +22,19 @@ _M_ARENA_MAX = -8
 
 def share_freed_memory() -> None:
     """glibc gives each thread a heap of its own, and each would keep the memory of the largest job that it has run."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if glibc := _glibc():
+        glibc.mallopt(_M_ARENA_MAX, 1)
+
+
+async def return_freed_memory() -> None:
+    """Python's small objects are not kept on that heap, and cannot use the gaps that a model's arrays leave in it."""
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 @contextmanager

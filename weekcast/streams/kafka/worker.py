@@ -6,6 +6,7 @@ import signal
 import time
 from contextlib import AsyncExitStack, suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import faust
@@ -27,7 +28,7 @@ from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.kafka import KafkaSettings
 from weekcast.streams.app import App
 from weekcast.streams.counting import Cadence, Counting
-from weekcast.streams.garbage import share_freed_memory
+from weekcast.streams.garbage import return_freed_memory, share_freed_memory
 from weekcast.streams.kafka.batch_consumer import BatchConsumer
 from weekcast.streams.kafka.membership import assignor_named, disagreement, protocol_name, refusal
 from weekcast.streams.kafka.migration import migrate
@@ -41,7 +42,10 @@ from weekcast.web.status import Status
 _PUBLISH_SECONDS = 2.0
 _SILENT_SECONDS = 15.0
 _STOP_SECONDS = 8.0
+_TRIM_SECONDS = 5.0
 _CHECK_SECONDS = 0.5
+_IMPORTED_IN_CIRCLES = ("numba", "numba.extending", "numba.typed", "scipy.linalg")
+"""Two partitions' threads that import one of these at the same moment may each find the other's half done."""
 
 _log = logging.getLogger(__name__)
 
@@ -51,6 +55,8 @@ class Worker(Pipeline):
 
     def __init__(self, settings: Settings, accept_loss: bool = False) -> None:
         share_freed_memory()
+        for name in _IMPORTED_IN_CIRCLES:
+            import_module(name)
         self._partitions = ensure_topics(settings)[EVENTS]
         super().__init__(settings, self._partitions)
         self._kafka, self._accept_loss = settings.kafka, accept_loss
@@ -113,6 +119,7 @@ class Worker(Pipeline):
         events, partials = (app.topic(kafka.topic(n), value_serializer="raw", acks=False) for n in (EVENTS, PARTIALS))
         self._build(app, events, partials)
         app.every(_PUBLISH_SECONDS, "publish offsets", self._publish_offsets)
+        app.every(_TRIM_SECONDS, "return memory", return_freed_memory)
         app.on_partitions_revoked.connect(self._on_revoked)
         app.on_partitions_assigned.connect(self._on_assigned)
         app.on_rebalance_complete.connect(self._on_rebalanced)
