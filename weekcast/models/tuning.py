@@ -140,10 +140,8 @@ SUM_TOLERANCE = 0.02
 """The discrepancy allowed, as a share of the whole, for cases of unknown place or age and for rounding."""
 SUM_SEARCHED_WHOLES = 20
 """Of a group's series, this many of the largest are tried as wholes whatever their names. Each try is a regression."""
-SUM_FIRST_SEARCHES = (8, 26)
-"""The releases after which the search is first repeated, as it has more weeks to go by."""
-SUM_SEARCH_RELEASES = 52
-"""After that it is repeated this often."""
+SUM_FIRST_REPEAT = 8
+"""The search is first repeated after this many releases, when it has more weeks to go by."""
 SUM_EXACT_BELOW = 200
 """A count in a sum keeps the decimals of its median below this."""
 

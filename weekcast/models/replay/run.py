@@ -37,6 +37,7 @@ class Run:
         self.outlook = Outlook(len(histories))
         self.sums: list[totals.Sum] = []
         self.releases = 0
+        """How many have come since the sums last had cause to change."""
         self.counts = np.zeros(len(histories), dtype=np.int64)
         """How many weeks have had a figure, by series."""
         self.signals: dict[int, RiverLearner] = {}
@@ -162,9 +163,9 @@ class Run:
             leader.receive((dict(zip(mine.week.tolist(), mine.value.tolist(), strict=True)) | dict(newest)).items())
 
     def _review_sums(self, histories: Sequence[History], joined: bool) -> None:
-        """The search is slow, so it is made ever more rarely, and whenever a series joins or a sum stops holding."""
-        self.releases += 1
+        """The search is slow. It is made when a series joins or a sum stops holding, and then at doubling intervals."""
         figures = self.known.published[:, -tuning.SUM_WEEKS :]
-        due = self.releases % tuning.SUM_SEARCH_RELEASES == 0 or self.releases in tuning.SUM_FIRST_SEARCHES
-        if due or joined or not all(totals.adds_up(figures, whole, parts) for whole, *parts in self.sums):
+        changed = joined or not all(totals.adds_up(figures, whole, parts) for whole, *parts in self.sums)
+        self.releases = 0 if changed else self.releases + 1
+        if changed or (self.releases >= tuning.SUM_FIRST_REPEAT and self.releases.bit_count() == 1):
             self.sums = totals.find_sums(figures, [history.target.series for history in histories])
