@@ -32,7 +32,8 @@ def append_lines(path: Path, lines: list[bytes]) -> None:
     whole = _drop_cut_line(path)
     try:
         with open(path, "ab") as file:
-            file.write(b"\n".join(lines) + b"\n")
+            for start in range(0, len(lines), 1_000):  # All at once, a large import would be held twice more.
+                file.write(b"\n".join(lines[start : start + 1_000]) + b"\n")
             file.flush()
             os.fsync(file.fileno())
     except OSError:
