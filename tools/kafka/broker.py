@@ -1,6 +1,7 @@
 """Fetch, configure, start and stop a broker."""
 
 import base64
+import fcntl
 import hashlib
 import secrets
 import shutil
@@ -176,13 +177,13 @@ def _java(*arguments: object) -> list[str]:
     jars = _jar_folder()
     if not jars.is_dir():
         HOME.mkdir(exist_ok=True)
-        fetched = Path(tempfile.mkdtemp(dir=HOME))
-        goal = ("dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={fetched}")
-        _run("mvn", "--quiet", "--batch-mode", "--file", _POM, *goal)
-        if jars.is_dir():  # Another process was quicker.
-            shutil.rmtree(fetched)
-        else:
-            fetched.rename(jars)
+        with open(HOME / "lock", "w") as lock:  # Tests run in two processes, and Maven does not guard its own cache.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not jars.is_dir():
+                fetched = Path(tempfile.mkdtemp(dir=HOME))
+                goal = ("dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={fetched}")
+                _run("mvn", "--quiet", "--batch-mode", "--file", _POM, *goal)
+                fetched.rename(jars)
     small = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
     return ["java", *small, "-cp", str(jars / "*"), *map(str, arguments)]
 
