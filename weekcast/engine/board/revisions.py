@@ -35,7 +35,7 @@ class _SentWeek(Struct, array_like=True):
     """By horizon: the last revision, and a digest of its content."""
 
 
-class Revisions:
+class SentRevisions:
     """What has been said about each week of each series. New revisions wait until `take_unsent`."""
 
     def __init__(self, calendar: Calendar) -> None:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from weekcast.engine.board.family_models import FamilyModels
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.model_inputs import ModelInputs, SoFar, inputs_digest
-from weekcast.engine.board.revisions import Revisions, as_nowcast
+from weekcast.engine.board.revisions import SentRevisions, as_nowcast
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Estimate, History
 from weekcast.models.families import FamilyKey, as_known, family_of
@@ -48,7 +48,7 @@ class Nowcasts:
     def __init__(self, settings: Settings, figures: FigureBook, inputs: ModelInputs) -> None:
         self._settings, self._figures, self._inputs = settings, figures, inputs
         self._states: Shelf[Series, _State] = Shelf("nowcasts", Series, _State)
-        self._revisions = Revisions(settings.calendar)
+        self._revisions = SentRevisions(settings.calendar)
         self.models = FamilyModels()
         self.views: dict[Any, Any] = {}
         """What queries have worked out by running the models again. It is emptied whenever an input changes."""

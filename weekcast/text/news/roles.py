@@ -21,7 +21,7 @@ _COUNTRY_LANGUAGES = (*LANGUAGES, "zh_Hant")
 _NO_COUNTRIES = ("EU", "EZ", "UN", "QO", "XA", "XB", "ZZ")
 
 
-class Role(StrEnum):
+class NumberRole(StrEnum):
     CASES = auto()
     CASE = auto()
     DEATHS = auto()
@@ -86,24 +86,27 @@ class Role(StrEnum):
 
 
 @cache
-def role_index() -> tuple[Index, list[tuple[Role, str]]]:
+def role_index() -> tuple[Index, list[tuple[NumberRole, str]]]:
     """The index, and the role and value of each of its concepts."""
     sources = [_FILE, Path(__file__), *sorted(Path(lexicon.__file__).parent.glob("*.py"))]
     arrays = cached_arrays("news", [*sources, version("babel").encode()], lambda: build_index([*_terms()])._asdict())
     index = Index(**arrays)
     names = (name.partition(" ") for name in index.names.tobytes().decode().split("\n"))
-    return index, [(Role(role), value) for role, _, value in names]
+    return index, [(NumberRole(role), value) for role, _, value in names]
 
 
 def _terms() -> Iterator[Term]:
     for role, entry in tomllib.loads(_FILE.read_text("utf-8")).items():
-        has_values = role in (Role.ORDINALS, Role.NUMBERS, Role.COUNTRIES, Role.PEOPLES)
+        has_values = role in (NumberRole.ORDINALS, NumberRole.NUMBERS, NumberRole.COUNTRIES, NumberRole.PEOPLES)
         for value, words in entry.items() if has_values else [("", entry)]:
             for language, wording, _ in by_language(words):
                 text, _, after = wording.replace("]", "").partition(" [")
                 confined = len(text) < _SHORTEST_UNIVERSAL and _LATIN.search(text)
                 # With a language that has no plural rules, "hundreds" and "firsts" stay other words.
-                plain = role in (Role.ORDINALS, Role.NUMBERS, Role.FIRST, Role.SOMEONE) and not confined
+                plain = (
+                    role in (NumberRole.ORDINALS, NumberRole.NUMBERS, NumberRole.FIRST, NumberRole.SOMEONE)
+                    and not confined
+                )
                 match: Match = "language" if confined else "always"
                 yield Term(text, f"{role} {value}", "symptom", "zh" if plain else language, match, after=after)
     yield from _countries()
@@ -119,7 +122,7 @@ def _countries() -> Iterator[Term]:
                 confined = language == "tr"
                 yield Term(
                     name.lower(),
-                    f"{Role.COUNTRIES} {code}",
+                    f"{NumberRole.COUNTRIES} {code}",
                     "symptom",
                     language[:2],
                     "language" if confined else "always",

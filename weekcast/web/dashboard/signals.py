@@ -15,7 +15,7 @@ from weekcast.web.charts import chart, for_any_screen, sparkline
 from weekcast.web.dashboard.visit import SIGNALS, NotFound, Visit
 from weekcast.web.layers import BLUE, Line
 from weekcast.web.maps.drawing import Area, draw_map
-from weekcast.web.maps.standings import Key, ShadedMap
+from weekcast.web.maps.standings import LegendEntry, ShadedMap
 from weekcast.web.words import ENGLISH
 from weekcast.web.words.names import folded, region_meant, region_name, signal_name, source_name
 
@@ -119,5 +119,5 @@ def _map(title: str, sizes: Mapping[str, float], link: Callable[[str], str]) -> 
     keys = []
     for step in sorted(set(steps.values()), reverse=True):
         within = [size for code, size in sizes.items() if steps[code] == step]
-        keys.append(Key(f"amount-{step}", ENGLISH.between(min(within), max(within)), 0))
+        keys.append(LegendEntry(f"amount-{step}", ENGLISH.between(min(within), max(within)), 0))
     return ShadedMap(title, draw_map(title, areas), keys)

@@ -15,7 +15,7 @@ Measure = Literal["level", "trend"]
 _RARE = (UNKNOWN, "epidemic")
 
 
-class Key(NamedTuple):
+class LegendEntry(NamedTuple):
     """One entry of a map's legend."""
 
     shade: str
@@ -26,7 +26,7 @@ class Key(NamedTuple):
 class ShadedMap(NamedTuple):
     title: str
     picture: Markup
-    keys: list[Key]
+    keys: list[LegendEntry]
 
 
 def shade(measure: str, name: str) -> str:
@@ -61,5 +61,5 @@ def standings_map(
     counts = Counter(getattr(one, measure) for one in standings)
     # The legend has the whole scale, so that a reader sees how high "medium" is, but not entries that rarely apply.
     names = [name for name in (LEVELS if measure == "level" else TRENDS) if counts[name] or name not in _RARE]
-    keys = [Key(shade(measure, name), say(f"{measure}.{name}"), counts[name]) for name in reversed(names)]
+    keys = [LegendEntry(shade(measure, name), say(f"{measure}.{name}"), counts[name]) for name in reversed(names)]
     return ShadedMap(title, draw_map(title, areas), keys)
