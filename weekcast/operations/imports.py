@@ -1,6 +1,7 @@
 """Import files into a deployment, and take an import back."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -226,7 +227,10 @@ def send(deployment: Deployment, events: Sequence[Event]) -> None:
             for start in range(0, len(events), _BATCH_EVENTS):
                 await deliver([encode(event) for event in events[start : start + _BATCH_EVENTS]])
 
+    # A board's parts refer to each other, so only the collector frees the copies that are read before and during this.
+    gc.collect()
     asyncio.run(deliver_all())
+    gc.collect()
 
 
 def wait_until(deployment: Deployment, is_counted: Callable[[Board], bool], seconds: float = _WORKER_SECONDS) -> bool:

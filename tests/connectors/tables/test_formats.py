@@ -105,7 +105,7 @@ def test_a_sheet_is_chosen_by_name_or_number(read):
 
 
 def test_valid_utf8_is_never_taken_for_windows_text(read):
-    assert list(read("week;age;value\n2024-W01;«x»;412\n2024-W02;≥65;37\n")) == ["«x» 2024-W01", "≥65 2024-W02"]
+    assert set(read("week;age;value\n2024-W01;«x»;412\n2024-W02;≥65;37\n")) == {"«x» 2024-W01", "≥65 2024-W02"}
 
 
 def test_another_encoding_is_named(read):

@@ -121,12 +121,12 @@ class Folder:
             return database.execute("SELECT value FROM secret").fetchone()[0]
 
     def _empty_outbox(self) -> None:
-        rows = self._database.execute("SELECT topic, line FROM outbox ORDER BY rowid").fetchall()
-        for topic in {topic for topic, _ in rows}:
+        for (topic,) in self._database.execute("SELECT DISTINCT topic FROM outbox").fetchall():
             path = self._path / f"{topic}.jsonl"
             if topic != ALERTS:  # Alerts are few, and delivery reads them all.
                 rotate_if_full(path)
-            append_lines(path, [line for other, line in rows if other == topic])
+            rows = self._database.execute("SELECT line FROM outbox WHERE topic = ? ORDER BY rowid", (topic,))
+            append_lines(path, (line for (line,) in rows))
             with self._database as database:
                 database.execute("DELETE FROM outbox WHERE topic = ?", (topic,))
 

@@ -1,6 +1,7 @@
 """A folder's files of outputs: whole lines only, and a bounded size."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 _LONGEST_LINE_BYTES = 1 << 22
@@ -27,13 +28,12 @@ def _drop_cut_line(path: Path) -> int:
         return file.truncate(start + file.read().rfind(b"\n") + 1)
 
 
-def append_lines(path: Path, lines: list[bytes]) -> None:
+def append_lines(path: Path, lines: Iterable[bytes]) -> None:
     """Add whole lines or none."""
     whole = _drop_cut_line(path)
     try:
         with open(path, "ab") as file:
-            for start in range(0, len(lines), 1_000):  # All at once, a large import would be held twice more.
-                file.write(b"\n".join(lines[start : start + 1_000]) + b"\n")
+            file.writelines(line + b"\n" for line in lines)
             file.flush()
             os.fsync(file.fileno())
     except OSError:
