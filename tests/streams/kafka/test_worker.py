@@ -34,7 +34,13 @@ def test_commands_give_the_result_of_an_embedded_run(cluster, undisturbed, weekc
     printed = list(map(orjson.loads, weekcast("tail", "nowcasts", "--no-follow", *cluster.flags).stdout.splitlines()))
     assert all(nowcast in printed for nowcast in current)
     worker.wait_until(lambda: worker.get("/nowcasts") == current)
-    assert worker.ready() == {"ready": True, "partitions": [0, 1, 2], "leads": True, "lag": dict.fromkeys("012", 0)}
+    assert worker.ready() == {
+        "ready": True,
+        "partitions": [0, 1, 2],
+        "leads": True,
+        "lag": dict.fromkeys("012", 0),
+        "loading": False,
+    }
     assert worker.get("/table/") is None
 
     closed = worker.get("/health")["closed_week"]
