@@ -7,6 +7,7 @@ from itertools import zip_longest
 from msgspec import structs
 
 from tools.processes import DEADLINE_SECONDS
+from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Delete, Pageview, Post
 from weekcast.studies.simulation import simulate
 
@@ -57,7 +58,7 @@ def assert_converges(cluster, expected):
                 assert not differing, f"{differing[0]!s:.600}\n{cluster.logs()}"
             assert_outputs_are_sound(cluster.outputs("nowcasts"), board)
             return
-        except AssertionError:
+        except (AssertionError, WeekcastError):  # Just after a broker is killed, a read may go to it.
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.5)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from kafka import KafkaAdminClient
-from kafka.errors import CoordinatorNotAvailableError, TopicAlreadyExistsError, for_code
+from kafka.errors import CoordinatorNotAvailableError, KafkaConnectionError, TopicAlreadyExistsError, for_code
 
 from weekcast.connectors.kafka.connection import MESSAGE_BYTES, explained, sync_options
 from weekcast.connectors.storage.store import ALERTS, EVENTS, NOWCASTS, PARTIALS, REJECTED
@@ -120,7 +120,15 @@ def _create(admin: KafkaAdminClient, settings: Settings, wanted: dict[str, int])
 
 def _partitions(admin: KafkaAdminClient, kafka: KafkaSettings) -> dict[str, int]:
     names = {kafka.topic(name): name for name in ALL_TOPICS}
-    topics = admin.describe_topics(list(names))
+    deadline = time.monotonic() + kafka.connect_seconds
+    while True:
+        try:
+            topics = admin.describe_topics(list(names))
+            break
+        except KafkaConnectionError:  # A broker that has just died is listed for some seconds more.
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
     return {names[topic["name"]]: len(topic["partitions"]) for topic in topics if topic["partitions"]}
 
 
