@@ -14,11 +14,11 @@ import click
 import numpy as np
 
 from weekcast.cli.shared.options import FILE
-from weekcast.cli.shared.topic_inputs import load_posts
 from weekcast.models.topics import sampler
 from weekcast.models.topics.corpus import MIN_AUTHORS
 from weekcast.models.topics.model import TOP_WORDS
 from weekcast.models.topics.quality import coherence
+from weekcast.operations.texts.topic_training import load_posts
 from weekcast.schemas.settings import Settings
 from weekcast.studies.topics import Material
 

@@ -10,12 +10,11 @@ from typing import Any, Literal, TypedDict, TypeVar
 import msgspec
 from msgspec import structs
 
-from weekcast.connectors.files import read_text
 from weekcast.frames.conversion import as_path
-from weekcast.operations.calendars import chosen_calendar, with_calendar
+from weekcast.operations.calendars import settings_and_choice
 from weekcast.operations.feedback import Feedback
 from weekcast.schemas.errors import Misuse, WeekcastError, file_problem, validation_problem
-from weekcast.schemas.settings import Settings, parse_settings
+from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.weeks import Calendar
 
@@ -90,14 +89,11 @@ def _plain(value: Any) -> Any:
 
 def settings_from(config: Config, calendar: CalendarName = None) -> tuple[Settings, Calendar | None]:
     """The settings, and the calendar if the user chose one."""
-    path = as_path(config or "")
-    text = read_text(path) if config else ""
-    settings = parse_settings(text, path)
     try:
-        chosen = chosen_calendar(calendar, text)
+        named = Calendar(calendar) if calendar else None
     except ValueError:
         raise Misuse(f"calendar: {calendar!r} is not one of 'iso', 'mmwr'") from None
-    return with_calendar(settings, chosen), chosen
+    return settings_and_choice(as_path(config) if config else None, named)
 
 
 def with_changes(section: T, **changes: Any) -> T:

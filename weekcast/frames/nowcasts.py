@@ -22,7 +22,7 @@ from weekcast.frames.arguments import (
     table_options,
     with_changes,
 )
-from weekcast.frames.conversion import Frame, Library, Source, as_table, library_for, to_frame
+from weekcast.frames.conversion import Frame, Library, Source, as_path, as_table, library_for, to_frame
 from weekcast.frames.deployments import exported
 from weekcast.frames.drawing import with_chart
 from weekcast.frames.texts import event_input
@@ -74,7 +74,7 @@ def nowcast(
     library = library_for(library, official, signals)
     settings, chosen = settings_from(config, calendar)
     settings = with_delay(settings, checked(delay, Delay | None, "delay"))
-    request = SeriesRequest(as_of=day_text(as_of), config=Path(config) if config else None, stratum=stratum)
+    request = SeriesRequest(as_of=day_text(as_of), config=as_path(config) if config else None, stratum=stratum)
     tables = _tables(as_table(official, "official"), signals, flags)
 
     def board_in(settings: Settings) -> Board:

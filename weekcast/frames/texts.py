@@ -18,7 +18,7 @@ from weekcast.frames.conversion import Frame, Library, Source, as_path, columns_
 from weekcast.frames.drawing import with_chart
 from weekcast.operations.event_input import EventInput
 from weekcast.operations.in_memory import InMemory
-from weekcast.operations.tagging import tagged
+from weekcast.operations.texts.tagging import tagged
 from weekcast.schemas.errors import Misuse, WeekcastError
 from weekcast.schemas.events import News, Post
 from weekcast.web.notebook import count_chart

@@ -10,9 +10,10 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from weekcast.connectors.files import read_text
 from weekcast.connectors.storage.folder import read_layout
 from weekcast.operations.feedback import SILENT, Feedback
-from weekcast.schemas.settings import Settings
+from weekcast.schemas.settings import Settings, parse_settings
 from weekcast.schemas.weeks import Calendar
 
 T = TypeVar("T")
@@ -22,6 +23,14 @@ def chosen_calendar(flag: str | None, settings_text: str) -> Calendar | None:
     """The calendar that the user named, by flag or in a valid settings file. A file that omits it chooses nothing."""
     name = flag or tomllib.loads(settings_text).get("calendar")
     return Calendar(name) if name else None
+
+
+def settings_and_choice(config: Path | None, flag: str | None) -> tuple[Settings, Calendar | None]:
+    """The settings in a file, or the defaults, and the calendar if the user chose one there or by `flag`."""
+    text = read_text(config) if config else ""
+    settings = parse_settings(text, config or Path())
+    chosen = chosen_calendar(flag, text)
+    return with_calendar(settings, chosen), chosen
 
 
 def fixed_calendar(chosen: Calendar | None, folder: Path | None) -> Calendar | None:

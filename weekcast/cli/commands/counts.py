@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from weekcast.cli.shared.event_input import EventInput, event_files
-from weekcast.cli.shared.options import with_settings
+from weekcast.cli.shared.options import event_files, with_settings
+from weekcast.cli.shared.progress import TERMINAL
+from weekcast.operations.event_input import EventInput
 from weekcast.schemas.settings import Settings
 
 
@@ -23,7 +24,7 @@ def command(files: tuple[Path, ...], settings: Settings) -> None:
     from weekcast.operations.in_memory import InMemory
     from weekcast.schemas.csv_text import csv_text
 
-    engine, source = InMemory(settings), EventInput(files)
+    engine, source = InMemory(settings), EventInput(files, TERMINAL)
     engine.read(source)
     counts = engine.counts()
     columns, rows, _ = count_listing(counts, Selection())

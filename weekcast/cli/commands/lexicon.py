@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from weekcast.cli.shared.options import FILE, with_settings
 from weekcast.cli.shared.outputs import protect_inputs
-from weekcast.cli.shared.progress import progress
+from weekcast.cli.shared.progress import TERMINAL
 from weekcast.schemas.csv_text import csv_text
-from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.schemas.settings import Settings
@@ -46,15 +43,12 @@ def command() -> None:
 @with_settings
 def show(concept: tuple[str, ...], kind: str | None, settings: Settings) -> None:
     """List the concepts or, given one by its name or any of its terms, its terms."""
-    terms = _terms_in_force(settings.text.lexicons)
+    from weekcast.operations.texts.lexicon import concept_sizes, concept_terms
+
     if concept:
-        name = _concept_named(terms, " ".join(concept))
-        if not name:
-            raise WeekcastError(f"no concept or term is `{' '.join(concept)}`; try `weekcast lexicon search`")
-        _print_terms([term for term in terms if term.concept == name])
+        _print_terms(concept_terms(settings, " ".join(concept)))
     else:
-        sizes = Counter((term.concept, term.type) for term in terms if term.concept and kind in (None, term.type))
-        click.echo(csv_text(("concept", "type", "terms"), sorted((*key, n) for key, n in sizes.items())), nl=False)
+        click.echo(csv_text(("concept", "type", "terms"), concept_sizes(settings, kind)), nl=False)
 
 
 @command.command()
@@ -62,9 +56,9 @@ def show(concept: tuple[str, ...], kind: str | None, settings: Settings) -> None
 @with_settings
 def search(text: tuple[str, ...], settings: Settings) -> None:
     """List the terms that hold TEXT, whatever their case and accents, the closest first."""
-    from weekcast.text.medical.search import search_terms
+    from weekcast.operations.texts.lexicon import terms_holding
 
-    found = search_terms(_terms_in_force(settings.text.lexicons), " ".join(text))
+    found = terms_holding(settings, " ".join(text))
     _print_terms(found)
     if not found:
         click.echo("No term matches.", err=True)
@@ -84,27 +78,11 @@ def search(text: tuple[str, ...], settings: Settings) -> None:
 )
 @_to_option
 @with_settings
-def add(
-    terms: tuple[str, ...],
-    concept: str,
-    kind: str | None,
-    language: str,
-    match: str,
-    path: Path | None,
-    settings: Settings,
-) -> None:
+def add(terms: tuple[str, ...], path: Path | None, settings: Settings, **meaning: Any) -> None:
     """Add TERMS to your lexicon file. Put a term of several words in quotes."""
-    from weekcast.connectors.formats.lexicons import read_terms
-    from weekcast.text.medical.lexicon import Lexicon, term_keys
+    from weekcast.operations.texts.lexicon import add_terms
 
-    path, existing = _files(path, settings)
-    own = read_terms(existing)
-    if concept and not kind:
-        concept = _concept_named(Lexicon(own.terms).terms, concept) or concept
-    keyed = dict(zip(term_keys(terms).tolist(), terms, strict=True))
-    added = [own.add(key, text, concept, kind or "", language, match) for key, text in keyed.items()]
-    _save(path, added, settings)
-    _print_terms(added)
+    _print_terms(add_terms(settings, _file_to_write(path, settings), terms, **meaning, feedback=TERMINAL))
 
 
 @command.command("import")
@@ -117,29 +95,9 @@ def import_(
     files: tuple[Path, ...], kind: MentionType | None, seen: Path | None, path: Path | None, settings: Settings
 ) -> None:
     """Add the terms of OBO files, the DrugBank vocabulary, or the UMLS's MRCONSO.RRF with MRSTY.RRF."""
-    from weekcast.connectors.formats.vocabularies import read_entries, read_seen_terms
-    from weekcast.text.medical.synonyms import group_terms
+    from weekcast.operations.texts.lexicon import import_terms
 
-    path, existing = _files(path, settings)
-    wanted = read_seen_terms(seen) if seen else None
-    with progress("Importing") as advance:
-        entries = read_entries(list(files), kind, advance)
-        terms, known, left_out = group_terms(entries, _terms_in_force(existing), wanted)
-    click.echo(f"{known:,} terms were known; {left_out:,} are everyday words or formulae, and were left out.", err=True)
-    _save(path, terms, settings)
-
-
-def _terms_in_force(paths: Sequence[Path]) -> list[Term]:
-    from weekcast.connectors.formats.lexicons import load_tagger
-    from weekcast.text.medical.search import in_force
-
-    return in_force(load_tagger(paths).lexicon.terms)
-
-
-def _concept_named(terms: Sequence[Term], text: str) -> str | None:
-    from weekcast.text.medical.search import concept_named
-
-    return concept_named(terms, text)
+    import_terms(settings, _file_to_write(path, settings), files, kind, seen, TERMINAL)
 
 
 def _print_terms(terms: Sequence[Term]) -> None:
@@ -148,20 +106,9 @@ def _print_terms(terms: Sequence[Term]) -> None:
     click.echo(csv_text(COLUMNS, map(term_row, terms)), nl=False)
 
 
-def _files(path: Path | None, settings: Settings) -> tuple[Path, list[Path]]:
-    """The file to write, and the lexicon files that exist so far."""
-    path = path or (Path("lexicon.csv"), *settings.text.lexicons)[-1]
+def _file_to_write(path: Path | None, settings: Settings) -> Path:
+    from weekcast.operations.texts.lexicon import default_file
+
+    path = path or default_file(settings)
     protect_inputs(settings, path, updates=settings.text.lexicons)
-    return path, [file for file in dict.fromkeys([*settings.text.lexicons, path]) if file.exists()]
-
-
-def _save(path: Path, terms: Sequence[Term], settings: Settings) -> None:
-    from weekcast.connectors.formats.lexicons import save_terms
-
-    if not terms:
-        click.echo("There is nothing to add.", err=True)
-        return
-    save_terms(path, terms)
-    click.echo(f"Added {counted(len(terms), 'term')} to {path}.", err=True)
-    if path.resolve() not in (file.resolve() for file in settings.text.lexicons):
-        click.echo(f'To use the file, name it in the settings: [text] lexicons = ["{path.as_posix()}"]', err=True)
+    return path

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from weekcast.cli.shared.event_input import EventInput
 from weekcast.cli.shared.options import FILE_OR_STDIN, FOLDER, calendar_choice, with_settings
 from weekcast.cli.shared.outputs import given_files
-from weekcast.cli.shared.progress import progress
+from weekcast.cli.shared.progress import TERMINAL, progress
 from weekcast.cli.shared.service import final_option, interrupted_by_sigterm, with_logs, with_web
+from weekcast.operations.event_input import EventInput
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.wording import series_name
@@ -57,7 +57,7 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
     if not (files or serve or has_state(out) or settings.state or settings.inbox or settings.feeds.count):
         raise click.UsageError("name at least one FILE, or pass --serve")
     refuse_own_files(out, settings, given_files())
-    source = EventInput(files)
+    source = EventInput(files, TERMINAL)
     is_pipe = total_bytes(files) is None  # It may never end.
     # A folder keeps its calendar for good, so a new one takes that of its first events. With --serve, the views must
     # start at once, and cannot wait for a pipe to bring some.

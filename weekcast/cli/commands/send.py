@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from weekcast.cli.shared.deployment import with_kafka
-from weekcast.cli.shared.event_input import EventInput, event_files
-from weekcast.cli.shared.options import with_settings
+from weekcast.cli.shared.options import event_files, with_settings
+from weekcast.cli.shared.progress import TERMINAL
 from weekcast.cli.shared.service import final_option, interrupted_by_sigterm, with_logs
+from weekcast.operations.event_input import EventInput
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.wording import counted
 
@@ -26,7 +27,7 @@ def command(files: tuple[Path, ...], final: bool, settings: Settings) -> None:
     """
     from weekcast.connectors.kafka.sender import Sender
 
-    source = EventInput(files)
+    source = EventInput(files, TERMINAL)
     with interrupted_by_sigterm(), Sender(settings) as sender:
         for batch in source.batches():
             source.account(*sender.send_batch(batch))

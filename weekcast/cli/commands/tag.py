@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from weekcast.cli.shared.event_input import EventInput, event_files
-from weekcast.cli.shared.options import with_settings
+from weekcast.cli.shared.options import event_files, with_settings
+from weekcast.cli.shared.progress import TERMINAL
+from weekcast.operations.event_input import EventInput
 from weekcast.schemas.settings import Settings
 
 
@@ -22,10 +23,10 @@ def command(files: tuple[Path, ...], settings: Settings) -> None:
     and `end` count code points of the text, which in an article comes after the title and a line feed.
     """
     from weekcast.connectors.readers import load_reader
-    from weekcast.operations.tagging import tagged
+    from weekcast.operations.texts.tagging import tagged
     from weekcast.schemas.codec import encode
 
-    reader, source = load_reader(settings), EventInput(files)
+    reader, source = load_reader(settings), EventInput(files, TERMINAL)
     for events in source.events(settings.calendar):
         lines = list(map(encode, tagged(reader, events)))
         click.echo(b"\n".join(lines), nl=bool(lines))

@@ -1,23 +1,58 @@
 """`weekcast topics`: train, evaluate, show, name and chart topics across languages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from weekcast.cli.shared.event_input import event_files
-from weekcast.cli.shared.options import FILE, with_settings
+from weekcast.cli.shared.options import FILE, FILE_OR_STDIN, event_files, with_settings
 from weekcast.cli.shared.outputs import OUTPUT, check_outputs
-from weekcast.cli.shared.progress import progress
-from weekcast.cli.shared.topic_inputs import load_material, load_posts, say, training_options
+from weekcast.cli.shared.progress import TERMINAL
+from weekcast.schemas.csv_text import csv_text
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings import Settings
 
 if TYPE_CHECKING:
     from weekcast.models.topics.model import TopicModel
-    from weekcast.schemas.settings import Settings
 
 _TOPICS = click.IntRange(2, 250)
+
+
+def _training_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the fields of `Training`, and the settings."""
+    for option in (
+        click.option("--seed", type=click.IntRange(min=0), default=0, help="The same seed gives the same topics."),
+        click.option("--iterations", type=click.IntRange(min=1), default=2000, help="Gibbs sampling sweeps."),
+        click.option(
+            "--min-authors", type=click.IntRange(min=5), default=5, help="Leave out words that fewer authors use."
+        ),
+        click.option("--stop-words", type=FILE, help="A file of more words to leave out."),
+        click.option(
+            "--language",
+            "languages",
+            multiple=True,
+            metavar="en,es",
+            help="By default, those that are aligned, or else the posts' commonest.",
+        ),
+        click.option(
+            "--replace-words/--no-replace-words",
+            default=None,
+            help="Align posts by the dictionaries. By default, only if there are no translations.",
+        ),
+        click.option(
+            "--dictionary",
+            "dictionaries",
+            type=(str, str, FILE),
+            multiple=True,
+            metavar="FROM TO FILE",
+            help="Pairs of words, such as `en es words.txt`, for word replacement and for MTA. Repeatable.",
+        ),
+        click.option("--translations", type=FILE, multiple=True, help="Aligned texts: JSON lines or a table."),
+        click.argument("files", nargs=-1, type=FILE_OR_STDIN),
+    ):
+        function = option(function)
+    return with_settings(function)
 
 
 @click.group(context_settings={"show_default": True})
@@ -30,35 +65,20 @@ def command() -> None:
 @click.option("--force", is_flag=True, help="Replace --out even if it has named topics or is not a model.")
 @click.option("-k", "--topics", type=_TOPICS, default=50, help="The number of topics.")
 @click.option("--aligned", type=click.IntRange(min=0), help="Align only this many documents, chosen at random.")
-@training_options
-def train(
-    out: Path,
-    force: bool,
-    topics: int,
-    aligned: int | None,
-    min_authors: int,
-    iterations: int,
-    seed: int,
-    **inputs: Any,
-) -> None:
+@_training_options
+def train(settings: Settings, out: Path, force: bool, topics: int, aligned: int | None, **flags: Any) -> None:
     """Train on FILES of posts, on translations, or on both, and save the model."""
     from weekcast.connectors.formats.topic_model import is_replaceable, save_model
-    from weekcast.models.topics import quality, sampler
+    from weekcast.operations.texts.topic_training import Training, train_topics
 
-    check_outputs(inputs["settings"], out, updates=[inputs["settings"].topics.model])
+    check_outputs(settings, out, updates=[settings.topics.model])
     if not force and not is_replaceable(out):
         raise WeekcastError(f"{out} has named topics or is not a model: choose another --out, or pass --force")
-    material, dictionaries = load_material(**inputs)
-    corpus = material.corpus(aligned, min_authors, seed, must_link=True)
-    sizes = ", ".join(f"{language} {len(words):,}" for language, words in corpus.vocabularies.items())
-    say(f"{len(corpus.aligned):,} documents, {corpus.aligned.sum():,} aligned. Distinct words: {sizes}.")
-    with progress("Training", iterations) as advance:
-        model = sampler.train(corpus, topics, iterations, seed, advance)
+    model, found = train_topics(settings, Training(**flags), topics, aligned, TERMINAL)
     save_model(model, out)
-    found = quality.measure(model, corpus, dictionaries)
     figures = {"NPMI": found.npmi, "MTA": found.mta, "MTA by chance": found.mta_chance}
     click.echo(", ".join(f"{name} {value:.3f}" for name, value in figures.items() if value is not None))
-    say(f"Saved {topics} topics. To see them: weekcast topics show {out}")
+    TERMINAL.say(f"Saved {topics} topics. To see them: weekcast topics show {out}")
 
 
 @command.command()
@@ -66,28 +86,19 @@ def train(
 @click.option(
     "--aligned", type=click.IntRange(min=0), multiple=True, help="Documents to align. Repeatable. By default, all."
 )
-@training_options
-def evaluate(
-    topics: Sequence[int], aligned: Sequence[int], min_authors: int, iterations: int, seed: int, **inputs: Any
-) -> None:
+@_training_options
+def evaluate(settings: Settings, topics: Sequence[int], aligned: Sequence[int], **flags: Any) -> None:
     """Train for each number of topics and amount of alignment, and print coherence and consistency as CSV.
 
     npmi is the coherence of a topic's top 10 words. mta is how many of them have a translation among the same topic's
     top 10 in another language, and mta_chance is that count between different topics.
     """
-    from weekcast.models.topics import quality, sampler
-    from weekcast.schemas.csv_text import csv_text
+    from weekcast.operations.texts.topic_training import Training, evaluate_topics
 
-    material, dictionaries = load_material(**inputs)
-    amounts: Sequence[int | None] = aligned or [None]
     rows = []
-    with progress("Training", iterations * len(topics) * len(amounts)) as advance:
-        for amount in amounts:
-            corpus = material.corpus(amount, min_authors, seed)
-            for size in topics:
-                found = quality.measure(sampler.train(corpus, size, iterations, seed, advance), corpus, dictionaries)
-                figures = (found.npmi, found.mta, found.mta_chance, found.mta_ratio)
-                rows.append([size, int(corpus.aligned.sum()), *(value and round(value, 3) for value in figures)])
+    for size, amount, found in evaluate_topics(settings, Training(**flags), topics, aligned, TERMINAL):
+        figures = (found.npmi, found.mta, found.mta_chance, found.mta_ratio)
+        rows.append([size, amount, *(value and round(value, 3) for value in figures)])
     click.echo(csv_text(["topics", "aligned", "npmi", "mta", "mta_chance", "mta_ratio"], rows), nl=False)
 
 
@@ -98,7 +109,6 @@ def evaluate(
 def show(model: Path, words: int, as_csv: bool) -> None:
     """Print each topic's words, with the languages side by side."""
     from weekcast.connectors.formats.topic_model import load_model
-    from weekcast.schemas.csv_text import csv_text
 
     loaded = load_model(model)
     columns = [map(" ".join, loaded.top_words(language, words)) for language in loaded.languages]
@@ -124,7 +134,7 @@ def name(model: Path, names: Sequence[str]) -> None:
         by_number[int(number)] = text.strip()
     renamed = load_model(model).renamed(by_number)
     save_model(renamed, model)
-    say(f"{sum(map(bool, renamed.names))} of {len(renamed.names)} topics have a name.")
+    TERMINAL.say(f"{sum(map(bool, renamed.names))} of {len(renamed.names)} topics have a name.")
 
 
 @command.command("report")
@@ -136,36 +146,14 @@ def name(model: Path, names: Sequence[str]) -> None:
 @click.option("--incidence", type=FILE, help="A table of country,incidence to correlate with.")
 @click.option("--min-posts", type=click.IntRange(min=1), default=20, help="Leave out places with fewer posts.")
 @with_settings
-def write_page(
-    settings: "Settings",
-    model: Path,
-    files: Sequence[Path],
-    out: Path,
-    match: Sequence[str],
-    totals: Path | None,
-    incidence: Path | None,
-    min_posts: int,
-) -> None:
+def write_page(settings: Settings, out: Path, **flags: Any) -> None:
     """Write one HTML page on the topics of FILES of posts over time and place."""
-    from weekcast.connectors.formats.topic_files import read_place_figures
-    from weekcast.connectors.formats.topic_model import load_model
-    from weekcast.studies.topics import tally_posts
-    from weekcast.web.topics_page import topics_page
+    from weekcast.operations.texts.topic_report import TopicReportRequest, topic_report
 
     check_outputs(settings, out)
-    loaded = load_model(model)
-    control = read_place_figures(totals, "total", "posts", "count") if totals else {}
-    rates = read_place_figures(incidence, "incidence", "rate", "value") if incidence else {}
-    labels, tally, own_totals = tally_posts(loaded, load_posts(settings, files), settings.calendar, match)
-    prevalence = tally.prevalence(control or own_totals, min_posts)
-    if not (prevalence.shares > 0).any():
-        raise WeekcastError(f"no post has a word that {model} knows; its languages are {', '.join(loaded.languages)}")
-    for path, figures in ((totals, control), (incidence, rates)):
-        if path and (absent := [place for place in prevalence.places if place not in figures]):
-            say(f"{path} has no figure for {', '.join(absent)}.")
-    page = topics_page(loaded, labels, prevalence, settings.calendar, rates, match, has_control=bool(control))
+    page, found = topic_report(settings, TopicReportRequest(**flags), TERMINAL)
     out.write_text(page, encoding="utf-8")
-    say(f"Wrote {out}: {prevalence.posts:,} posts, {len(prevalence.weeks)} weeks, {len(prevalence.places)} places.")
+    TERMINAL.say(f"Wrote {out}: {found.posts:,} posts, {len(found.weeks)} weeks, {len(found.places)} places.")
 
 
 def _print_side_by_side(model: "TopicModel", rows: Sequence[Sequence[str]]) -> None:

@@ -16,6 +16,8 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
+event_files = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE_OR_STDIN)
+
 
 def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add `--config` and `--calendar`, and pass the command the result as `settings`."""
@@ -28,14 +30,10 @@ def with_settings(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @wraps(command)
     def wrapper(config: Path | None, calendar: str | None, **arguments: Any) -> Any:
-        from weekcast.connectors.files import read_text
-        from weekcast.operations.calendars import chosen_calendar, with_calendar
-        from weekcast.schemas.settings import parse_settings
+        from weekcast.operations.calendars import settings_and_choice
 
-        text = read_text(config) if config else ""
-        settings = parse_settings(text, config or Path())
-        chosen = click.get_current_context().meta[_CALENDAR] = chosen_calendar(calendar, text)
-        return command(settings=with_calendar(settings, chosen), **arguments)
+        settings, click.get_current_context().meta[_CALENDAR] = settings_and_choice(config, calendar)
+        return command(settings=settings, **arguments)
 
     return wrapper
 
