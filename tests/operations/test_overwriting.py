@@ -5,6 +5,9 @@ import pytest
 
 from tests.events import official, post, tick
 from tests.team import figures, table
+from weekcast.operations.overwriting import refuse_overwriting
+from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.settings import Settings
 
 SETTINGS = 'state = "state"\ninbox = "inbox"\n[text]\nlexicons = ["terms.csv"]\n'
 KEPT = ["weekcast.toml", "terms.csv", "inbox/new.csv", "state/state.sqlite", "state/alerts.jsonl"]
@@ -57,3 +60,11 @@ def test_lexicon_run_and_init_keep_their_inputs(team, weekcast, folder):
     flags = ("--disease", "flu", "--region", "IT", "--offline", "--config", "state/notes.sqlite")
     assert "overwritten" in weekcast("init", "official.csv", *flags, exit_code=1).stderr
     assert (folder / "official.csv").read_text() == table(figures())
+
+
+def test_each_of_many_outputs_is_looked_at_once(tmp_path, monkeypatch):
+    outputs, looks = [tmp_path / f"{number}.html" for number in range(200)], []
+    monkeypatch.setattr(os.path, "realpath", lambda path: looks.append(path) or str(path))
+    with pytest.raises(WeekcastError, match=r"7\.html is named twice"):
+        refuse_overwriting([*outputs, outputs[7]], Settings())
+    assert len(looks) < 3 * len(outputs)

@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 from msgspec import Struct, structs
 
@@ -29,30 +30,39 @@ def refuse_overwriting(
     kept += [(path, "a file that the settings name") for path in _named_files(settings) if path not in renewed]
     kept += [(path, "a file in the inbox") for path in _files_in(settings.inbox)]
     kept += [(path, "a deployment's state") for path in _files_in(settings.state) if is_state_file(path.name)]
+    roles = {_input_identity(path): role for path, role in reversed(kept)}
     for output in filter(None, outputs):
-        role = next((role for path, role in kept if _is_same(output, path)), None)
-        if role := role or ("a deployment's state" if _is_in_state(output) else None):
+        identity = _identity(output)
+        if role := roles.get(identity) or ("a deployment's state" if _is_in_state(output) else None):
             raise WeekcastError(f"{output} is {role}, and would be overwritten: choose another name")
-        kept.append((output, "named twice"))
+        roles[identity] = "named twice"
 
 
 def refuse_own_files(folder: Path, settings: Settings, inputs: Iterable[Path]) -> None:
     """Call this before a pipeline writes its state and outputs in `folder`."""
-    own = [path for path in _files_in(folder) if is_state_file(path.name) and path.is_file()]
+    own = {_identity(path) for path in _files_in(folder) if is_state_file(path.name) and path.is_file()}
     for path in (*inputs, *_named_files(settings)):
-        if any(_is_same(one, path) for one in own):
+        if _input_identity(path) in own:
             raise WeekcastError(f"{path} is a file that the run writes in {folder}: copy it, or choose another folder")
 
 
-def _is_same(output: Path, other: Path) -> bool:
-    """Whether writing `output` changes `other`. That may be `-`, since standard input can be a redirected file."""
-    if str(other) == "-":
-        with suppress(OSError):
-            return output.is_file() and os.path.samestat(output.stat(), os.fstat(sys.stdin.fileno()))
-        return False
-    if output.exists() and other.exists():
-        return output.samefile(other)
-    return os.path.realpath(output) == os.path.realpath(other)
+def _identity(path: Path) -> Hashable:
+    """The same for all names of one file, whether it exists yet or not."""
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _input_identity(path: Path) -> Hashable:
+    """An input may be `-`, and standard input may be a redirected file."""
+    if str(path) != "-":
+        return _identity(path)
+    with suppress(OSError):
+        if S_ISREG((status := os.fstat(sys.stdin.fileno())).st_mode):
+            return status.st_dev, status.st_ino
+    return None
 
 
 def _is_in_state(output: Path) -> bool:
