@@ -51,7 +51,7 @@ def with_deployment(command: Callable[..., Any]) -> Callable[..., Any]:
         from weekcast.operations.calendars import fixed_calendar, with_calendar
         from weekcast.operations.deployment import FolderDeployment, KafkaDeployment
 
-        if state := state or (None if kafka_was_named() else settings.state):
+        if state := named_folder(state, settings):
             settings = with_calendar(settings, fixed_calendar(calendar_choice(), state))
             return command(deployment=FolderDeployment(settings, state), **arguments)
         return command(deployment=KafkaDeployment(settings), **arguments)
@@ -59,7 +59,19 @@ def with_deployment(command: Callable[..., Any]) -> Callable[..., Any]:
     return wrapper
 
 
+def named_folder(state: Path | None, settings: Settings) -> Path | None:
+    """The folder that the running command works on, or None for Kafka. Flags outrank variables and settings."""
+    if not kafka_was_named():
+        return state or settings.state
+    if _was_typed("state"):
+        raise click.UsageError("--state names a folder, and --kafka, --broker and --prefix name Kafka: give only one")
+    return None
+
+
 def kafka_was_named() -> bool:
     """Whether a flag of the running command asks for Kafka."""
-    source = click.get_current_context().get_parameter_source
-    return any(source(name) is click.core.ParameterSource.COMMANDLINE for name in ("kafka", "broker", "prefix"))
+    return any(map(_was_typed, ("kafka", "broker", "prefix")))
+
+
+def _was_typed(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
