@@ -12,16 +12,15 @@ from weekcast.connectors.storage.folder import BULLETINS, CURSORS, read_folder
 from weekcast.connectors.storage.framing import Joiner
 from weekcast.connectors.storage.store import PARTIALS, Checkpoints, key_from_environment, output_message
 from weekcast.engine.counting.counter import Counter
-from weekcast.engine.counting.rehoming import rehome
 from weekcast.engine.messages import Partial
 from weekcast.engine.snapshot import Snapshot, settle
-from weekcast.engine.state import Chunks, Layout, applied
-from weekcast.operations.deployment import Deployment, FolderDeployment
+from weekcast.engine.state import Chunks, applied
+from weekcast.operations.deployment import Deployment, FolderDeployment, on_kafka
 from weekcast.operations.feeds import CURSOR_FOLDER, kafka_cursors
-from weekcast.operations.states import in_stored_calendar, on_kafka, partitions_of
+from weekcast.operations.states import in_stored_calendar, partitions_of
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
-from weekcast.streams.replacing import replacement
+from weekcast.streams.replacing import migrated, needs_migration
 
 
 def back_up(deployment: Deployment, path: Path) -> Backup:
@@ -61,8 +60,8 @@ async def _read_topics(deployment: Deployment) -> tuple[Checkpoints, bytes, str]
 def _settled(checkpoints: Checkpoints, settings: Settings, secret: bytes, mark: str) -> Snapshot:
     counters, joiner, tools = checkpoints.counters, Joiner(), cache(lambda: load_text_tools(settings))
     records = [joiner.add(offset, piece) for offset, piece in checkpoints.partials]
-    if any(layout and layout.has_ids_by_author for layout in map(Layout.stored, counters)):
-        changes, messages = replacement(counters, rehome(settings, counters, len(counters), same_topic=True))
+    if needs_migration(counters):
+        changes, messages = migrated(settings, counters)
         counters = list(map(applied, counters, changes))
         records += [joiner.add(0, message.value) for message in messages if message.topic == PARTIALS]
 

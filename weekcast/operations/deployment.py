@@ -1,7 +1,7 @@
 """A deployment, in a folder or on Kafka, as commands other than its own workers see it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
@@ -12,7 +12,7 @@ from contextlib import (
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 from msgspec import structs
 
@@ -27,6 +27,8 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
+
+T = TypeVar("T")
 
 
 class Deployment(Protocol):
@@ -114,23 +116,14 @@ class KafkaDeployment:
         return nullcontext()
 
     def board(self, or_empty: bool = False) -> Board:
-        from aiokafka.errors import KafkaError
-
-        from weekcast.connectors.kafka.state_log import reading_state
         from weekcast.connectors.kafka.topics import BOARD, existing_topics
+        from weekcast.connectors.kafka.whole_state import read_state
 
-        async def read() -> Chunks:
-            async with reading_state(self.settings.kafka, BOARD) as reader:
-                return await reader.state()
-
-        if BOARD not in existing_topics(self.settings.kafka):
-            if or_empty:
-                return _board(self.settings, {})
-            raise WeekcastError(f"no worker has run on {self}: check --prefix, or name a folder with --state")
-        try:
-            return _board(self.settings, asyncio.run(read()))
-        except (KafkaError, TimeoutError) as error:
-            raise WeekcastError(f"cannot read the state of {self}: {error!r}") from None
+        if BOARD in existing_topics(self.settings.kafka):
+            return _board(self.settings, on_kafka(self, read_state(self.settings.kafka, BOARD)))
+        if or_empty:
+            return _board(self.settings, {})
+        raise never_run(self)
 
     def sink(self) -> AbstractAsyncContextManager[Deliver]:
         from weekcast.connectors.kafka.sink import event_sink
@@ -141,6 +134,23 @@ class KafkaDeployment:
 def deployment_of(settings: Settings) -> Deployment:
     """The folder that the settings name, or else Kafka."""
     return FolderDeployment(settings, settings.state) if settings.state else KafkaDeployment(settings)
+
+
+def never_run(deployment: Deployment) -> WeekcastError:
+    """For a deployment on Kafka that lacks the topics of its state."""
+    return WeekcastError(f"no worker has run on {deployment}: check --prefix, or name a folder with --state")
+
+
+def on_kafka(deployment: Deployment, work: Coroutine[Any, Any, T]) -> T:
+    """Run the work, and turn the client's errors into a message."""
+    from aiokafka.errors import KafkaError
+
+    from weekcast.connectors.kafka.store import ClaimLost
+
+    try:
+        return asyncio.run(work)
+    except (KafkaError, ClaimLost, TimeoutError) as error:
+        raise WeekcastError(f"cannot reach the state of {deployment}, which is as it was: {error!r}") from None
 
 
 def with_settings(deployment: Deployment, settings: Settings) -> Deployment:

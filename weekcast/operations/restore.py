@@ -14,8 +14,8 @@ from weekcast.engine.counting.counter import Counter
 from weekcast.engine.snapshot import Snapshot, laid_out
 from weekcast.engine.state import Layout
 from weekcast.operations.backup import side_folders
-from weekcast.operations.deployment import Deployment, FolderDeployment, with_settings
-from weekcast.operations.states import in_stored_calendar, on_kafka, require_no_workers
+from weekcast.operations.deployment import Deployment, FolderDeployment, on_kafka, with_settings
+from weekcast.operations.states import in_stored_calendar, require_no_workers
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 

@@ -1,18 +1,12 @@
 """A deployment's stored state as a whole, for backups, repairs and checks."""
 
-import asyncio
-from collections.abc import Coroutine
-from typing import Any, TypeVar
-
 from weekcast.connectors.storage.folder import read_folder
 from weekcast.engine.state import Chunks, Layout
 from weekcast.operations.calendars import with_calendar
-from weekcast.operations.deployment import Deployment, FolderDeployment
+from weekcast.operations.deployment import Deployment, FolderDeployment, never_run, on_kafka
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
-
-T = TypeVar("T")
 
 
 def stored_counters(deployment: Deployment) -> list[dict[str, bytes]]:
@@ -29,7 +23,7 @@ def partitions_of(deployment: Deployment) -> int:
     from weekcast.connectors.kafka.topics import COUNTS, existing_topics
 
     if not (partitions := existing_topics(deployment.settings.kafka).get(COUNTS)):
-        raise WeekcastError(f"no worker has run on {deployment}: check --prefix, or name a folder with --state")
+        raise never_run(deployment)
     return partitions
 
 
@@ -45,15 +39,3 @@ def require_no_workers(deployment: Deployment) -> None:
 
     if group_protocol(deployment.settings.kafka) is not None:
         raise WeekcastError(f"workers are running on {deployment}: stop them first. Producers may go on")
-
-
-def on_kafka(deployment: Deployment, work: Coroutine[Any, Any, T]) -> T:
-    """Run the work, and turn the client's errors into a message."""
-    from aiokafka.errors import KafkaError
-
-    from weekcast.connectors.kafka.store import ClaimLost
-
-    try:
-        return asyncio.run(work)
-    except (KafkaError, ClaimLost, TimeoutError) as error:
-        raise WeekcastError(f"cannot reach the state of {deployment}, which is as it was: {error!r}") from None

@@ -74,10 +74,28 @@ def test_a_replaced_writer_can_neither_store_nor_send(cluster):
     assert sent(cluster) == [b"new"]
 
 
+def test_a_writer_that_freezes_before_it_sends_puts_no_older_revision_last(cluster):
+    async def scenario(claim):
+        old, _ = await claim()
+        send = old._empty_outbox
+
+        async def wake_late(outputs):
+            new, _ = await claim()
+            await new.commit({"a": b"2"}, [Message("nowcasts", b"revision 1", b"id")])
+            await send(outputs)
+
+        old._empty_outbox = wake_late
+        with pytest.raises(ClaimLost):
+            await old.commit({"a": b"1"}, [Message("nowcasts", b"revision 0", b"id")])
+
+    with_stores(cluster, scenario)
+    assert sent(cluster) == [b"revision 0", b"revision 1"]
+
+
 def test_an_output_that_was_stored_but_not_sent_is_sent_by_the_next_writer(cluster):
     async def scenario(claim):
         store, _ = await claim()
-        store._plain.send = refuse
+        store._empty_outbox = refuse
         with pytest.raises(ClaimLost):
             await store.commit({"a": b"1"}, [Message("nowcasts", b"output", b"id")])
         assert (await claim())[1] == (await claim())[1] == {"a": b"1"}

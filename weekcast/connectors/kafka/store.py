@@ -1,8 +1,8 @@
 """The writer of one state on Kafka.
 
 Each state has a transactional id. Claiming it makes the brokers refuse the earlier writer, such as a frozen worker that
-wakes, and only then is the state read. Outputs are not sent in the transaction, where a consumer with Kafka's default
-isolation would see them even if it aborted: they are stored in it, and sent once it is committed.
+wakes, and only then is the state read. Outputs are not sent in the checkpoint's transaction, where a consumer with
+Kafka's default isolation would see them even if it aborted. They are stored in it, and sent in the next one.
 """
 
 import asyncio
@@ -125,12 +125,13 @@ class KafkaStore:
         await self._fenced.commit_transaction()
 
     async def _empty_outbox(self, outputs: list[Message]) -> None:
-        await self._send(self._plain, outputs)
-        await self._save({OUTBOX: None})
+        """In a transaction, so that a replaced writer cannot put an older revision after its successor's newer one."""
+        await self._save({OUTBOX: None}, outputs)
 
-    async def _save(self, changes: Chunks) -> int:
-        """Return the offset after the last record."""
+    async def _save(self, changes: Chunks, messages: Sequence[Message] = ()) -> int:
+        """Return the offset after the last record of the state."""
         await self._fenced.begin_transaction()
+        await self._send(self._fenced, messages)
         end = await self._write(self._fenced, changes)
         await self._fenced.commit_transaction()
         return end

@@ -1,8 +1,9 @@
 """A deployment's topics."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import TypeVar
 
 from kafka import KafkaAdminClient
 from kafka.errors import CoordinatorNotAvailableError, KafkaConnectionError, TopicAlreadyExistsError, for_code
@@ -23,6 +24,8 @@ ALL_TOPICS = (EVENTS, PARTIALS, NOWCASTS, ALERTS, REJECTED, COUNTS, BOARD, KEY, 
 
 _BESIDE_EVENTS = (COUNTS, MARKS)
 _APPEAR_SECONDS = 30.0
+
+T = TypeVar("T")
 
 
 def existing_topics(kafka: KafkaSettings) -> dict[str, int]:
@@ -47,16 +50,9 @@ def ensure_topics(settings: Settings, names: Sequence[str] = ALL_TOPICS) -> dict
 
 def group_protocol(kafka: KafkaSettings) -> str | None:
     """The name of the protocol that the running workers speak, or None if there are none."""
-    deadline = time.monotonic() + _APPEAR_SECONDS
     with _admin(kafka) as admin:
-        while True:
-            try:
-                group = admin.describe_groups([kafka.prefix])[kafka.prefix]
-                return group["protocol_data"] if group["members"] else None
-            except CoordinatorNotAvailableError:  # Brokers that have just started have yet to choose one.
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.2)
+        group = _patiently(lambda: admin.describe_groups([kafka.prefix]))[kafka.prefix]
+    return group["protocol_data"] if group["members"] else None
 
 
 def repartitioned(kafka: KafkaSettings, counted_on: int) -> WeekcastError:
@@ -95,7 +91,7 @@ def _create(admin: KafkaAdminClient, settings: Settings, wanted: dict[str, int])
     kafka = settings.kafka
     found = _partitions(admin, kafka)
     if missing := wanted.keys() - found.keys():
-        replicas = kafka.replication_factor or min(3, len(admin.describe_cluster()["brokers"]))
+        replicas = kafka.replication_factor or min(3, len(_patiently(admin.describe_cluster)["brokers"]))
         shared = {"max.message.bytes": MESSAGE_BYTES, "min.insync.replicas": max(1, replicas - 1)}
         topics = {
             kafka.topic(name): {
@@ -120,16 +116,20 @@ def _create(admin: KafkaAdminClient, settings: Settings, wanted: dict[str, int])
 
 def _partitions(admin: KafkaAdminClient, kafka: KafkaSettings) -> dict[str, int]:
     names = {kafka.topic(name): name for name in ALL_TOPICS}
-    deadline = time.monotonic() + kafka.connect_seconds
+    topics = _patiently(lambda: admin.describe_topics(list(names)))
+    return {names[topic["name"]]: len(topic["partitions"]) for topic in topics if topic["partitions"]}
+
+
+def _patiently(ask: Callable[[], T]) -> T:
+    """A broker that has just died is listed for some seconds more, and new ones have yet to choose a coordinator."""
+    deadline = time.monotonic() + _APPEAR_SECONDS
     while True:
         try:
-            topics = admin.describe_topics(list(names))
-            break
-        except KafkaConnectionError:  # A broker that has just died is listed for some seconds more.
+            return ask()
+        except (KafkaConnectionError, CoordinatorNotAvailableError):
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.1)
-    return {names[topic["name"]]: len(topic["partitions"]) for topic in topics if topic["partitions"]}
 
 
 @contextmanager

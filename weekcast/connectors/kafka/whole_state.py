@@ -22,14 +22,20 @@ _MOST_UNSTORED_RECORDS = 3_000_000
 _STALLED_SECONDS = 90.0
 
 
+async def read_state(kafka: KafkaSettings, topic: str, partition: int = 0) -> dict[str, bytes]:
+    """The last checkpoint on one partition of a state topic."""
+    async with reading_state(kafka, topic, partition) as reader:
+        return await reader.state()
+
+
 async def read_counters(kafka: KafkaSettings, partitions: int) -> list[dict[str, bytes]]:
     """Each partition's last checkpoint. The workers may be running."""
-    return [await _state(kafka, COUNTS, partition) for partition in range(partitions)]
+    return [await read_state(kafka, COUNTS, partition) for partition in range(partitions)]
 
 
 async def read_checkpoints(kafka: KafkaSettings, partitions: int) -> Checkpoints:
     """The checkpoints and all that came after them, in the order that `settle` needs. The workers may be running."""
-    counters, board = await read_counters(kafka, partitions), await _state(kafka, BOARD, 0)
+    counters, board = await read_counters(kafka, partitions), await read_state(kafka, BOARD)
     outbox = msgspec.msgpack.decode(board.pop(OUTBOX), type=list[Message]) if OUTBOX in board else []
     batches = await _records_after(kafka, PARTIALS, 0, board)
     partials = [pair for batch in batches for pair in zip(batch.positions, batch.records, strict=True)]
@@ -49,11 +55,6 @@ async def claimed(
             stack.push_async_callback(store.close)
             stored.append(await store.claim())
         yield stores, stored
-
-
-async def _state(kafka: KafkaSettings, topic: str, partition: int) -> dict[str, bytes]:
-    async with reading_state(kafka, topic, partition) as reader:
-        return await reader.state()
 
 
 async def _records_after(kafka: KafkaSettings, topic: str, partition: int, state: dict[str, bytes]) -> list[Batch]:

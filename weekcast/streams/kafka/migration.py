@@ -8,16 +8,13 @@ import logging
 import random
 import time
 
-from weekcast.connectors.kafka.state_log import reading_state
 from weekcast.connectors.kafka.store import ClaimLost, commit_together
 from weekcast.connectors.kafka.topics import COUNTS, group_protocol
-from weekcast.connectors.kafka.whole_state import claimed
-from weekcast.connectors.storage.store import Message
-from weekcast.engine.counting.rehoming import rehome
+from weekcast.connectors.kafka.whole_state import claimed, read_state
 from weekcast.engine.state import FORMAT_VERSION, Chunks, Layout
 from weekcast.schemas.settings import Settings
 from weekcast.streams.kafka.membership import refusal
-from weekcast.streams.replacing import replacement
+from weekcast.streams.replacing import migrated, needs_migration
 
 _OLD_PROTOCOLS = ("faust", "")
 """That of 0.1.0, and that of a group in the middle of a rebalance."""
@@ -45,21 +42,15 @@ async def migrate(settings: Settings, partitions: int, board: Chunks) -> None:
             await asyncio.sleep((time.monotonic() - started + _POLL_SECONDS) * random.uniform(2, 4))
 
 
-def migrated(settings: Settings, stored: list[dict[str, bytes]]) -> tuple[list[Chunks], list[Message]]:
-    """Each partition's changes, and the partial counts to send with them. It goes on reading where it was."""
-    return replacement(stored, rehome(settings, stored, len(stored), same_topic=True))
-
-
 async def _is_of_format_1(settings: Settings, partitions: int) -> bool:
     for partition in range(partitions):
-        async with reading_state(settings.kafka, COUNTS, partition) as reader:
-            if layout := Layout.stored(await reader.state()):
-                return layout.has_ids_by_author
+        if layout := Layout.stored(await read_state(settings.kafka, COUNTS, partition)):
+            return layout.has_ids_by_author
     return False
 
 
 async def _move(settings: Settings, partitions: int) -> None:
     async with claimed(settings.kafka, [(COUNTS, one) for one in range(partitions)]) as (stores, stored):
-        if any(layout and layout.has_ids_by_author for layout in map(Layout.stored, stored)):
+        if needs_migration(stored):
             _log.info("upgrading the stored state: every id moves to the partition that its hash names")
             await commit_together(stores, *await asyncio.to_thread(migrated, settings, stored))
