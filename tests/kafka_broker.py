@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 
 import orjson
 import pytest
@@ -80,13 +80,15 @@ class Cluster:
     def wait_until_replicated(self):
         """Until every broker has caught up, so that another may be lost."""
         from kafka import KafkaAdminClient
+        from kafka.errors import KafkaError
 
-        def lagging(admin):
-            partitions = [partition for topic in admin.describe_topics() for partition in topic["partitions"]]
-            return [one for one in partitions if len(one["isr_nodes"]) < len(one["replica_nodes"])]
+        def is_replicated():
+            address = self.settings.kafka.brokers.split(",")
+            with suppress(KafkaError), closing(KafkaAdminClient(bootstrap_servers=address)) as admin:
+                partitions = [partition for topic in admin.describe_topics() for partition in topic["partitions"]]
+                return all(len(one["isr_nodes"]) == len(one["replica_nodes"]) for one in partitions)
 
-        with closing(KafkaAdminClient(bootstrap_servers=self.settings.kafka.brokers.split(","))) as admin:
-            wait_for(lambda: not lagging(admin))
+        wait_for(is_replicated)
 
     def outputs(self, name):
         from weekcast.client import tail

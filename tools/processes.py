@@ -11,7 +11,8 @@ import orjson
 from tools.kafka import free_port
 
 WEEKCAST = [sys.executable, "-c", "from weekcast.cli.main import main; main()"]
-DEADLINE_SECONDS = 120
+DEADLINE_SECONDS = 240
+"""Only a failure waits this long. It is well over the two minutes for which a worker may wait on one write."""
 
 
 def wait_for(condition, describe=lambda: "", seconds=DEADLINE_SECONDS):

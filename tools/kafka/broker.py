@@ -3,6 +3,8 @@
 import base64
 import fcntl
 import hashlib
+import itertools
+import os
 import secrets
 import shutil
 import socket
@@ -10,6 +12,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +21,10 @@ USER = "weekcast"
 
 _POM = Path(__file__).with_name("pom.xml")
 _START_SECONDS = 180
+_PORTS = range(12_000, 32_000)
+"""Below those that the system gives to outgoing connections, any of which could take the port meanwhile."""
+_port_numbers = itertools.count(os.getpid() * 997)
+"""Processes that run tests side by side start far apart."""
 _SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
 _ONE_NODE = {
     "process.roles": "broker,controller",
@@ -50,8 +57,11 @@ def missing_tools() -> list[str]:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """A port that stays free until it is used, also while its server restarts."""
+    while True:
+        port = _PORTS[next(_port_numbers) % len(_PORTS)]
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 class Broker:

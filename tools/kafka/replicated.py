@@ -11,10 +11,10 @@ _REPLICATED = {
     "offsets.topic.replication.factor": 3,
     "transaction.state.log.replication.factor": 3,
     "transaction.state.log.min.isr": 2,
-    # A lost broker is noticed in seconds, and not in half a minute.
-    "broker.session.timeout.ms": 3000,
+    # A lost broker is noticed in seconds, but one that is only slow on a busy machine is not taken for lost.
+    "broker.session.timeout.ms": 6000,
     "broker.heartbeat.interval.ms": 500,
-    "replica.lag.time.max.ms": 5000,
+    "replica.lag.time.max.ms": 10_000,
     "replica.fetch.backoff.ms": 200,
 }
 

@@ -121,12 +121,14 @@ def test_a_copy_of_the_events_topic_under_a_new_prefix(cluster, undisturbed, mon
     assert cluster.outputs("rejected") == []
 
 
+@pytest.mark.timeout(900)
 @pytest.mark.usefixtures("java")
 def test_three_replicated_brokers_with_killed_and_frozen_workers_and_killed_brokers(tmp_path, undisturbed):
     with (
         three_brokers(tmp_path) as brokers,
         closing(Cluster(",".join(broker.address for broker in brokers), tmp_path)) as cluster,
     ):
+        cluster.configure(replication_factor=3, connect_seconds=60)
         killed, frozen, (a, b, c, d) = cluster.worker(), cluster.worker(), parts(4)
         cluster.produce(a)
         shared_by(killed, frozen)
@@ -134,6 +136,7 @@ def test_three_replicated_brokers_with_killed_and_frozen_workers_and_killed_brok
         brokers[0].kill()
         killed.kill()
         brokers[0].start()
+        cluster.wait_until_replicated()
         other = cluster.worker()
         shared_by(frozen, other)
         cluster.produce(c)
