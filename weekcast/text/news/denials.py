@@ -1,6 +1,6 @@
 """Which diseases a sentence says are not there."""
 
-from weekcast.text.news.roles import NumberRole
+from weekcast.text.news.roles import WordRole
 from weekcast.text.news.sentences import Sentence
 from weekcast.text.news.tokens import Token
 
@@ -12,25 +12,25 @@ def denied(sentence: Sentence) -> set[str]:
 
     It holds the empty string for a denial that names no disease: "Tests were negative."
     """
-    if not sentence.has(NumberRole.DENIED, NumberRole.NONE, NumberRole.FREE):
+    if not sentence.has(WordRole.DENIED, WordRole.NONE, WordRole.FREE):
         return set()
-    affirmed = {token.stop for token in sentence.tokens if token.role == NumberRole.CONFIRMED}
+    affirmed = {token.stop for token in sentence.tokens if token.role == WordRole.CONFIRMED}
     names, found = sentence.diseases(), set()
     for token, following in zip(sentence.tokens, [*sentence.tokens[1:], None], strict=True):
-        if token.role == NumberRole.DENIED and not (
-            following and following.role == NumberRole.NUMBERS and _touch(token, following)
+        if token.role == WordRole.DENIED and not (
+            following and following.role == WordRole.NUMBERS and _touch(token, following)
         ):
             nearest = min(names, key=lambda name: (name.clause != token.clause, token.gap(name)), default=None)
             others = [name for name in names if name.first not in affirmed]
             found |= _listed_with(nearest, others) if nearest else {""}
-        elif token.role == NumberRole.NONE:
+        elif token.role == WordRole.NONE:
             after = (name for name in names if name.clause == token.clause and name.first >= token.stop)
             found |= {
                 name.value
                 for name in after
                 if token.gap(name) <= _NEAR_WORDS and not _is_qualified(sentence, token, name)
             }
-        elif token.role == NumberRole.FREE:
+        elif token.role == WordRole.FREE:
             found |= {name.value for name in names if _touch(token, name)}
     return found
 
@@ -46,7 +46,7 @@ def _listed_with(name: Token, names: list[Token]) -> set[str]:
 def _is_qualified(sentence: Sentence, none: Token, name: Token) -> bool:
     """As in "no deaths from cholera", which leaves the cases."""
     return any(
-        none.first < token.first < name.first and token.role in (NumberRole.DEATHS, NumberRole.LINK)
+        none.first < token.first < name.first and token.role in (WordRole.DEATHS, WordRole.LINK)
         for token in sentence.tokens
     )
 

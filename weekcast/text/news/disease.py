@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from weekcast.text.medical.terms import notifiable_diseases
 from weekcast.text.news.denials import denied
-from weekcast.text.news.roles import NumberRole
+from weekcast.text.news.roles import WordRole
 from weekcast.text.news.sentences import Sentence
 from weekcast.text.news.tokens import Token
 from weekcast.text.reading import UNEXPLAINED
@@ -36,14 +36,14 @@ def main_disease(sentences: Sequence[Sentence], negated: Collection[int], year: 
     scores: dict[str, float] = defaultdict(float)
     confirmed = set()
     for sentence in sentences:
-        if not sentence.has(NumberRole.DISEASE):
+        if not sentence.has(WordRole.DISEASE):
             continue
         absent, is_past = denied(sentence), sentence.is_past(year)
         for token in sentence.diseases():
             in_passing = is_past or token.value in absent or token.start in negated
             scores[token.value] += _weight(token) * (_IN_PASSING if in_passing else 1)
-            if sentence.has(NumberRole.CONFIRMED) and not (
-                in_passing or sentence.has(NumberRole.NONE, NumberRole.RISK, NumberRole.MIGHT)
+            if sentence.has(WordRole.CONFIRMED) and not (
+                in_passing or sentence.has(WordRole.NONE, WordRole.RISK, WordRole.MIGHT)
             ):
                 confirmed.add(token.value)
     for wide, kinds in _KINDS.items():
@@ -52,14 +52,13 @@ def main_disease(sentences: Sequence[Sentence], negated: Collection[int], year: 
     best = max(scores, key=scores.__getitem__, default=None)
     is_known = best in notifiable_diseases() and best not in _KINDS
     lead = sentences[:LEAD_SENTENCES]
-    if any(sentence.has(NumberRole.UNEXPLAINED) for sentence in lead):
+    if any(sentence.has(WordRole.UNEXPLAINED) for sentence in lead):
         return best if is_known and (best in confirmed or _comes_first(best, lead)) else UNEXPLAINED
     is_illness = any(
-        one.has(NumberRole.DISEASE, NumberRole.ILLNESS, NumberRole.CASES) and not one.has(NumberRole.DISASTER)
-        for one in lead
+        one.has(WordRole.DISEASE, WordRole.ILLNESS, WordRole.CASES) and not one.has(WordRole.DISASTER) for one in lead
     )
     has_no_cause = any(
-        one.has(NumberRole.CAUSE_UNKNOWN) and not one.has(NumberRole.DISASTER) for one in sentences[:EARLY_SENTENCES]
+        one.has(WordRole.CAUSE_UNKNOWN) and not one.has(WordRole.DISASTER) for one in sentences[:EARLY_SENTENCES]
     )
     return UNEXPLAINED if is_illness and has_no_cause and not is_known else best
 
@@ -71,6 +70,6 @@ def _weight(token: Token) -> float:
 def _comes_first(disease: str | None, lead: Sequence[Sentence]) -> bool:
     """Whether a sentence names it before any speaks of an unexplained illness."""
     first = next(
-        one for one in lead if one.has(NumberRole.UNEXPLAINED) or disease in [token.value for token in one.tokens]
+        one for one in lead if one.has(WordRole.UNEXPLAINED) or disease in [token.value for token in one.tokens]
     )
-    return not first.has(NumberRole.UNEXPLAINED, NumberRole.DENIED)
+    return not first.has(WordRole.UNEXPLAINED, WordRole.DENIED)

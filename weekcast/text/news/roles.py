@@ -21,7 +21,9 @@ _COUNTRY_LANGUAGES = (*LANGUAGES, "zh_Hant")
 _NO_COUNTRIES = ("EU", "EZ", "UN", "QO", "XA", "XB", "ZZ")
 
 
-class NumberRole(StrEnum):
+class WordRole(StrEnum):
+    """What a word or number stands for in an article."""
+
     CASES = auto()
     CASE = auto()
     DEATHS = auto()
@@ -86,27 +88,24 @@ class NumberRole(StrEnum):
 
 
 @cache
-def role_index() -> tuple[Index, list[tuple[NumberRole, str]]]:
+def role_index() -> tuple[Index, list[tuple[WordRole, str]]]:
     """The index, and the role and value of each of its concepts."""
     sources = [_FILE, Path(__file__), *sorted(Path(lexicon.__file__).parent.glob("*.py"))]
     arrays = cached_arrays("news", [*sources, version("babel").encode()], lambda: build_index([*_terms()])._asdict())
     index = Index(**arrays)
     names = (name.partition(" ") for name in index.names.tobytes().decode().split("\n"))
-    return index, [(NumberRole(role), value) for role, _, value in names]
+    return index, [(WordRole(role), value) for role, _, value in names]
 
 
 def _terms() -> Iterator[Term]:
     for role, entry in tomllib.loads(_FILE.read_text("utf-8")).items():
-        has_values = role in (NumberRole.ORDINALS, NumberRole.NUMBERS, NumberRole.COUNTRIES, NumberRole.PEOPLES)
+        has_values = role in (WordRole.ORDINALS, WordRole.NUMBERS, WordRole.COUNTRIES, WordRole.PEOPLES)
         for value, words in entry.items() if has_values else [("", entry)]:
             for language, wording, _ in by_language(words):
                 text, _, after = wording.replace("]", "").partition(" [")
                 confined = len(text) < _SHORTEST_UNIVERSAL and _LATIN.search(text)
                 # With a language that has no plural rules, "hundreds" and "firsts" stay other words.
-                plain = (
-                    role in (NumberRole.ORDINALS, NumberRole.NUMBERS, NumberRole.FIRST, NumberRole.SOMEONE)
-                    and not confined
-                )
+                plain = role in (WordRole.ORDINALS, WordRole.NUMBERS, WordRole.FIRST, WordRole.SOMEONE) and not confined
                 match: Match = "language" if confined else "always"
                 yield Term(text, f"{role} {value}", "symptom", "zh" if plain else language, match, after=after)
     yield from _countries()
@@ -122,7 +121,7 @@ def _countries() -> Iterator[Term]:
                 confined = language == "tr"
                 yield Term(
                     name.lower(),
-                    f"{NumberRole.COUNTRIES} {code}",
+                    f"{WordRole.COUNTRIES} {code}",
                     "symptom",
                     language[:2],
                     "language" if confined else "always",

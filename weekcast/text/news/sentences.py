@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from weekcast.text.news.roles import NumberRole
+from weekcast.text.news.roles import WordRole
 from weekcast.text.news.tokens import Token
 
 _MOST_TOKENS = 50
@@ -18,27 +18,25 @@ _SENTENCE_END = re.compile(
 class Sentence:
     start: int
     tokens: list[Token] = field(default_factory=list)
-    roles: set[NumberRole] = field(default_factory=set)
+    roles: set[WordRole] = field(default_factory=set)
 
-    def has(self, *roles: NumberRole) -> bool:
+    def has(self, *roles: WordRole) -> bool:
         return not self.roles.isdisjoint(roles)
 
     def diseases(self) -> list[Token]:
         return (
-            [token for token in self.tokens if token.role == NumberRole.DISEASE]
-            if NumberRole.DISEASE in self.roles
-            else []
+            [token for token in self.tokens if token.role == WordRole.DISEASE] if WordRole.DISEASE in self.roles else []
         )
 
     def is_past(self, year: int) -> bool:
         """Whether it tells of earlier years. "The first since 2009" does not."""
-        if NumberRole.YEAR not in self.roles:
-            return NumberRole.PAST in self.roles
+        if WordRole.YEAR not in self.roles:
+            return WordRole.PAST in self.roles
         pairs = list(pairwise(self.tokens))
-        since = {after.start for token, after in pairs if token.role == NumberRole.SINCE}
-        since |= {after.start for token, after in pairs if token.start in since and token.role == NumberRole.MONTH}
-        years = [token.number for token in self.tokens if token.role == NumberRole.YEAR and token.start not in since]
-        return max(years, default=year) < year - 1 or NumberRole.PAST in self.roles
+        since = {after.start for token, after in pairs if token.role == WordRole.SINCE}
+        since |= {after.start for token, after in pairs if token.start in since and token.role == WordRole.MONTH}
+        years = [token.number for token in self.tokens if token.role == WordRole.YEAR and token.start not in since]
+        return max(years, default=year) < year - 1 or WordRole.PAST in self.roles
 
 
 def sentences_of(text: str, tokens: list[Token]) -> list[Sentence]:

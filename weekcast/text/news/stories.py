@@ -9,7 +9,7 @@ from weekcast.text.news.coronaviruses import dated
 from weekcast.text.news.disease import LEAD_SENTENCES, main_disease
 from weekcast.text.news.happening import is_entertainment, is_first, is_happening, is_in_animals
 from weekcast.text.news.place import Places, places_in
-from weekcast.text.news.roles import NumberRole
+from weekcast.text.news.roles import WordRole
 from weekcast.text.news.sentences import Sentence, sentences_of
 from weekcast.text.news.tokens import tokens_of
 from weekcast.text.reading import NO_FINDING, UNEXPLAINED, Finding, Mention, Story
@@ -49,14 +49,12 @@ def _read(text: str, sentences: list[Sentence], mentions: list[Mention], year: i
         return Story(place=places.main), kept
     disease = main_disease(sentences, {mention.start for mention in mentions if mention.negated}, year)
     current = [amount for amount in amounts if _is_of_outbreak(amount.sentence, disease, places, year)]
-    local = totals([amount for amount in current if not amount.sentence.has(NumberRole.WORLDWIDE)])
+    local = totals([amount for amount in current if not amount.sentence.has(WordRole.WORLDWIDE)])
     if disease is None:
         # A bulletin may leave the name to an earlier one, but deaths alone may be of anything.
-        is_medical = (
-            any(one.has(NumberRole.OUTBREAK, NumberRole.AUTHORITY) for one in sentences) and local[0] is not None
-        )
+        is_medical = any(one.has(WordRole.OUTBREAK, WordRole.AUTHORITY) for one in sentences) and local[0] is not None
         return (Story(None, places.main, *local) if is_medical else Story(place=places.main)), mentions
-    is_fatal = any(sentence.has(*DEATH_ROLES, NumberRole.DEADLY) for sentence in sentences[:LEAD_SENTENCES])
+    is_fatal = any(sentence.has(*DEATH_ROLES, WordRole.DEADLY) for sentence in sentences[:LEAD_SENTENCES])
     story = Story(
         disease,
         places.main,
@@ -72,16 +70,16 @@ def _read(text: str, sentences: list[Sentence], mentions: list[Mention], year: i
 
 def _is_of_outbreak(sentence: Sentence, disease: str | None, places: Places, year: int) -> bool:
     """Whether its numbers are of this disease, here and now. A worldwide count of confirmed cases is a total too."""
-    if sentence.has(NumberRole.WORLDWIDE):
-        return sentence.has(NumberRole.CONFIRMED) and not sentence.has(NumberRole.PAST)
+    if sentence.has(WordRole.WORLDWIDE):
+        return sentence.has(WordRole.CONFIRMED) and not sentence.has(WordRole.PAST)
     if sentence.start > _TOTALS_CHARS:
         return False
     named = {token.value for token in sentence.diseases()}
     is_of_other = disease not in (*named, UNEXPLAINED) and not named.isdisjoint(notifiable_diseases())
     countries = places.by_sentence.get(sentence.start)
-    is_abroad = countries and places.main and places.main[:2] not in countries and not sentence.has(NumberRole.TOTAL)
-    is_unreal = sentence.has(NumberRole.MIGHT) or (
-        sentence.is_past(year) and not sentence.has(NumberRole.NEW, NumberRole.RETURNS, NumberRole.FIRST)
+    is_abroad = countries and places.main and places.main[:2] not in countries and not sentence.has(WordRole.TOTAL)
+    is_unreal = sentence.has(WordRole.MIGHT) or (
+        sentence.is_past(year) and not sentence.has(WordRole.NEW, WordRole.RETURNS, WordRole.FIRST)
     )
     return not (is_of_other or is_abroad or is_unreal)
 

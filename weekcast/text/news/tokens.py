@@ -11,7 +11,7 @@ from weekcast.text.medical.matching import HEALTH_CONTEXT, Spans, match
 from weekcast.text.medical.phrases import language_numbers
 from weekcast.text.medical.terms import LANGUAGES, notifiable_diseases
 from weekcast.text.medical.words import BREAK, split
-from weekcast.text.news.roles import NumberRole, role_index
+from weekcast.text.news.roles import WordRole, role_index
 from weekcast.text.reading import Mention
 
 _NUMBER = re.compile(
@@ -29,23 +29,23 @@ _LOOK_BACK_CHARS = 10
 _FIRST_YEAR, _LAST_YEAR = 1300, 2099
 _HEADLINE_TOKENS = 4
 _KNOWN_LANGUAGES = frozenset({*LANGUAGES, "ca", "gl", "ms"})
-_PRECEDENCE = {NumberRole.MAYBE_DISEASE: 0, NumberRole.DISEASE: 1}
+_PRECEDENCE = {WordRole.MAYBE_DISEASE: 0, WordRole.DISEASE: 1}
 _VAGUE = frozenset({"infection", "other disease", "inflammation", "injury", "chronic disease"})
-_NUMERIC = frozenset({NumberRole.NUMBERS, NumberRole.ORDINALS})
+_NUMERIC = frozenset({WordRole.NUMBERS, WordRole.ORDINALS})
 _OF_DISEASE = frozenset(
     {
-        NumberRole.CASES,
-        NumberRole.CASE,
-        NumberRole.DEATHS,
-        NumberRole.DEATH,
-        NumberRole.OUTBREAK,
-        NumberRole.CONFIRMED,
-        NumberRole.SUSPECTED,
+        WordRole.CASES,
+        WordRole.CASE,
+        WordRole.DEATHS,
+        WordRole.DEATH,
+        WordRole.OUTBREAK,
+        WordRole.CONFIRMED,
+        WordRole.SUSPECTED,
     }
 )
-_COUNTED = (_OF_DISEASE - {NumberRole.OUTBREAK}) | {NumberRole.PEOPLE, NumberRole.COUNTED_CASES, NumberRole.NEW}
+_COUNTED = (_OF_DISEASE - {WordRole.OUTBREAK}) | {WordRole.PEOPLE, WordRole.COUNTED_CASES, WordRole.NEW}
 
-_Found = tuple[int, int, NumberRole, str]
+_Found = tuple[int, int, WordRole, str]
 """A start, an end, a role and its value."""
 
 
@@ -58,7 +58,7 @@ class Token(NamedTuple):
     """The numbers of its first word, and of the word after its last."""
     clause: int
     """Tokens with no punctuation between them have the same."""
-    role: NumberRole
+    role: WordRole
     value: str = ""
     number: float = 0
 
@@ -85,10 +85,10 @@ def tokens_of(
         found = [(start, end, *meanings[concept]) for start, end, concept in _of(roles, i, origin)]
         for start, end, concept in _of(unsure, i, origin):
             if (name := lexicon.concepts[concept][0]) in notifiable_diseases():
-                found.append((start, end, NumberRole.MAYBE_DISEASE, name))
+                found.append((start, end, WordRole.MAYBE_DISEASE, name))
         for one in mentions[i]:
             if one.type == "disease" and one.concept not in _VAGUE and one.end <= len(text):
-                found.append((one.start, one.end, NumberRole.DISEASE, one.concept))
+                found.append((one.start, one.end, WordRole.DISEASE, one.concept))
         found += map(_number, _NUMBER.finditer(text))
         starts, clauses = (words.starts[own] - origin).tolist(), (words.marks[own] & BREAK != 0).cumsum().tolist()
         tokens = _with_years(text, _with_whole_numbers(text, _tokens(found, starts, clauses)))
@@ -104,7 +104,7 @@ def _of(spans: Spans, text: int, origin: int) -> Iterator[tuple[int, int, int]]:
 
 def _number(found: re.Match[str]) -> _Found:
     digits = re.sub(r"\D", "", found[1]) if found[1] else found[2].replace(",", ".")
-    return found.start(), found.end(), NumberRole.ORDINALS if found[3] else NumberRole.NUMBERS, digits
+    return found.start(), found.end(), WordRole.ORDINALS if found[3] else WordRole.NUMBERS, digits
 
 
 def _tokens(found: list[_Found], starts: list[int], clauses: list[int]) -> Iterator[Token]:
@@ -143,13 +143,13 @@ def _with_years(text: str, tokens: list[Token]) -> list[Token]:
     """
     for i, token in enumerate(tokens):
         if token.number and _follows(_NO_AMOUNT, text, token):
-            tokens[i] = token._replace(role=NumberRole.THING)
+            tokens[i] = token._replace(role=WordRole.THING)
         elif _FIRST_YEAR <= token.number <= _LAST_YEAR and text[token.start : token.end].isdigit():
             before, after = tokens[i - 1], tokens[min(i + 1, len(tokens) - 1)]
-            is_dated = before.role in (NumberRole.MONTH, NumberRole.SINCE) and before.adjoins(token)
+            is_dated = before.role in (WordRole.MONTH, WordRole.SINCE) and before.adjoins(token)
             is_dated = is_dated or _follows(_IN, text, token)
             if is_dated or not (after.role in _COUNTED and token.adjoins(after)):
-                tokens[i] = token._replace(role=NumberRole.YEAR)
+                tokens[i] = token._replace(role=WordRole.YEAR)
     return tokens
 
 
@@ -163,22 +163,20 @@ def _with_diseases(tokens: list[Token]) -> list[Token]:
     One is a disease if the text also has a sure name for it, or if a word such as "cases" stands beside it or in the
     headline that it opens.
     """
-    if NumberRole.MAYBE_DISEASE not in {token.role for token in tokens}:
+    if WordRole.MAYBE_DISEASE not in {token.role for token in tokens}:
         return tokens
-    sure = {token.value for token in tokens if token.role == NumberRole.DISEASE}
+    sure = {token.value for token in tokens if token.role == WordRole.DISEASE}
     if any(token.role in _OF_DISEASE for token in tokens[:_HEADLINE_TOKENS]):
-        sure |= {token.value for token in tokens[:1] if token.role == NumberRole.MAYBE_DISEASE and token.first == 0}
+        sure |= {token.value for token in tokens[:1] if token.role == WordRole.MAYBE_DISEASE and token.first == 0}
     for one, other in [*pairwise(tokens), *zip(tokens, tokens[2:], strict=False)]:
         if other.first - one.stop <= 1 and one.clause == other.clause:
             sure |= {
                 a.value
                 for a, b in ((one, other), (other, one))
-                if a.role == NumberRole.MAYBE_DISEASE and b.role in _OF_DISEASE
+                if a.role == WordRole.MAYBE_DISEASE and b.role in _OF_DISEASE
             }
     return [
-        token._replace(role=NumberRole.DISEASE)
-        if token.role == NumberRole.MAYBE_DISEASE and token.value in sure
-        else token
+        token._replace(role=WordRole.DISEASE) if token.role == WordRole.MAYBE_DISEASE and token.value in sure else token
         for token in tokens
     ]
 
@@ -187,10 +185,10 @@ def _with_mysteries(tokens: list[Token]) -> list[Token]:
     """The list cannot hold every word that may stand in "mystery nosebleed disease"."""
     for i, (one, other) in enumerate(pairwise(tokens)):
         if (
-            one.role == NumberRole.MYSTERIOUS
-            and other.role == NumberRole.ILLNESS
+            one.role == WordRole.MYSTERIOUS
+            and other.role == WordRole.ILLNESS
             and other.first - one.stop == 1
             and one.clause == other.clause
         ):
-            tokens[i] = one._replace(role=NumberRole.UNEXPLAINED)
+            tokens[i] = one._replace(role=WordRole.UNEXPLAINED)
     return tokens
