@@ -50,7 +50,9 @@ def test_a_revision_to_missing_withdraws_the_figure_when_events_are_piped(weekca
     events = weekcast("import", team.save(REVISED), "--target", "flu", "--region", "IT").stdout
     weekcast("run", "-", "-o", team.folder / "state", input=events)
     held = weekcast("export", "official", "--state", team.folder / "state").stdout
-    assert "2024-W02" in held and "2024-W01" not in held
+    assert [line.split(",")[2:4] for line in held.splitlines()[1:]] == [
+        *(["2024-W01", "500.0"], ["2024-W01", ""], ["2024-W02", "6.0"])
+    ]
     before = weekcast("import", team.save(REVISED), "--target", "flu", "--region", "IT", "--as-of", "2024-01-12").stdout
     assert [json.loads(line).get("value") for line in before.splitlines()] == [500, None]  # A figure and a tick.
 
@@ -70,16 +72,25 @@ def test_a_later_file_withdraws_what_it_calls_missing_and_can_be_undone(team, fl
     assert team.outcome()[0] == before
 
 
-def test_a_line_lists_running_week_is_no_jump_in_scale(team):
+@pytest.mark.parametrize("columns", ["onset,reported", "onset,other"])
+def test_a_line_lists_running_week_is_kept_apart_until_it_is_over(team, columns):
     team.config.write_text(SETTINGS)
     days = [
         Calendar.ISO.first_day(week) + timedelta(day % 7) for week in range(NEWEST - 9, NEWEST) for day in range(40)
     ]
-    cases = "onset,reported\n" + "".join(f"{day},{day}\n" for day in days)
+    line = "{0},{0}\n".format if "reported" in columns else "{0},x\n".format
+    cases, monday = f"{columns}\n" + "".join(map(line, days)), Calendar.ISO.first_day(NEWEST)
     team.take(cases, "--cases")
-    monday = Calendar.ISO.first_day(NEWEST)
-    assert "1 new" in team.take(f"{cases}{monday},{monday}\n", "--cases").stderr
-    assert list(team.held().values()) == [40] * 9 + [1]
+    cases += line(monday) * 30
+    said = team.take(cases, "--cases").stderr
+    assert "1 new" in said and f"stops on {monday} in {label(NEWEST)}" in said
+    assert list(team.held().values()) == [40] * 9 and min(one.estimate for one in team.outcome()[1]) > 37
+    assert team.run("export", "official").stdout.endswith(",true\n")
+    assert "nothing to import" in team.take(cases, "--cases").stderr
+    team.take(cases, "--cases", "--issued", str(monday + timedelta(8)))
+    assert list(team.held().values()) == [40] * 9 + [30]
+    team.run("import", "--undo")
+    assert team.deployment.board().figures.unfinished(Series("flu", "IT")) == {NEWEST: 30}
 
 
 def test_the_inbox_takes_json_records_as_a_table(team):

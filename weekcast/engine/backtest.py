@@ -14,7 +14,7 @@ from weekcast.models.contract import Estimate, Forecaster, History
 from weekcast.models.default.forecaster import river_forecaster
 from weekcast.models.evaluation.baselines import carried_ahead, persistence
 from weekcast.models.evaluation.scoring import Scores, score
-from weekcast.models.families import family_of, jointly
+from weekcast.models.families import family_of, jointly, rounds_as_known
 from weekcast.models.periods import Periods, season_of, season_start
 from weekcast.models.registry import make_forecaster, own_evaluation
 from weekcast.models.replay.forecaster import Replay
@@ -161,7 +161,7 @@ def _outcomes(
 ) -> list[_Outcome]:
     """The rounds in which a replay only stood in for its learner are left out."""
     found: list[list[Estimate]] = [[] for _ in histories]
-    for made in jointly(forecaster).rounds(histories, weeks, horizons):
+    for made in rounds_as_known(jointly(forecaster), histories, weeks, horizons):
         for own, estimates in zip(found, made, strict=True):
             own += estimates
         advance(1 / len(weeks))

@@ -106,10 +106,12 @@ class IssuedFigure(Struct, array_like=True, frozen=True, gc=False):
     target: str
     region: str
     issued: float
-    value: float
+    value: float | None
+    """None says that the week has no figure, from this issue on."""
     dated: bool
     """The producer gave `issued`."""
     stratum: str = ""
+    unfinished: bool = False
 
     @property
     def series(self) -> Series:

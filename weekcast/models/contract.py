@@ -51,21 +51,45 @@ class Figures:
     week: NDArray[np.int64]
     issued: Floats
     value: Floats
+    withdrawn: Floats = field(default_factory=lambda: np.empty((0, 4)))
+    """Issues that no longer stand: week, time of issue, value, and when a later issue said that there is no figure.
+    Models do not read them, since `standing_at` puts them back for the rounds in which they were believed."""
 
     @classmethod
     def of(cls, rows: Sequence[tuple[int, float, float]]) -> "Figures":
-        """From (week, issued, value) rows in any order."""
+        """From (week, issued, value) rows in any order. A value of NaN withdraws its week's earlier issues."""
         table = np.array(rows, dtype=np.float64).reshape(-1, 3)
         table = table[np.lexsort((table[:, 0], table[:, 1]))]
-        return cls(table[:, 0].astype(np.int64), table[:, 1].copy(), table[:, 2].copy())
+        is_missing, until = np.isnan(table[:, 2]), np.full(len(table), np.inf)
+        for week, issued, _ in table[is_missing][::-1].tolist():
+            until[(table[:, 0] == week) & (table[:, 1] <= issued)] = issued
+        withdrawn, table = np.column_stack([table, until])[(until < np.inf) & ~is_missing], table[until == np.inf]
+        return cls(table[:, 0].astype(np.int64), table[:, 1].copy(), table[:, 2].copy(), withdrawn)
+
+    def rows(self) -> list[tuple[int, float, float]]:
+        """What `of` makes these figures from, in order of issue."""
+        table = np.vstack([self._table(self.withdrawn), self.withdrawn[:, [0, 3, 2]] * (1, 1, np.nan)])
+        return [
+            (int(week), issued, value) for week, issued, value in table[table[:, 1].argsort(kind="stable")].tolist()
+        ]
 
     def only(self, kept: NDArray[np.bool_]) -> "Figures":
+        """Some of the issues that stand."""
         return Figures(self.week[kept], self.issued[kept], self.value[kept])
 
+    def standing_at(self, moment: float) -> "Figures":
+        """With the issues that were withdrawn only after `moment`."""
+        restored = self.withdrawn[self.withdrawn[:, 3] > moment]
+        return Figures.of(self._table(restored).tolist()) if len(restored) else self
+
     def known(self, as_of: float = np.inf) -> dict[int, float]:
-        """Each week's newest value among those issued by `as_of`, inclusive."""
-        count = int(np.searchsorted(self.issued, as_of, side="right"))
-        return dict(zip(self.week[:count].tolist(), self.value[:count].tolist(), strict=True))
+        """Each week's newest value among those issued by `as_of`, inclusive, and not withdrawn by then."""
+        then = self.standing_at(as_of)
+        count = int(np.searchsorted(then.issued, as_of, side="right"))
+        return dict(zip(then.week[:count].tolist(), then.value[:count].tolist(), strict=True))
+
+    def _table(self, restored: Floats) -> Floats:
+        return np.vstack([restored[:, :3], np.column_stack([self.week, self.issued, self.value])])
 
 
 @dataclass(frozen=True)

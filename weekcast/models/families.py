@@ -1,9 +1,11 @@
 """Which series are modelled together, and which other targets feed them. The stream and the backtest both ask here."""
 
-from collections.abc import Collection, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
-from weekcast.models.contract import Estimate, Forecaster, History, JointForecaster, Running
+from weekcast.models.contract import Estimate, Figures, Forecaster, History, JointForecaster, Running
 from weekcast.schemas.settings import Target
 from weekcast.schemas.settings.digest import settings_digest
 
@@ -34,11 +36,31 @@ def jointly(forecaster: Forecaster) -> JointForecaster:
 
 def as_known(history: History, moment: float, week: int) -> History:
     """With only the figures issued by `moment` for the weeks up to `week`, also of other targets."""
-    own, *others = (
-        figures.only((figures.issued <= moment) & (figures.week <= week))
-        for figures in (history.figures, *history.related.values())
+    return _changed(standing_at(history, moment), lambda one: one.only((one.issued <= moment) & (one.week <= week)))
+
+
+def standing_at(history: History, moment: float) -> History:
+    """With the figures that were withdrawn only after `moment`, also of other targets."""
+    return _changed(history, lambda figures: figures.standing_at(moment))
+
+
+def rounds_as_known(
+    model: JointForecaster, histories: Sequence[History], weeks: Sequence[int], horizons: bool = False
+) -> Iterator[list[list[Estimate]]]:
+    """As `JointForecaster.rounds`. A withdrawn figure counts only in the rounds before its withdrawal."""
+    every = (figures for history in histories for figures in (history.figures, *history.related.values()))
+    withdrawals, end = (
+        sorted({time for one in every for time in one.withdrawn[:, 3].tolist()}),
+        histories[0].calendar.end,
     )
-    return replace(history, figures=own, related=dict(zip(history.related, others, strict=True)))
+    for _, stretch in groupby(weeks, lambda week: bisect_right(withdrawals, end(week))):
+        alike = list(stretch)
+        yield from model.rounds([standing_at(history, end(alike[0])) for history in histories], alike, horizons)
+
+
+def _changed(history: History, change: Callable[[Figures], Figures]) -> History:
+    related = {name: change(figures) for name, figures in history.related.items()}
+    return replace(history, figures=change(history.figures), related=related)
 
 
 class _OneByOne:

@@ -84,11 +84,11 @@ def read_histories(settings: Settings, request: BacktestRequest, feedback: Feedb
         target = _target(settings, request, name, series)
         signals = _own_signals(parts, source, series, among_many=len(found) > 1)
         related = {
-            other: figures_of(calendar, _target(settings, request, other, one), one.figures)
+            other: figures_of(calendar, _target(settings, request, other, one), one.issues)
             for other in related_targets(target, {key[0] for key in others})
             if (one := others.get((other, series.region, series.stratum)))
         }
-        histories.append(replace(history_of(calendar, target, series.figures, signals, source), related=related))
+        histories.append(replace(history_of(calendar, target, series.issues, signals, source), related=related))
     return histories
 
 

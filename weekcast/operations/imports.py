@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import structs
 
 from weekcast.connectors.files import display_name
-from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order, looks_whole, with_withdrawals
+from weekcast.connectors.importing import ImportOptions, as_of, import_files, in_order, looks_whole
 from weekcast.connectors.importing.changes import Change, SeriesChanges, compare
 from weekcast.connectors.importing.doubts import doubts
 from weekcast.connectors.importing.journal import (
@@ -21,7 +21,6 @@ from weekcast.connectors.importing.journal import (
     traces,
     undoing,
     undoing_others,
-    withdrawals,
     write_entry,
 )
 from weekcast.connectors.importing.rules import with_rule
@@ -100,8 +99,8 @@ def plan_import(board: Board, paths: Sequence[Path], options: ImportOptions, unt
         raise WeekcastError(
             f"the deployment counts {calendar} weeks, not {options.calendar}: use --calendar {calendar}"
         )
-    undated = structs.replace(options, issued=None, withdraws=True)
-    events = import_files(paths, lambda path: with_rule(undated, path, board.settings))
+    compared = structs.replace(options, is_compared=True)
+    events = import_files(paths, lambda path: with_rule(compared, path, board.settings))
     if until is not None:
         events = as_of(events, until, board.settings)
     series = compare((e for e in events if isinstance(e, Official)), board.figures, calendar, options.issued)
@@ -169,7 +168,7 @@ def read_events(
         moment = _moment(until, settings)
         with feedback.progress("Reading", len(paths)) as advance:
             events = in_order(import_files(paths, lambda path: with_rule(chosen, path, settings), advance), settings)
-        return with_withdrawals(events if moment is None else as_of(events, moment, settings))
+        return events if moment is None else as_of(events, moment, settings)
 
     events = in_files_calendar(read, settings, fixed, paths, feedback)
     # Signals may start years before the figures, and `run` takes a new folder's calendar from the first events.
@@ -253,8 +252,7 @@ def _events(plan: ImportPlan) -> list[Event]:
 
 
 def _count_traces(entry: JournalEntry, board: Board) -> int:
-    book, calendar = board.figures, board.settings.calendar
-    return sum(1 for _ in traces(entry, book, calendar)) + len(withdrawals(entry, book, calendar))
+    return sum(1 for _ in traces(entry, board.figures, board.settings.calendar))
 
 
 def _undone(entry: JournalEntry, rows: int, board: Board) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from weekcast.connectors.importing import ImportOptions, in_order, with_withdrawals
+from weekcast.connectors.importing import ImportOptions, in_order
 from weekcast.connectors.importing.table_events import official_events
 from weekcast.connectors.tables import Table, official_in, open_table, signals_in
 from weekcast.engine.board.board import Board
@@ -38,7 +38,7 @@ def count_tables(engine: InMemory, settings: Settings, tables: Tables, may_be_mm
             name = series.target or target_name(settings, None, [series], table.source)
             named = replace(series, target=name, region=series.region or only_region(settings, name))
             figures += official_events(named, table.source, ImportOptions(calendar), calendar.label)
-        engine.add(with_withdrawals(in_order(figures, settings)), table.source)
+        engine.add(in_order(figures, settings), table.source)
         newest = {figure.series: figure for figure in figures if figure.value is not None}.values()
         weeks += [_week_out(settings, one) if tables.signals is None else calendar.parse(one.week) for one in newest]
     if tables.signals is not None:

@@ -186,6 +186,8 @@ def _settle_week(event: Signal | Official, calendar: Calendar, arrival: float) -
         raise BadValue(f"`week` starts more than a day ahead of arrival: {event.week}")
     if isinstance(event, Official) and event.issued is not None and event.issued < calendar.start(week):
         raise BadValue(f"`issued` is before its week began: {format_time(event.issued)} for {event.week}")
+    if isinstance(event, Official) and event.missing and event.value is not None:
+        raise BadValue("bad official: with `missing`, its `value` must be null")
     event.week = calendar.label(week)
 
 

@@ -88,7 +88,7 @@ class Signal(_Event, tag="signal"):
 
 
 class Official(_Event, tag="official"):
-    """An official figure. A later `issued` revises it, the same `issued` corrects it, a null value withdraws it."""
+    """An official figure. A later `issued` revises it, the same `issued` corrects it, a null value erases it."""
 
     target: Name
     region: Name
@@ -98,6 +98,10 @@ class Official(_Event, tag="official"):
     calendar: Calendar | None = None
     """The calendar that `week` counts in. A deployment with the other one rejects the figure."""
     stratum: Stratum | None = None
+    missing: bool = False
+    """With a null value: this issue says that the week has no figure. Earlier issues stay, as what was known then."""
+    unfinished: bool = False
+    """It was counted part-way through a week. It is kept and watched for outbreaks, and no model uses it."""
 
     @property
     def series(self) -> Series:

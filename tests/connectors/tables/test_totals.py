@@ -1,7 +1,7 @@
 """Line lists and reporting triangles."""
 
 from collections import Counter
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -28,7 +28,10 @@ def reading(text, **options):
 
 def issues(text, **options):
     [series] = reading(text, **options).series
-    return [(ISO.label(week)[5:], format_time(issued)[5:10], value) for week, issued, value in series.figures]
+    return [
+        (ISO.label(week)[5:], format_time(issued)[5:10], value)
+        for week, issued, value in series.figures + series.unfinished
+    ]
 
 
 def test_a_line_list_gives_what_was_known_at_the_end_of_each_week():
@@ -38,12 +41,46 @@ def test_a_line_list_gives_what_was_known_at_the_end_of_each_week():
 
 
 def test_a_line_list_is_split_only_by_known_places_and_on_request(read):
-    by_place = read(PEOPLE, cases=True, country="IE")
+    people = PEOPLE.replace("2024-01-23", "2024-01-28")
+    by_place = read(people, cases=True, country="IE")
     assert [by_place[f"{region} 2024-W03"] for region in ("IE", "IE-CO", "IE-D")] == [2, 2, 0]
-    by_sex = read(PEOPLE, cases=True, region="IE", map={"stratum": "sex"})
+    by_sex = read(people, cases=True, region="IE", map={"stratum": "sex"})
     assert [by_sex[f"{series} 2024-W03"] for series in ("IE", "IE F", "IE M")] == [2, 1, 1]
-    assert read(PEOPLE, cases=True, region="IE", where={"county": "Dublin"})["IE 2024-W03"] == 0
-    assert read("onset,country\n2024-01-01,Ireland\n2024-01-02,Spain\n", cases=True, region="IE") == {"IE 2024-W01": 1}
+    assert read(people, cases=True, region="IE", where={"county": "Dublin"})["IE 2024-W03"] == 0
+    cases = "onset,country\n2024-01-01,Ireland\n2024-01-02,Spain\n2024-01-07,Spain\n"
+    assert read(cases, cases=True, region="IE") == {"IE 2024-W01": 1}
+
+
+def cases_until(last_day, weekdays=range(7), columns=("onset",)):
+    days = [day for day in (date(2024, 1, number) for number in range(1, last_day + 1)) if day.weekday() in weekdays]
+    return ",".join(columns) + "\n" + "".join(",".join([str(day)] * len(columns)) + "\n" for day in days)
+
+
+@pytest.mark.parametrize(
+    "text, made, whole, unfinished",
+    [
+        (cases_until(24), None, [7, 7, 7], [3]),
+        (cases_until(24, columns=("onset", "reported")), None, [7, 7, 7], [3]),
+        (cases_until(24), "2024-01-25", [7, 7, 7], [3]),
+        (cases_until(24), "2024-01-29", [7, 7, 7, 3], []),
+        (cases_until(28), None, [7, 7, 7, 7], []),
+        (cases_until(26, range(5)), None, [5, 5, 5, 5], []),
+        (cases_until(25, range(5)), None, [5, 5, 5], [4]),
+        (cases_until(28, [6]), None, [1, 1, 1], [1]),
+        ("week\n2024-W01\n2024-W02\n2024-W02\n", None, [1], [2]),
+    ],
+)
+def test_a_week_in_which_a_line_list_stops_is_unfinished(text, made, whole, unfinished):
+    made = made and datetime.fromisoformat(made).replace(tzinfo=UTC).timestamp()
+    read = official_in(parse_table(text, "table"), ISO, TableOptions(cases=True), made=made)
+    [series] = read.series
+    assert [one.value for one in series.figures] == whole and [one.value for one in series.unfinished] == unfinished
+    assert any("unfinished" in note for note in read.plan.notes) == bool(unfinished)
+
+
+def test_late_reports_of_an_unfinished_week_are_unfinished_too():
+    [series] = reading("date,d0,d2\n2024-01-06,1,1\n2024-01-07,1,1\n2024-01-08,1,0\n", increments=True).series
+    assert [one.value for one in series.figures] == [2] and [one.value for one in series.unfinished] == [4, 1]
 
 
 @pytest.mark.parametrize(
@@ -84,10 +121,11 @@ def test_no_issue_counts_a_case_before_its_report(cases):
     start = date(2024, 1, 2)
     days = [(start + timedelta(onset), start + timedelta(onset + delay)) for onset, delay in cases]
     [series] = reading("onset,report\n" + "".join(f"{a},{b}\n" for a, b in days), cases=True).series
-    for week, issued, value in series.figures:
+    every = series.figures + series.unfinished
+    for week, issued, value in every:
         assert value == sum(ISO.week_of_day(a) == week and str(b) <= format_time(issued)[:10] for a, b in days)
     counts = Counter(ISO.week_of_day(onset) for onset, _ in days)
-    assert {week: value for week, _, value in series.figures} == {
+    assert {week: value for week, _, value in every} == {
         week: counts[week] for week in range(min(counts), max(counts) + 1)
     }
 

@@ -3,7 +3,7 @@
 from weekcast.connectors.importing.detect import import_file, import_files, looks_whole
 from weekcast.connectors.importing.options import ImportOptions
 from weekcast.connectors.importing.table_events import table_events
-from weekcast.connectors.importing.timeline import as_of, in_order, with_withdrawals
+from weekcast.connectors.importing.timeline import as_of, in_order
 
 __all__ = [
     "ImportOptions",
@@ -13,5 +13,4 @@ __all__ = [
     "in_order",
     "looks_whole",
     "table_events",
-    "with_withdrawals",
 ]

@@ -14,6 +14,9 @@ from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 
+_NONE = (None, False)
+"""The value of a week that has no issue, and whether that is unfinished."""
+
 
 class Change(Struct, array_like=True, frozen=True):
     """A new or revised row, with what it takes to undo it."""
@@ -22,25 +25,37 @@ class Change(Struct, array_like=True, frozen=True):
     region: str
     week: str
     value: float | None
-    """None withdraws all issues of the week."""
+    """None says that the week has no figure."""
     issued: float | None
     was: float | None
     """The figure that it revises. None for a new row."""
-    held: tuple[tuple[float, float], ...]
+    held: tuple[tuple[float, float | None], ...]
     """The time and value of each issue that the week had before the import."""
     stratum: str | None = None
+    unfinished: bool = False
+    was_unfinished: bool = False
 
     @property
     def series(self) -> Series:
         return Series(self.target, normal_region(self.region), self.stratum or "")
 
     def event(self) -> Official:
-        return Official(self.target, self.region, self.week, self.value, self.issued, stratum=self.stratum)
+        return self.issue(self.value, self.issued, self.unfinished)
+
+    def issue(self, value: float | None, issued: float | None, unfinished: bool) -> Official:
+        """Any issue of the same week."""
+        return Official(
+            self.target, self.region, self.week, value, issued, None, self.stratum, value is None, unfinished
+        )
+
+    def erasure(self, issued: float | None) -> Official:
+        """The event that erases one issue of the same week, or all of them."""
+        return Official(self.target, self.region, self.week, None, issued, stratum=self.stratum)
 
 
 @dataclass
 class SeriesChanges:
-    """One series' newest figures by week, in the deployment and in the file, and the rows that differ."""
+    """One series' newest whole figures by week, in the deployment and in the file, and the rows that differ."""
 
     series: Series
     held: dict[int, float]
@@ -81,13 +96,16 @@ def compare(
     found = []
     for series in sorted(rows.keys() | _left_out(rows, book)):
         issues = issues_by_week(book, series)
-        found.append(result := SeriesChanges(series, {week: its[-1].value for week, its in issues.items()}))
+        whole = {week: one.value for week, its in issues.items() for one in its if not one.unfinished}
+        found.append(
+            result := SeriesChanges(series, {week: value for week, value in whole.items() if value is not None})
+        )
         dates = [row.issued or issued or inf for its_rows in rows[series].values() for row in its_rows]
         newest = max((one.issued for its in issues.values() for one in its if one.dated), default=-inf)
         result.is_earlier_issue = max(dates, default=inf) < newest - 1  # See `Calendar.dated_issue`.
         for week, its_rows in sorted(rows[series].items()):
             _compare_week(result, week, its_rows, issues.get(week, []), calendar, issued)
-    return [one for one in found if one.held or one.given]
+    return [one for one in found if one.held or one.given or one.changes or one.unchanged]
 
 
 def issues_by_week(book: FigureBook, series: Series) -> dict[int, list[IssuedFigure]]:
@@ -114,28 +132,40 @@ def _compare_week(
     calendar: Calendar,
     issued: float | None,
 ) -> None:
-    values = {figure.issued: figure.value for figure in held}
-    before = tuple(values.items())
+    states = {figure.issued: (figure.value, figure.unfinished) for figure in held}
+    before = tuple((figure.issued, figure.value) for figure in held)
     # An undated figure's time of issue is a guess, which must not make it outrank a file that comes after it.
-    is_outranked = issued is not None and bool(held) and not held[-1].dated and held[-1].issued > issued
+    guessed = held[-1].issued if held and not held[-1].dated else -inf
+    is_outranked = issued is not None and guessed > issued
     rows = sorted(rows, key=lambda row: inf if row.issued is None else row.issued)
-    if (last := rows[-1]).value is None:
-        result.missing.add(week)
-        if held and (not held[-1].dated or held[-1].issued <= (last.issued or issued or inf) + 1):
-            was: float | None = held[-1].value
-            result.changes.append(Change(last.target, last.region, last.week, None, None, was, before, last.stratum))
-        return
     for row in rows:
-        if row.value is None:
-            continue
         date = row.issued if row.issued is not None or is_outranked else issued
+        if row.missing and row is rows[-1] and date is not None and guessed > date:
+            date = None
         time = inf if date is None else calendar.dated_issue(date)
-        was = values.get(max((earlier for earlier in values if earlier <= time), default=inf))
-        result.given[week] = row.value
-        if was == row.value:
-            result.unchanged += 1
+        was, was_unfinished = states.get(max((earlier for earlier in states if earlier <= time), default=inf), _NONE)
+        if (was, was_unfinished) == (row.value, row.unfinished):
+            result.unchanged += not row.missing
             continue
-        result.changes.append(Change(row.target, row.region, row.week, row.value, date, was, before, row.stratum))
+        result.changes.append(
+            Change(
+                row.target,
+                row.region,
+                row.week,
+                row.value,
+                date,
+                was,
+                before,
+                row.stratum,
+                row.unfinished,
+                was_unfinished,
+            )
+        )
         result.undated += is_outranked and date is None
-        result.outdated += any(later > time for later in values)
-        values[time] = row.value
+        result.outdated += any(later > time for later in states)
+        states[time] = row.value, row.unfinished
+    for row in [row for row in rows if not row.unfinished][-1:]:
+        if row.value is None:
+            result.missing.add(week)
+        else:
+            result.given[week] = row.value

@@ -23,7 +23,7 @@ _MOST_WITHDRAWN = 8
 def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
     """Each in words. Only what the file would change is doubted, so what was accepted once is not raised again."""
     calendar, name = settings.calendar, series_name(found.series)
-    changed = {calendar.parse(change.week) for change in found.changes if change.value is not None}
+    changed = {calendar.parse(change.week) for change in found.changes if not change.unfinished} & found.given.keys()
     redefined = [calendar.parse(label) for label in settings.target(*found.series).definition_changes]
     if changed and (_are_sums_of_held(found) or _look_like_totals({week: found.given[week] for week in changed})):
         yield f"{name}: the figures look like cumulative counts; weekcast needs each week's own"
@@ -35,7 +35,7 @@ def doubts(found: SeriesChanges, settings: Settings) -> Iterator[str]:
             f"{name}: a jump in scale: from {old:g} in {calendar.label(first)} to {new:g} in {calendar.label(second)}, "
             "far beyond any earlier step"
         )
-    if (withdrawn := len(found.changes) - sum(one.value is not None for one in found.changes)) > _MOST_WITHDRAWN:
+    if (withdrawn := len(found.missing & found.held.keys())) > _MOST_WITHDRAWN:
         yield f"{name}: the file says that {withdrawn} weeks that have a figure have none"
     if found.is_whole and max(found.given.keys() | found.missing) < max(found.held) and not found.is_earlier_issue:
         yield (

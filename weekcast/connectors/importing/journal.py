@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from typing import Literal
 
 import msgspec
@@ -87,23 +87,17 @@ def traces(
             yield change, figure, issues
 
 
-def withdrawals(entry: JournalEntry, book: FigureBook, calendar: Calendar) -> list[Change]:
-    """The import's withdrawals whose weeks are without a figure."""
-    by_week = cache(lambda series: issues_by_week(book, series))
-    return [one for one in entry.changes if one.value is None and calendar.parse(one.week) not in by_week(one.series)]
-
-
 def undoing(entry: JournalEntry, book: FigureBook, calendar: Calendar) -> list[Official]:
     """Events after which each week has the issues that it would have had without the import."""
-    rebuilt, withdrawn = [], []
+    rebuilt, replaced = [], []
     for change, figure, issues in traces(entry, book, calendar):
-        event = partial(Official, change.target, change.region, change.week, stratum=change.stratum)
-        if calendar.dated_issue(figure.issued) == figure.issued:
-            withdrawn.append(event(dict(change.held).get(figure.issued), figure.issued))
-        else:  # No event can name a time of issue on a week's boundary, where an undated first figure lies.
-            rebuilt.append(event(None))
-            rebuilt += [event(one.value, one.issued if one.dated else None) for one in issues if one != figure]
-    for change in withdrawals(entry, book, calendar):
-        event = partial(Official, change.target, change.region, change.week, stratum=change.stratum)
-        rebuilt += [event(value, time if calendar.dated_issue(time) == time else None) for time, value in change.held]
-    return rebuilt + withdrawn
+        if calendar.dated_issue(figure.issued) != figure.issued:
+            # No event can name a time of issue on a week's boundary, where an undated first figure lies.
+            others = [one for one in issues if one != figure]
+            rebuilt.append(change.erasure(None))
+            rebuilt += [change.issue(one.value, one.issued if one.dated else None, one.unfinished) for one in others]
+        elif figure.issued in (held := dict(change.held)):
+            replaced.append(change.issue(held[figure.issued], figure.issued, change.was_unfinished))
+        else:
+            replaced.append(change.erasure(figure.issued))
+    return rebuilt + replaced

@@ -21,8 +21,9 @@ class ImportOptions(TableOptions, frozen=True):
     """For a table, what the options leave unsaid."""
     may_be_mmwr: bool = False
     """Nobody chose the calendar, so a table whose dates show MMWR weeks raises `OtherCalendar`."""
-    withdraws: bool = False
-    """Give a null figure for each week that a table calls missing, and not only where it had a figure before."""
+    is_compared: bool = False
+    """The figures will be compared with a deployment's. So `issued` is left for those that differ, and every week
+    that a table calls missing gets a null, and not only one that had a figure earlier in the table."""
     on_plan: Callable[[TablePlan], None] | None = None
     """Is told how each table was read."""
 

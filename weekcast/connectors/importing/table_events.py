@@ -31,7 +31,7 @@ def table_events(table: Table, options: ImportOptions) -> list[Event]:
     if _is_official(table, options, from_trends):
         if not options.target and not _names(table, options, "target"):
             options = structs.replace(options, target=options.rule.target)
-        official = official_in(table, options.calendar, options, may_be_mmwr=options.may_be_mmwr)
+        official = official_in(table, options.calendar, options, may_be_mmwr=options.may_be_mmwr, made=options.issued)
         plan, label = official.plan, cache(options.calendar.label)
         for series in official.series:
             events += official_events(series, table.source, options, label)
@@ -79,12 +79,15 @@ def official_events(
         flag = "--target, such as --target flu" if target is None else "--region, such as --region IT"
         raise WeekcastError(f"{source}: the table does not say what its figures are of: give {flag}")
     had_figure = {week for week, _, value in series.withdrawn if not isnan(value)}
-    withdrawn = [figure for figure in series.withdrawn if options.withdraws or figure.week in had_figure]
-    tie = calendar if series.tied else None
-    for week, issued, value in series.figures + withdrawn:
-        if issued is None and (issued := options.issued) is not None and issued < calendar.start(week):
-            raise WeekcastError(f"{source}: --issued {format_time(issued)[:10]} is before {label(week)} began")
-        yield Official(target, region, label(week), None if isnan(value) else value, issued, tie, series.stratum)
+    withdrawn = [figure for figure in series.withdrawn if options.is_compared or figure.week in had_figure]
+    tie, given = calendar if series.tied else None, None if options.is_compared else options.issued
+    for figures, unfinished in ((withdrawn + series.figures, False), (series.unfinished, True)):
+        for week, issued, value in figures:
+            if issued is None and (issued := given) is not None and issued < calendar.start(week):
+                raise WeekcastError(f"{source}: --issued {format_time(issued)[:10]} is before {label(week)} began")
+            missing = isnan(value)
+            stated = None if missing else value
+            yield Official(target, region, label(week), stated, issued, tie, series.stratum, missing, unfinished)
 
 
 def _signal_events(part: SignalTable, options: ImportOptions) -> Iterator[Signal]:

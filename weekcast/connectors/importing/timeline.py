@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from math import inf, nextafter
 
-from msgspec import structs
-
 from weekcast.engine.event_weeks import PERIOD_SECONDS
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event, News, Official, Pageview, Signal, Tick
@@ -25,19 +23,6 @@ def as_of(events: Iterable[Event], until: float, settings: Settings) -> list[Eve
     if not known:
         raise WeekcastError(f"nothing in the files was known by {format_time(until)}")
     return [*known, Tick(until)]
-
-
-def with_withdrawals(events: list[Event]) -> list[Event]:
-    """A dated null withdraws only its own issue, so an undated one follows it and takes the earlier issues too."""
-    nulls = {at for at, event in enumerate(events) if type(event) is Official and event.value is None}
-    if not nulls:
-        return events
-    found: list[Event] = []
-    for at, event in enumerate(events):
-        found.append(event)
-        if at in nulls and isinstance(event, Official) and event.issued is not None:
-            found.append(structs.replace(event, issued=None))
-    return found
 
 
 def _known_at(settings: Settings) -> Callable[[Event], float]:

@@ -27,7 +27,7 @@ def with_issues(values: Values, calendar: Calendar, options: TableOptions) -> Va
         return _with_reports(values, calendar)
     if not chosen.roles.get("issued"):
         return values
-    issued = _times(table, chosen.roles["issued"][0], calendar)
+    issued = issue_times(table, chosen.roles["issued"][0], calendar)
     is_early = (issued != UNDATED) & (issued < weeks * WEEK_SECONDS - calendar.shift_seconds)
     for row in [] if options.cases else np.flatnonzero(is_early & ~np.isnan(values.amounts[:, 0]))[:1].tolist():
         raise table.error(row, f"issued on {format_time(issued[row])[:10]}, before {calendar.label(weeks[row])} began")
@@ -47,7 +47,7 @@ def _with_reports(values: Values, calendar: Calendar) -> Values:
     if sorted_runs(moments, chosen.keys.codes)[1].all():
         return values
     dated = replace(values, chosen=replace(chosen, roles=chosen.roles | {"issued": [column]}))
-    issued = _times(chosen.table, column, calendar)
+    issued = issue_times(chosen.table, column, calendar)
     is_after = issued >= last_days(chosen.weeks.weeks, calendar) * DAY_SECONDS
     if stage(chosen.table.header[column], "report") is None and not is_after.all():
         return values
@@ -64,7 +64,7 @@ def _with_reports(values: Values, calendar: Calendar) -> Values:
     return with_issues(dated, calendar, TableOptions())
 
 
-def _times(table: Table, column: int, calendar: Calendar) -> NDArray[np.float64]:
+def issue_times(table: Table, column: int, calendar: Calendar) -> NDArray[np.float64]:
     """An issue that is named by its week was known by that week's last day."""
     if form_of(table.sample(column), trusted=True) in ("label", "season"):
         weeks = read_numbered(table, column, None, may_be_months=False)

@@ -13,11 +13,13 @@ from msgspec import structs
 from weekcast.connectors.tables import roles, totals
 from weekcast.connectors.tables.absent import with_zeros
 from weekcast.connectors.tables.across import delay_of
+from weekcast.connectors.tables.coded import Mask
 from weekcast.connectors.tables.formats import open_table
 from weekcast.connectors.tables.issue_dates import with_issues
 from weekcast.connectors.tables.keys import Key
 from weekcast.connectors.tables.plan import plan_of
 from weekcast.connectors.tables.publishers import official_publisher
+from weekcast.connectors.tables.running_week import running_week
 from weekcast.connectors.tables.selection import KeptRows, given_by, select
 from weekcast.connectors.tables.series import Figure, OfficialSeries, TableReading
 from weekcast.connectors.tables.table import Table, listed
@@ -59,12 +61,18 @@ def read_official_series(
 
 
 def official_in(
-    table: Table, calendar: Calendar, options: TableOptions = _PLAIN, *, may_be_mmwr: bool = False, renames: bool = True
+    table: Table,
+    calendar: Calendar,
+    options: TableOptions = _PLAIN,
+    *,
+    may_be_mmwr: bool = False,
+    renames: bool = True,
+    made: float | None = None,
 ) -> TableReading[OfficialSeries]:
     """The series that `options` ask for, by target, region and stratum. One may have only `withdrawn` weeks.
 
     `may_be_mmwr` is for when nobody chose the calendar: dates that show MMWR weeks then raise `OtherCalendar`.
-    Without `renames`, a table's only target keeps its own name.
+    Without `renames`, a table's only target keeps its own name. `made` is when the file was made, if known.
     """
     given, publisher = given_by(options), None if options.cases else official_publisher(table)
     if publisher:
@@ -90,8 +98,11 @@ def official_in(
         holds, (issues, notes) = "official figures", with_zeros(_issues(values), values, calendar, options)
         for note in notes:
             values = values.noting(note)
+    is_unfinished = np.zeros(len(issues.weeks), bool)
+    if (options.cases or options.increments) and (running := running_week(values, issues, calendar, options, made)):
+        is_unfinished, values = running.holds, values.noting(running.note)
     chosen = values.chosen
-    series = _series(issues, chosen.weeks.tied or publisher is not None)
+    series = _series(issues, is_unfinished, chosen.weeks.tied or publisher is not None)
     known = issues.only(~np.isnan(issues.amounts))
     if not len(known.weeks):
         raise WeekcastError(f"{table.source}: every value is missing")
@@ -125,16 +136,27 @@ def _issues(values: Values) -> Issues:
     return Issues(chosen.keys, chosen.weeks.weeks, values.issued, amounts).only(~is_silent)
 
 
-def _series(issues: Issues, tied: bool) -> list[OfficialSeries]:
+def _series(issues: Issues, is_unfinished: Mask, tied: bool) -> list[OfficialSeries]:
     """From issues in order of series, week and time."""
     starts_week = sorted_runs(issues.weeks, issues.keys.codes)[1]
-    is_newest, is_missing = np.roll(starts_week, -1), np.isnan(issues.amounts)
-    is_withdrawn = is_missing[is_newest][np.cumsum(starts_week) - 1]
-    standing = _figures(issues.only(~is_withdrawn & ~is_missing))
-    withdrawn = _figures(issues.only(is_withdrawn & (is_newest | ~is_missing)))
+    rows, is_missing = np.arange(len(starts_week)), np.isnan(issues.amounts)
+    last_missing = np.maximum.reduceat(np.where(is_missing, rows, -1), np.flatnonzero(starts_week))
+    is_withdrawn = rows <= last_missing[np.cumsum(starts_week) - 1]
+    standing, withdrawn, unfinished = (
+        _figures(issues.only(kept))
+        for kept in (~is_withdrawn & ~is_unfinished, is_withdrawn & ~is_unfinished, is_unfinished & ~is_missing)
+    )
     keys = sorted(issues.keys.values, key=lambda k: (k.target or "", k.region or "", stratum_order(k.stratum or "")))
     return [
-        OfficialSeries(key.target, key.region, standing.get(key, []), tied, key.stratum, withdrawn.get(key, []))
+        OfficialSeries(
+            key.target,
+            key.region,
+            standing.get(key, []),
+            tied,
+            key.stratum,
+            withdrawn.get(key, []),
+            unfinished.get(key, []),
+        )
         for key in keys
     ]
 

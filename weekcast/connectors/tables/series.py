@@ -25,13 +25,20 @@ class OfficialSeries:
     target: str | None
     region: str | None
     figures: list[Figure]
-    """By week, then by issue. Missing values are left out, and so are the weeks in `withdrawn`."""
+    """By week, then by issue. Missing values are left out, and so is what is `withdrawn` or `unfinished`."""
     tied: bool = False
     """Whether the file says which days its weeks hold."""
     stratum: str | None = None
     """None for the whole population."""
     withdrawn: list[Figure] = field(default_factory=list)
-    """Every issue of the weeks whose newest issue says that there is no figure. That issue's value is NaN."""
+    """The issues that say that a week has no figure, whose value is NaN, and that week's issues before them."""
+    unfinished: list[Figure] = field(default_factory=list)
+    """Counts as they stood part-way through the last week of a line list or a daily triangle."""
+
+    @property
+    def issues(self) -> list[Figure]:
+        """What a model's history is made from."""
+        return self.withdrawn + self.figures
 
 
 @dataclass(frozen=True)

@@ -89,19 +89,24 @@ def counted(values: Values, calendar: Calendar, options: TableOptions) -> Issues
 def added_up(values: Values, calendar: Calendar) -> Issues:
     """A triangle's totals. A missing cell adds nothing, and is no issue."""
     chosen, days = values.chosen, values.chosen.weeks.days
-    is_daily = days is not None and len(np.unique(days)) > len(np.unique(chosen.weeks.weeks))
+    daily = is_daily(chosen)
     if chosen.roles.get("delay"):
-        values = replace(values, issued=_after_delay(chosen, calendar, days if is_daily else None))
+        values = replace(values, issued=_after_delay(chosen, calendar, days if daily else None))
     values = values.only(~np.isnan(values.amounts[:, 0]))
     for row in np.flatnonzero(values.issued == UNDATED)[:1].tolist():
         raise values.chosen.table.error(row, "an increment needs a delay or a date of issue")
     when = values.chosen.weeks
-    values = without_repeats(values, calendar, when.days if is_daily and when.days is not None else when.weeks, False)
+    values = without_repeats(values, calendar, when.days if daily and when.days is not None else when.weeks, False)
     issues = Issues(values.chosen.keys, values.chosen.weeks.weeks, values.issued, values.amounts[:, 0])
     # Triangles are often filled up with zeros for delays that have not passed yet.
     newest = issues.issued[issues.amounts != 0].max(initial=issues.issued.min())
-    totals = _running(_by_week_of_issue(issues, newest, calendar) if is_daily else issues)
+    totals = _running(_by_week_of_issue(issues, newest, calendar) if daily else issues)
     return totals._replace(amounts=np.where(totals.amounts < 0, np.nan, totals.amounts))
+
+
+def is_daily(chosen: KeptRows) -> bool:
+    days = chosen.weeks.days
+    return days is not None and len(np.unique(days)) > len(np.unique(chosen.weeks.weeks))
 
 
 def _after_delay(chosen: KeptRows, calendar: Calendar, days: NDArray[np.float64] | None) -> NDArray[np.float64]:
@@ -142,12 +147,18 @@ def file_span(chosen: KeptRows, calendar: Calendar) -> NDArray[Any]:
 
 
 def file_weeks(chosen: KeptRows, calendar: Calendar) -> NDArray[Any]:
-    """The weeks that have a row, in order, also among rows that were not asked for, if those can be read."""
-    weeks = chosen.weeks.weeks
-    if len(chosen.whole.rows) > len(weeks):
+    return file_times(chosen, calendar)[0]
+
+
+def file_times(chosen: KeptRows, calendar: Calendar) -> tuple[NDArray[Any], NDArray[np.float64]]:
+    """The weeks and days that have a row, in order, also among readable rows that were not asked for."""
+    read = [chosen.weeks]
+    if len(chosen.whole.rows) > len(chosen.weeks.weeks):
         with suppress(WeekcastError):
-            weeks = np.concatenate([weeks, weeks_in(chosen.whole, chosen.when, calendar, are_days=True).weeks])
-    return np.unique(weeks[~np.isnan(weeks)]).astype(int)
+            read.append(weeks_in(chosen.whole, chosen.when, calendar, are_days=True))
+    weeks = np.concatenate([one.weeks for one in read])
+    days = np.concatenate([np.empty(0) if one.days is None else one.days for one in read])
+    return np.unique(weeks[~np.isnan(weeks)]).astype(int), np.unique(days[~np.isnan(days)])
 
 
 def joined(parts: list[Issues]) -> Issues:

@@ -127,12 +127,12 @@ class SourceTable:
 
 
 def official_table(settings: Settings, figures: FigureBook) -> WatchTable:
-    """The newest value of each figure, without the periods that its target leaves out."""
+    """The newest value of each figure, even if unfinished, without the periods that its target leaves out."""
     table, rows = WatchTable(tallied=False), dict[int, dict[int, float]]()
     for series in figures.series():
         if not matches(settings.alerts.ignore, series.target):
             periods = Periods(settings.calendar, settings.target(*series))
-            for week, value in figures.as_issued(series).known().items():
+            for week, value in (figures.as_issued(series).known() | figures.unfinished(series)).items():
                 if not periods.excluded(week):
                     key = WatchedKey(
                         series.region, with_stratum(series.target, series.stratum), periods.definition(week)

@@ -1,6 +1,7 @@
 """The official figures of the whole deployment."""
 
 from collections import Counter, defaultdict
+from math import isnan, nan
 from typing import NamedTuple
 
 from weekcast.engine.messages import IssuedFigure, Partial
@@ -36,21 +37,30 @@ class FigureBook:
         )
         self._indexed: dict[_Key, set[IssuedFigure]] = {}
         self._by_series: dict[Series, set[tuple[int, IssuedFigure]]] = defaultdict(set)
+        self._irregular: Counter[Series] = Counter()
+        """How many of a series' issues are withdrawals or unfinished. Without any, all of its issues stand."""
         self._cache: dict[Series, tuple[Figures, Figures]] = {}
         self._reaches: dict[Series, Reach] = {}
         self.times: Counter[float] = Counter()
         """By time, how many figures prove that it has passed. Week closing counts them as events."""
 
-    def series(self) -> list[Series]:
-        """In order of target and region, each whole population before its strata."""
-        found = (series for series, figures in self._by_series.items() if figures)
+    def series(self, *, every: bool = False) -> list[Series]:
+        """Those with a figure that stands, or `every` one with any issue.
+
+        They are in order of target and region, each whole population before its strata.
+        """
+        found = [series for series, figures in self._by_series.items() if figures]
+        found = [one for one in found if every or not self._irregular[one] or len(self.as_issued(one).week)]
         return sorted(found, key=lambda series: (series.target, series.region, stratum_order(series.stratum)))
 
     def has_strata(self) -> bool:
         return any(series.stratum and figures for series, figures in self._by_series.items())
 
+    def has_unfinished(self) -> bool:
+        return any(figure.unfinished for series in +self._irregular for _, figure in self._by_series[series])
+
     def issues(self, series: Series, weeks: range | None = None) -> list[tuple[int, IssuedFigure]]:
-        """Weeks and their figures, in order of week and issue."""
+        """Weeks and their figures, in order of week and issue. Withdrawals and unfinished figures are among them."""
         rows = (row for row in self._by_series.get(series, ()) if weeks is None or row[0] in weeks)
         return sorted(rows, key=lambda row: (row[0], row[1].issued))
 
@@ -65,6 +75,9 @@ class FigureBook:
 
     def reach(self, series: Series) -> Reach:
         """The newest week and the newest time of issue of a series that has figures."""
+        if self._irregular[series]:
+            figures = self.as_issued(series)
+            return Reach(int(figures.week.max()), float(figures.issued[-1]))
         if series not in self._reaches:
             rows = self._by_series[series]
             self._reaches[series] = Reach(max(week for week, _ in rows), max(figure.issued for _, figure in rows))
@@ -75,11 +88,19 @@ class FigureBook:
         found: dict[Series, dict[int, float]] = defaultdict(dict)
         for (_, week), figures in self._indexed.items():
             for figure in sorted(figures, key=lambda figure: figure.issued) if week in weeks else ():
-                found[figure.series][week] = figure.value
+                if figure.value is None:
+                    found[figure.series].pop(week, None)
+                elif not figure.unfinished:
+                    found[figure.series][week] = figure.value
         return found
 
+    def unfinished(self, series: Series) -> dict[int, float]:
+        """The weeks whose newest issue was counted part-way through a week, with its value."""
+        newest = dict(self.issues(series)) if self._irregular[series] else {}
+        return {week: one.value for week, one in newest.items() if one.unfinished and one.value is not None}
+
     def as_issued(self, series: Series) -> Figures:
-        """What was known when."""
+        """What was known when, without unfinished figures."""
         return self._figures(series)[0]
 
     def as_corrected(self, series: Series) -> Figures:
@@ -115,9 +136,11 @@ class FigureBook:
             for figure in figures ^ self._indexed.get(key, set()):
                 series = figure.series
                 self._by_series[series] ^= {(week, figure)}
-                # An undated figure shows only that its week is over.
-                time = figure.issued if figure.dated else min(figure.issued, self._calendar.end(week))
-                self.times[time] += 1 if figure in figures else -1
+                # An undated figure shows only that its week is over, or has begun.
+                reached = self._calendar.start(week) if figure.unfinished else self._calendar.end(week)
+                added = 1 if figure in figures else -1
+                self.times[figure.issued if figure.dated else min(figure.issued, reached)] += added
+                self._irregular[series] += added * (figure.value is None or figure.unfinished)
                 changed[series] = min(figure.issued, changed.get(series, figure.issued))
                 self._cache.pop(series, None)
                 # A new figure can only extend a reach. After a withdrawal it is found again when it is asked for.
@@ -131,15 +154,16 @@ class FigureBook:
     def _figures(self, series: Series) -> tuple[Figures, Figures]:
         if series not in self._cache:
             strays = self.strays(series)
-            issues = [(week, figure) for week, figure in self.issues(series) if week not in strays]
+            issues = [(week, one) for week, one in self.issues(series) if week not in strays and not one.unfinished]
+            rows = [(week, one.issued, nan if one.value is None else one.value) for week, one in issues]
             corrected: list[tuple[int, float, float]] = []
             seldom = len(issues) - len({week for week, _ in issues}) < _HABITUAL_REVISIONS
-            for week, figure in issues:
+            for (week, time, value), (_, figure) in zip(rows, issues, strict=True):
                 replaces = False
-                if not figure.dated and corrected and corrected[-1][0] == week:
-                    late = figure.issued > self._calendar.end(week) + _CORRECTION_AFTER_SECONDS
-                    replaces = late or seldom or figure.value < _MISTYPED_SHARE * corrected[-1][2]
-                corrected.append((week, corrected.pop()[1] if replaces else figure.issued, figure.value))
-            issued = Figures.of([(week, figure.issued, figure.value) for week, figure in issues])
+                if not figure.dated and corrected and corrected[-1][0] == week and not isnan(value + corrected[-1][2]):
+                    late = time > self._calendar.end(week) + _CORRECTION_AFTER_SECONDS
+                    replaces = late or seldom or value < _MISTYPED_SHARE * corrected[-1][2]
+                corrected.append((week, corrected.pop()[1] if replaces else time, value))
+            issued = Figures.of(rows)
             self._cache[series] = (issued, issued if len(corrected) == len(issues) else Figures.of(corrected))
         return self._cache[series]

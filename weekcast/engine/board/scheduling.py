@@ -16,7 +16,7 @@ from weekcast.engine.board.model_inputs import ModelInputs, SoFar, inputs_digest
 from weekcast.engine.board.revisions import SentRevisions, as_nowcast
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Estimate, History
-from weekcast.models.families import FamilyKey, as_known, family_of
+from weekcast.models.families import FamilyKey, as_known, family_of, rounds_as_known
 from weekcast.models.intensity import Intensity
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Nowcast
@@ -205,9 +205,9 @@ class Nowcasts:
         firsts = [int(min(_EVER if one.closed is None else one.closed + 1, again_from)) for one in states.values()]
         calendar, fresh = self._settings.calendar, [dict[int, Nowcast]() for _ in states]
         intensities = list(map(self.intensity, states))
-        issued = min((history.figures.issued[0] for history in histories if len(history.figures.issued)), default=None)
+        issued = min((time for one in histories for time in one.figures.standing_at(-inf).issued[:1]), default=None)
         weeks = range(0) if issued is None else range(max(min(firsts), calendar.week_of(issued - 1)), closed + 1)
-        rounds = self.models.of(histories[0].target).rounds(histories, weeks) if weeks else ()
+        rounds = rounds_as_known(self.models.of(histories[0].target), histories, weeks) if weeks else ()
         for week, found in zip(weeks, rounds, strict=True):
             as_of = calendar.end(week), format_time(calendar.end(week))
             for history, intensity, first, own, estimates in zip(

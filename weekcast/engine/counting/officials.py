@@ -18,6 +18,12 @@ class _Issue(Struct, array_like=True, gc=False):
     value: float | None
     arrival: float
     dated: bool
+    missing: bool = False
+    unfinished: bool = False
+
+    @property
+    def is_erased(self) -> bool:
+        return self.value is None and not self.missing
 
 
 _Week = dict[Series, dict[float, _Issue]]
@@ -45,15 +51,16 @@ class OfficialFigures:
         self._series.add(series)
         week = calendar.parse(figure.week)
         issues = self._weeks.setdefault(week, {}).setdefault(series, {})
+        issue = _Issue(figure.value, arrival, figure.issued is not None, figure.missing, figure.unfinished)
         if figure.issued is not None:
             issued = calendar.dated_issue(figure.issued)
             if issued not in issues or issues[issued].arrival <= arrival:
-                issues[issued] = _Issue(figure.value, arrival, dated=True)
-        elif figure.value is None:
+                issues[issued] = issue
+        elif issue.is_erased:
             issues.clear()
         else:
             usual_issue = self._settings.target(*series).issue_time(calendar, week)
-            _add_undated(issues, figure.value, arrival, usual_issue)
+            _add_undated(issues, issue, usual_issue)
         self._weeks.touch(week)
         self._unsent.add(week)
 
@@ -86,10 +93,10 @@ class OfficialFigures:
         weeks, self._unsent = self._unsent, set()
         return {
             week: [
-                IssuedFigure(series.target, series.region, issued, issue.value, issue.dated, series.stratum)
+                IssuedFigure(*series[:2], issued, issue.value, issue.dated, series.stratum, issue.unfinished)
                 for series, issues in self._weeks[week].items()
                 for issued, issue in issues.items()
-                if issue.value is not None
+                if not issue.is_erased
             ]
             for week in weeks
         }
@@ -98,11 +105,12 @@ class OfficialFigures:
         return self._weeks.changes()
 
 
-def _add_undated(issues: dict[float, _Issue], value: float, arrival: float, usual_issue: float) -> None:
-    if arrival in issues and not issues[arrival].dated:
-        del issues[arrival]  # Two values that arrive together are one issue, corrected.
-    known = [issued for issued, issue in issues.items() if issue.value is not None]
-    if not known:
-        issues[min(arrival, usual_issue)] = _Issue(value, arrival, dated=False)
-    elif issues[max(known)].value != value:
-        issues[arrival] = _Issue(value, arrival, dated=False)
+def _add_undated(issues: dict[float, _Issue], new: _Issue, usual_issue: float) -> None:
+    if new.arrival in issues and not issues[new.arrival].dated:
+        del issues[new.arrival]  # Two values that arrive together are one issue, corrected.
+    newest = max((issued for issued, issue in issues.items() if not issue.is_erased), default=None)
+    if newest is None:
+        if not new.missing:
+            issues[min(new.arrival, usual_issue)] = new
+    elif (issues[newest].value, issues[newest].unfinished) != (new.value, new.unfinished):
+        issues[new.arrival] = new

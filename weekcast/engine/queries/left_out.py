@@ -18,6 +18,7 @@ def figures_left_out(board: Board, chosen: Sequence[Series], as_of: float) -> li
     found: dict[int, list[tuple[int, IssuedFigure]]] = defaultdict(list)
     for series in chosen:
         issues = [(week, figure) for week, figure in board.figures.issues(series) if calendar.start(week) < as_of]
+        issues = [(week, figure) for week, figure in issues if figure.value is not None and not figure.unfinished]
         known = {week: figure for week, figure in issues if figure.issued <= as_of}
         first_issues = dict(reversed(issues))
         for week, newest in dict(issues).items():
@@ -32,11 +33,11 @@ def figures_left_out(board: Board, chosen: Sequence[Series], as_of: float) -> li
 
 def _sentence(board: Board, reason: int, figures: list[tuple[int, IssuedFigure]]) -> str:
     calendar = board.settings.calendar
-    week, figure = max(figures, key=lambda row: (row[0], row[1].value))
+    week, figure = max(figures, key=lambda row: (row[0], row[1].value or 0))
     first, last = calendar.label(min(week for week, _ in figures)), calendar.label(week)
     which = f"{counted(len(figures), 'revision' if reason == _REVISED else 'figure')} of "
     which += last if first == last else f"{first} to {last}"
-    which += f", such as {amount(figure.value)} for {series_name(figure.series)} in {last}"
+    which += f", such as {amount(figure.value or 0)} for {series_name(figure.series)} in {last}"
     if reason == _RUNNING:
         return f"{which}: that week had not ended."
     if reason != _UNDATED:

@@ -45,9 +45,9 @@ class Selection:
     weeks: range = range(-(10**6), 10**6)
     issued_by: float = inf
 
-    def series(self, board: Board) -> list[Series]:
-        """Names match in any letter case, unless some match exactly."""
-        found = [series for series in board.figures.series() if self.has_stratum(series.stratum)]
+    def series(self, board: Board, *, every: bool = False) -> list[Series]:
+        """Names match in any letter case, unless some match exactly. For `every`, see `FigureBook.series`."""
+        found = [series for series in board.figures.series(every=every) if self.has_stratum(series.stratum)]
         for at, name in enumerate((self.target, self.region and normal_region(self.region))):
             if name is not None:
                 exact = [series for series in found if series[at] == name]
@@ -114,13 +114,16 @@ def _track(board: Board, selection: Selection) -> Listing:
 
 
 def _official(board: Board, selection: Selection) -> Listing:
+    """Only a deployment that has unfinished figures has a column for that."""
+    columns = ("target", "region", "stratum", "week", "value", "issued", "unfinished")
+    width, label = len(columns) - (not board.figures.has_unfinished()), board.settings.calendar.label
     rows = (
-        (*series, board.settings.calendar.label(week), figure.value, format_time(figure.issued))
-        for series in selection.series(board)
+        (*series, label(week), figure.value, format_time(figure.issued), str(figure.unfinished).lower())[:width]
+        for series in selection.series(board, every=True)
         for week, figure in board.figures.issues(series, selection.weeks)
         if figure.issued <= selection.issued_by
     )
-    return _listing(("target", "region", "stratum", "week", "value", "issued"), rows, board.figures.has_strata())
+    return _listing(columns[:width], rows, board.figures.has_strata())
 
 
 def _alerts(board: Board, selection: Selection) -> Listing:

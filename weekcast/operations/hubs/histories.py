@@ -133,12 +133,15 @@ def _by_round(family: list[History], schedule: Schedule, rounds: list[Round], fe
 
 def _moved(series: list[Figures], schedule: Schedule) -> list[Figures]:
     """One target's figures, each issued within the week of its first round. Those that were so keep their time."""
-    weeks, issued = (np.concatenate([getattr(figures, name) for figures in series]) for name in ("week", "issued"))
-    ends = (schedule.first_rounds(weeks, issued) + 1.0) * WEEK_SECONDS - schedule.calendar.shift_seconds
+    tables = [np.array(figures.rows()).reshape(-1, 3) for figures in series]
+    weeks, issued, _ = np.vstack(tables).T
+    ends = (
+        schedule.first_rounds(weeks.astype(np.int64), issued) + 1.0
+    ) * WEEK_SECONDS - schedule.calendar.shift_seconds
     times = np.where((issued > ends - WEEK_SECONDS) & (issued <= ends), issued, ends)
     found = []
-    for figures, own in zip(series, np.split(times, np.cumsum([len(one.week) for one in series])), strict=False):
+    for table, own in zip(tables, np.split(times, np.cumsum(list(map(len, tables)))), strict=False):
         # Of a week's issues that fall together, the last stands.
-        last = dict(zip(zip(figures.week.tolist(), own.tolist(), strict=True), figures.value.tolist(), strict=True))
+        last = dict(zip(zip(table[:, 0].tolist(), own.tolist(), strict=True), table[:, 2].tolist(), strict=True))
         found.append(Figures.of([(*key, value) for key, value in last.items()]))
     return found

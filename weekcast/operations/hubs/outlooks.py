@@ -1,12 +1,12 @@
 """What the models say in each of a hub's rounds."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from weekcast.models.contract import Estimate, History
-from weekcast.models.families import FamilyKey, family_of, jointly
+from weekcast.models.contract import Estimate, Forecaster, History
+from weekcast.models.families import FamilyKey, family_of, jointly, standing_at
 from weekcast.models.registry import make_forecaster
 from weekcast.models.replay.forecaster import Replay
 from weekcast.schemas.outputs import PROBABILITIES
@@ -31,7 +31,7 @@ class Outlook:
 
     def move_to(self, closed: int) -> None:
         self._closed, self._peaks, self.estimates = closed, {}, {}
-        for model, family in self._models:
+        for model, family in self._as_they_stood():
             (made,) = jointly(model).rounds(family, [closed], horizons=True)
             for history, estimates in zip(family, made, strict=True):
                 if estimates:
@@ -41,7 +41,7 @@ class Outlook:
         """None if the series' model cannot draw the rest of a season."""
         if season not in self._peaks:
             found = self._peaks[season] = {}
-            for model, family in self._models:
+            for model, family in self._as_they_stood():
                 if isinstance(model, Replay):
                     weeks, heights = model.peak_draws(family, self._closed, season[0], season[-1])
                     quantiles = np.quantile(heights, PROBABILITIES, axis=1).T.tolist()
@@ -49,3 +49,7 @@ class Outlook:
                         chances = np.bincount(own - season[0], minlength=len(season)) / len(own)
                         found[history.target.series] = chances.tolist(), levels
         return self._peaks[season].get(series)
+
+    def _as_they_stood(self) -> Iterator[tuple[Forecaster, list[History]]]:
+        for model, family in self._models:
+            yield model, [standing_at(history, history.calendar.end(self._closed)) for history in family]
