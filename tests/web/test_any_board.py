@@ -24,6 +24,7 @@ from weekcast.web.dashboard.visit import ALERT, ALERTS, DATA, HOME, SIGNALS
 from weekcast.web.metrics import metrics_text
 
 ISO, SERIES = Calendar.ISO, Series("ili", "IT")
+UNDO = {"type": "undo", "imported": 1.0, "source": "signal/trends", "name": "flu"}
 weeks = st.integers(ISO.parse("2020-W40"), ISO.parse("2021-W08")) | st.integers(2600, 2760)
 values = st.sampled_from([0, 1e-7, 0.5, 3, 40_000, 1e15])
 events = st.one_of(
@@ -32,7 +33,8 @@ events = st.one_of(
     st.builds(
         lambda w, v, region: official(ISO.label(w), v, region=region), weeks, values, st.sampled_from(["IT-21", "FR"])
     ),
-    st.builds(lambda w, v: signal(ISO.label(w), v), weeks, values),
+    st.builds(lambda w, v: signal(ISO.label(w), v, imported=1.0), weeks, values),
+    st.just(UNDO),
     st.builds(lambda w, v: view(ISO.start(w), v, "day"), weeks, values),
     st.builds(lambda w: tick(ISO.start(w)), weeks),
 )
@@ -66,3 +68,10 @@ def test_views_and_reports(events, target, week):
         pages += [bulletin_page(report), repr(list(bulletin_rows(report)))]
         pages += [national_page(make_national_bulletin(board, *national_series(board, "ili", None), as_of))]
     assert not any(re.search(r"\b(nan|inf)\b", page) for page in pages)
+
+
+def test_a_source_whose_only_import_was_undone_is_not_offered():
+    pipeline = after([signal("2024-W01", 3, imported=1.0), view("2024-01-03", 5, "day"), tick("2024-01-20")])
+    assert "signal%2Ftrends" in page_of(pipeline, SIGNALS)
+    pipeline.send([UNDO])
+    assert "signal%2Ftrends" not in page_of(pipeline, SIGNALS)

@@ -66,6 +66,10 @@ class Counts:
         self._refresh(changed)
         return changed
 
+    def sources(self) -> list[str]:
+        """Those that have counts. One whose counts were all taken back stays in `activity`, for its alerts' sake."""
+        return sorted(source for source, weeks in self.activity.items() if weeks)
+
     def tallies(self, source: str, week: int) -> list[Tally]:
         return [tally for _, tally in self._parts.get((source, week), {}).values()]
 

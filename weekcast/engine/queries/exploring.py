@@ -29,9 +29,10 @@ class SourceCounts:
             found = {week: one[region].get(signal, absent) for week, one in self._weeks.items() if region in one}
         return list(map(found.get, self.weeks))
 
-    def by_signal(self, region: str) -> dict[str, float]:
-        """Totals over the period, the largest first. For ready-made values, which may be rates, they are means."""
-        return self._summed(pair for by_region in self._weeks.values() for pair in by_region.get(region, {}).items())
+    def by_signal(self, region: str, newest_weeks: int | None = None) -> dict[str, float]:
+        """Totals, the largest first, over the period or the region's newest weeks. Ready-made values give means."""
+        weeks = [self._weeks[week][region] for week in sorted(self._weeks, reverse=True) if region in self._weeks[week]]
+        return self._summed(pair for counts in weeks[:newest_weeks] for pair in counts.items())
 
     def by_region(self, signal: str) -> dict[str, float]:
         """As `by_signal`."""

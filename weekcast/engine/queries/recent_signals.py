@@ -1,14 +1,13 @@
 """The last half year of the signals that matter most in a region."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from statistics import median
 from typing import NamedTuple
 
 from weekcast.engine.board.board import Board
 from weekcast.engine.board.counts import ILL
+from weekcast.engine.queries.exploring import SourceCounts
 from weekcast.schemas.regions import ALL
-from weekcast.schemas.sources import kind_of
 
 TOPIC = "topic:"
 _WEEKS, _USUAL_WEEKS, _RANKED_WEEKS = 26, 8, 3
@@ -35,7 +34,7 @@ def driver_signal(name: str, sources: Iterable[str], regions: Iterable[str]) -> 
 
 
 class RecentSignal(NamedTuple):
-    """Counts by week. None is a week in which the source sent nothing or had collapsed."""
+    """Counts by week. None is a week that is missing, as in `SourceCounts`."""
 
     source: str
     region: str
@@ -55,25 +54,20 @@ class RecentSignals:
     """One source in one region or, if it has nothing there, in the nearest whole that it has."""
 
     def __init__(self, board: Board, source: str, region: str, closed: int) -> None:
-        self._source = source
-        weeks, down = range(closed - _WEEKS + 1, closed + 2), board.collapses.missing(source, closed)
-        by_region = [{} if week in down else board.counts.week(source, week) for week in weeks]
-        wholes = [region, *(whole for whole in board.geography.containing(region) if whole != ALL)]
-        self._region = next((whole for whole in wholes if any(whole in week for week in by_region)), ALL)
-        self._weeks = [week.get(self._region, {}) if week else None for week in by_region]
-        self._totals: Counter[str] = Counter()
-        for counts in [counts for counts in self._weeks if counts][-_RANKED_WEEKS:]:
-            self._totals.update(counts)
+        self._source, self._counts = source, SourceCounts(board, source, range(closed - _WEEKS + 1, closed + 2))
+        containing = board.geography.containing
+        wholes = self._counts.regions().intersection(containing(region))
+        self._region = max(sorted(wholes), key=lambda whole: len(containing(whole)), default=ALL)
+        self._names = list(self._counts.by_signal(self._region, _RANKED_WEEKS))
 
     def signals(self, most: int, first: Collection[str] = ()) -> list[RecentSignal]:
         """The volume, the signals named `first`, reports of illness, and then the largest."""
-        names = [name for name, _ in self._totals.most_common() if not name.startswith(TOPIC)]
+        names = [name for name in self._names if not name.startswith(TOPIC)]
         return self._of(sorted(names, key=lambda name: (name != ALL, name not in first, not name.endswith(ILL)))[:most])
 
     def topics(self, most: int) -> list[RecentSignal]:
-        return self._of([name for name, _ in self._totals.most_common() if name.startswith(TOPIC)][:most])
+        return self._of([name for name in self._names if name.startswith(TOPIC)][:most])
 
     def _of(self, names: Iterable[str]) -> list[RecentSignal]:
-        absent = 0.0 if kind_of(self._source).counts_texts else None
-        counts = {name: [None if week is None else week.get(name, absent) for week in self._weeks] for name in names}
+        counts = {name: self._counts.weekly(self._region, name) for name in names}
         return [RecentSignal(self._source, self._region, name, row[:-1], row[-1]) for name, row in counts.items()]

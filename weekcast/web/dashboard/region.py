@@ -80,7 +80,7 @@ def _signals(
     board, target = visit.board, visit.board.settings.target(*series)
     first = {
         source: {driver.signal for driver in drivers if driver.source == source}
-        for source in sorted(board.counts.activity)
+        for source in board.counts.sources()
         if board.inputs.feeds(source, target)
     }
     for _, notice, _ in visit.listed([alert for alert in visit.news if concerns(board, alert, series)]):

@@ -26,13 +26,14 @@ _USUAL_WEEKS = 26
 
 def signals_page(visit: Visit, remark: str = "") -> str:
     """By default it shows the last half year that the source has, whenever that was."""
-    activity, calendar = visit.board.counts.activity, visit.calendar
-    if not activity:
+    sources, calendar = visit.board.counts.sources(), visit.calendar
+    if not sources:
         return visit.render("signals", "Signals", remark=remark, source=None)
-    source = visit.query.get("source", POST if POST in activity else min(activity))
-    if source not in activity:
+    source = visit.query.get("source", POST if POST in sources else sources[0])
+    if source not in sources:
         raise NotFound(f"No source called “{source[:80]}” has sent anything.")
-    sent = range(min(activity[source]), max(activity[source]) + 1)
+    activity = visit.board.counts.activity[source]
+    sent = range(min(activity), max(activity) + 1)
     counts = SourceCounts(visit.board, source, _period(visit, sent))
     weeks, regions = counts.weeks, counts.regions() | {ALL}
     region = region_meant(visit.query.get("region", ALL), regions)
@@ -54,7 +55,7 @@ def signals_page(visit: Visit, remark: str = "") -> str:
         f"{source_name(source)} · {region_name(region)}",
         remark=remark,
         source=source,
-        sources=sorted(activity),
+        sources=sources,
         region=region,
         regions=regions | {region},
         signal=signal,
