@@ -16,6 +16,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_keys(tmp_path_factory):
+    """`backup` must leave no key in the user's own folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real evaluation data (docs/data.md). Tests that use it are skipped without it."""

@@ -4,10 +4,13 @@ from contextlib import closing
 import pytest
 from kafka import KafkaAdminClient, TopicPartition
 
+from tests.events import official, post
 from tests.kafka_broker import Cluster
 from tests.streams.seasons import assert_converges, flat, result, season
 from tools.processes import wait_for
 from weekcast.connectors.kafka.topics import ensure_topics
+from weekcast.connectors.storage.folder import read_folder
+from weekcast.engine.counting.hashing_key import HashingKey
 from weekcast.operations.deployment import FolderDeployment
 from weekcast.schemas.settings import Settings
 from weekcast.streams.embedded.session import embedded, run_events
@@ -58,6 +61,50 @@ def test_a_bad_backup_or_key_is_refused_and_leaves_no_deployment(first_half, tmp
     monkeypatch.setenv("WEEKCAST_HASH_KEY", "another")
     assert "another key" in weekcast("restore", file, "--state", new, exit_code=1).stderr
     assert not (new / "state.sqlite").exists()
+
+
+def test_the_key_is_saved_apart_and_a_restore_elsewhere_asks_for_it(first_half, whole, tmp_path, weekcast, monkeypatch):
+    file, key, new = tmp_path / "flu.backup", tmp_path / "flu.key", tmp_path / "new"
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "another machine"))
+    assert str(key) in weekcast("backup", file, "--state", first_half, "--key", key).stderr
+    secret, content = read_folder(first_half)[1], gzip.decompress(file.read_bytes())
+    assert not [part for part in (secret, secret.hex().encode(), HashingKey.of(secret).for_texts) if part in content]
+    assert not key.stat().st_mode & 0o077
+
+    assert "needs its hashing key" in weekcast("restore", file, "--state", new, exit_code=1).stderr
+    assert "is not a key" in weekcast("restore", file, "--state", new, "--key", file, exit_code=1).stderr
+    weekcast("restore", file, "--state", new, "--key", key)
+    assert result(run_events(Settings(), new, [WEEKS[5][:20], *WEEKS[6:]])) == whole
+
+    run_events(Settings(), tmp_path / "other", [[post(1)]])
+    assert (
+        "another deployment's"
+        in weekcast("backup", file, "--state", tmp_path / "other", "--key", key, exit_code=1).stderr
+    )
+
+
+def test_without_its_key_a_backup_keeps_its_counts_and_counts_nothing_twice(tmp_path, weekcast, monkeypatch):
+    def events(day):
+        hit = {"type": "pageview", "id": day, "time": day, "project": "it.wikipedia", "page": "Febbre"}
+        return [post(day, time=day), hit]
+
+    run_events(Settings(), tmp_path / "old", [events("2024-01-02")])
+    weekcast("backup", tmp_path / "file", "--state", tmp_path / "old")
+    monkeypatch.setenv("WEEKCAST_HASH_KEY", "a key of its own")
+    weekcast("restore", tmp_path / "file", "--state", tmp_path / "new", "--new-key")
+    weekcast("repair", "--state", tmp_path / "new")
+    board = run_events(Settings(), tmp_path / "new", [events("2024-01-03") * 2 + events("2024-01-02")])
+    assert [row[2:] for row in board.counts.rows() if row[3] == "all"] == [("pageview", "all", 2), ("post", "all", 2)]
+    assert (tmp_path / "new" / "rejected.jsonl").read_text().count("ids are lost") == 2
+
+
+def test_a_backup_without_ids_needs_no_key(tmp_path, weekcast, monkeypatch):
+    run_events(Settings(), tmp_path / "old", [[official("2024-W01", 5, "2024-01-10", "IT")]])
+    weekcast("backup", tmp_path / "file", "--state", tmp_path / "old")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "another machine"))
+    weekcast("restore", tmp_path / "file", "--state", tmp_path / "new")
+    board = run_events(Settings(), tmp_path / "new", [[post(1)]])
+    assert len(board.figures.series()) == 1 and board.counts.activity["post"]
 
 
 @pytest.mark.kafka

@@ -66,7 +66,7 @@ def test_final_leaves_a_week_open_that_is_not_over(state, monkeypatch):
     assert "Closed up to 2024-W09" in said
 
 
-def test_posts_count_again_after_a_run_with_the_clock_a_year_ahead(state, monkeypatch):
+def test_new_posts_count_and_old_ones_not_twice_after_a_run_with_the_clock_a_year_ahead(state, monkeypatch):
     now = time.time()
     state.run([post(i, time=now, region="IT") for i in range(3)])
     with monkeypatch.context() as ahead:
@@ -74,10 +74,11 @@ def test_posts_count_again_after_a_run_with_the_clock_a_year_ahead(state, monkey
         state.run([tick(now + YEAR)])
 
     state("repair", "--clock", time.strftime("%Y-%m-%d", time.gmtime(now)))
-    state.run([post("new", time=now, region="IT")])
+    state("repair")
+    state.run([post("new", time=now + 1, region="IT"), post(1, time=now, region="IT")])
     state("repair")
     assert state.counts()["IT", "post", "all"] == 4
-    assert not state.lines("rejected")
+    assert len(state.lines("rejected")) == 1
 
 
 @pytest.mark.parametrize(

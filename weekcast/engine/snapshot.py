@@ -4,7 +4,8 @@ This is the one place that works on the counters and the board together, and it 
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import inf
 
 from msgspec import Struct, structs
 
@@ -27,6 +28,10 @@ class Snapshot(Struct):
 
     counters: list[dict[str, bytes]]
     board: dict[str, bytes]
+
+    @property
+    def key_fingerprint(self) -> str:
+        return next(filter(None, map(Layout.stored, self.counters))).key_fingerprint
 
 
 def settle(
@@ -82,6 +87,29 @@ def laid_out(snapshot: Snapshot, settings: Settings, new_board: NewBoard, partit
     for partition in vanished:
         board.closing.progress.drop(partition)
     return Snapshot([applied({}, state.changes()) for state in states], applied(chunks, board.changes()))
+
+
+def remembers_ids(snapshot: Snapshot, settings: Settings) -> bool:
+    """If not, nothing in it depends on the hashing key."""
+    return any(len(state.seen.rows()[0]) for state in _states(snapshot, settings))
+
+
+def under_new_key(snapshot: Snapshot, settings: Settings, new_board: NewBoard, fingerprint: str) -> Snapshot:
+    """The same counts. Their ids will not be known again, so each week takes only events later than it has."""
+    board = new_board(len(snapshot.counters))
+    board.load(snapshot.board)
+    newest = {(source, week): at for source, own in board.counts.activity.items() for week, (_, at) in own.items()}
+    counters = []
+    for chunks, state in zip(snapshot.counters, _states(snapshot, settings), strict=True):
+        state.seen.lose_ids(lambda bucket: newest.get(bucket, -inf))
+        state.layout = structs.replace(state.layout, key_fingerprint=fingerprint)
+        counters.append(applied(chunks, state.changes()))
+    return Snapshot(counters, snapshot.board)
+
+
+def _states(snapshot: Snapshot, settings: Settings) -> Iterator[CounterState]:
+    layout = Layout(settings.calendar.value, len(snapshot.counters), snapshot.key_fingerprint)
+    return (CounterState(settings, layout, partition, chunks) for partition, chunks in enumerate(snapshot.counters))
 
 
 def disagreements(settings: Settings, counters: Sequence[Chunks], board: Board) -> list[str]:

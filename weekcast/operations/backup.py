@@ -10,6 +10,7 @@ from weekcast.connectors.engines import load_board, load_text_tools
 from weekcast.connectors.storage.backup_file import Backup, write_backup
 from weekcast.connectors.storage.folder import BULLETINS, CURSORS, read_folder
 from weekcast.connectors.storage.framing import Joiner
+from weekcast.connectors.storage.key_files import save_key, usual_key_file
 from weekcast.connectors.storage.store import PARTIALS, Checkpoints, key_from_environment, output_message
 from weekcast.engine.counting.counter import Counter
 from weekcast.engine.messages import Partial
@@ -23,8 +24,8 @@ from weekcast.schemas.settings import Settings
 from weekcast.streams.replacing import migrated, needs_migration
 
 
-def back_up(deployment: Deployment, path: Path) -> Backup:
-    """Write the backup to `path`, in one step."""
+def back_up(deployment: Deployment, path: Path, key_file: Path | None = None) -> Path | None:
+    """Write the backup to `path`, in one step. Return where its key is saved, unless the environment holds that."""
     # Cursors and notes are read before the state. So after a restore a feed may read something again, and never skips.
     bulletins, cursors = map(_files_in, side_folders(deployment))
     made, notes = time.time(), deployment.notes().read("")
@@ -35,9 +36,11 @@ def back_up(deployment: Deployment, path: Path) -> Backup:
     settings = in_stored_calendar(deployment, checkpoints.counters)
     snapshot = _settled(checkpoints, settings, key_from_environment() or secret, mark)
     outputs = [*map(output_message, asyncio.run(_alert_log(deployment))), *checkpoints.outbox]
-    backup = Backup(made, snapshot, None if key_from_environment() else secret, notes, outputs, bulletins, cursors)
-    write_backup(path, backup)
-    return backup
+    key_file = None if key_from_environment() else key_file or usual_key_file(snapshot.key_fingerprint)
+    if key_file:
+        save_key(key_file, secret)
+    write_backup(path, Backup(made, snapshot, notes, outputs, bulletins, cursors))
+    return key_file
 
 
 def side_folders(deployment: Deployment) -> tuple[Path, Path]:

@@ -16,17 +16,21 @@ if TYPE_CHECKING:
 @click.command("backup")
 @click.argument("file", type=OUTPUT)
 @click.option("--kafka", is_flag=True, help="Back up the deployment on Kafka, as --broker and --prefix do too.")
+@click.option("--key", type=OUTPUT, help="Where to save the hashing key.  [default: in ~/.local/share/weekcast/keys]")
 @with_deployment
-def command(file: Path, kafka: bool, deployment: "Deployment") -> None:
+def command(file: Path, kafka: bool, key: Path | None, deployment: "Deployment") -> None:
     """Save a consistent copy of a deployment in FILE. The deployment may be running.
 
-    The file holds the hashing key, unless that is in WEEKCAST_HASH_KEY, so keep it as safe as the deployment itself.
-    The settings and the files that they name are not in it.
+    The hashing key is saved in a file of its own, so that no reader of the backup can test a guessed author against it.
+    The settings and the files that they name are not saved.
     """
     from weekcast.operations.backup import back_up
     from weekcast.operations.deployment import settings_in_force
 
-    check_outputs(settings_in_force(deployment), file)
+    check_outputs(settings_in_force(deployment), file, key)
+    if key and key.resolve() == file.resolve():
+        raise click.UsageError("--key must name another file than the backup")
     with progress("Backing up"):
-        back_up(deployment, file)
+        key = back_up(deployment, file, key)
     click.echo(f"Saved {deployment} in {file} ({file.stat().st_size / 1e6:,.1f} MB)", err=True)
+    click.echo(f"Its hashing key is in {key or 'WEEKCAST_HASH_KEY'}: keep a copy, apart from the backups", err=True)

@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 @click.command("restore")
 @click.argument("file", type=FILE)
 @click.option("--kafka", is_flag=True, help="Restore on Kafka, as --broker and --prefix do too.")
+@click.option("--key", type=FILE, help="The hashing key that `backup` saved.  [default: where it saves by default]")
+@click.option("--new-key", is_flag=True, help="Do without that key. A week then takes only posts newer than it has.")
 @with_deployment
-def command(file: Path, kafka: bool, deployment: "Deployment") -> None:
+def command(file: Path, kafka: bool, key: Path | None, new_key: bool, deployment: "Deployment") -> None:
     """Make a new deployment from the backup in FILE, in a folder or on Kafka, wherever it came from.
 
     \b
@@ -27,6 +29,8 @@ def command(file: Path, kafka: bool, deployment: "Deployment") -> None:
     from weekcast.operations.restore import restore
     from weekcast.schemas.times import format_time
 
+    if key and new_key:
+        raise click.UsageError("give --key or --new-key, not both")
     with progress("Restoring"):
-        backup = restore(deployment, file)
+        backup = restore(deployment, file, key, new_key)
     click.echo(f"Restored {deployment} as of {format_time(backup.made)}", err=True)

@@ -19,12 +19,10 @@ _BLOCK_BYTES = 1 << 24
 
 
 class Backup(msgspec.Struct):
-    """All that a deployment needs to go on elsewhere."""
+    """All that a deployment needs to go on elsewhere, except its hashing key."""
 
     made: float
     snapshot: Snapshot
-    secret: bytes | None
-    """The hashing key, unless the operator keeps it in the environment."""
     notes: dict[str, bytes]
     outputs: list[Message]
     """Every alert record, and the nowcasts that were about to be sent."""

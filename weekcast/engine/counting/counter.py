@@ -8,7 +8,6 @@ import collections
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from hashlib import blake2b
 from itertools import compress, groupby
 
 import numpy as np
@@ -16,6 +15,7 @@ import numpy as np
 from weekcast.engine.counting.contributions import Contributions, merged
 from weekcast.engine.counting.counter_state import CounterState
 from weekcast.engine.counting.forwarding import Forwarded, Forwarding
+from weekcast.engine.counting.hashing_key import HashingKey
 from weekcast.engine.counting.intake import Batch, Decoded, decode_records
 from weekcast.engine.counting.routing import IdHasher, event_key, home_partitions, id_homes
 from weekcast.engine.counting.text_counts import Outcome
@@ -62,15 +62,14 @@ class Counter:
         chunks: Chunks | None = None,
         mark: str = "local",
     ) -> None:
-        chunks, key = chunks or {}, blake2b(secret, digest_size=32).digest()
-        derived = blake2b(b"ids", key=key, digest_size=16).digest()
-        layout = Layout(settings.calendar.value, partitions, derived[8:].hex())
+        chunks, key = chunks or {}, HashingKey.of(secret)
+        layout = Layout(settings.calendar.value, partitions, key.fingerprint)
         self._state = CounterState(settings, layout, partition, chunks)
         if (stored := Layout.stored(chunks)) and stored.has_ids_by_author:
             raise WeekcastError("a worker of weekcast 0.1.0 has stored counts here: stop it, and start this one again")
         self._calendar, self._partition, self._partitions = settings.calendar, partition, partitions
-        self._ids = IdHasher(int.from_bytes(derived[:8]))
-        self._reading = TextReading(settings, key, self._ids, load_tools)
+        self._ids = IdHasher(key.id_seed)
+        self._reading = TextReading(settings, key.for_texts, self._ids, load_tools)
         self._keeps_links, self._deleted_accounts = bool(settings.alerts.link_days), list[int]()
         self._forwarding = Forwarding(settings.calendar, partition, partitions, mark, chunks)
 
@@ -169,7 +168,7 @@ class Counter:
     def _is_new_hit(self, hit: Pageview, key: int, position: int, arrival: float, outcome: Outcome) -> bool:
         week = event_week(hit, self._calendar)
         try:
-            is_new = self._state.seen.claim_one(key, (PAGEVIEW + hit.project, week), arrival)
+            is_new = self._state.seen.claim_one(key, (PAGEVIEW + hit.project, week), hit.time, arrival)
         except BadValue as error:
             outcome.problems.append((position, str(error)))
             return False

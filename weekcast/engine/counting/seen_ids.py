@@ -17,6 +17,8 @@ from weekcast.schemas.weeks import Calendar
 DELETED = "deleted"
 """The source of deletes that came before their post."""
 
+IDS_LOST = "ids are lost: this is no newer than what its week has counted, so it cannot be told from a duplicate"
+
 _PAGE_ENTRIES = 512
 
 
@@ -36,6 +38,8 @@ class _Use(Struct, array_like=True):
     ids: int = 0
     last_arrival: float = 0.0
     forgotten: bool = False
+    lost_through: float = -np.inf
+    """The ids of the events up to this time are lost, though the bucket still takes later ones."""
 
 
 class SeenIds:
@@ -71,9 +75,11 @@ class SeenIds:
             self._note_use(entry, count, arrival)
         return earlier, added
 
-    def claim_one(self, key: int, bucket: Bucket, arrival: float) -> bool:
+    def claim_one(self, key: int, bucket: Bucket, time: float, arrival: float) -> bool:
         """Remember an id that adds nothing here, and say whether it was new."""
         self.check_remembered(bucket)
+        if time <= self.lost_through(bucket):
+            raise BadValue(IDS_LOST)
         entry = Contribution(*bucket)
         if is_new := self._table.put(np.array([key], np.uint64), np.array([self.code(entry)], np.int32))[0] < 0:
             self._note_use(entry, 1, arrival)
@@ -110,8 +116,19 @@ class SeenIds:
                 f"past the retention: the ids of {label} are forgotten, so this cannot be told from a duplicate"
             )
 
-    def remember_again(self, bucket: Bucket, arrival: float) -> None:
-        self._uses.put(bucket, _Use(last_arrival=arrival))
+    def lost_through(self, bucket: Bucket) -> float:
+        """The time up to which the bucket's events must be refused, because a repeat would not be known."""
+        return self._uses[bucket].lost_through if bucket in self._uses else -np.inf
+
+    def lose_ids(self, newest: Callable[[Bucket], float]) -> None:
+        """The ids so far will not be known again. They stay, since the counts are their entries' sum."""
+        for bucket, use in self._uses.items():
+            use.lost_through = newest(bucket)
+            self._uses.touch(bucket)
+
+    def remember_again(self, bucket: Bucket, arrival: float, newest: float) -> None:
+        """Take a forgotten bucket's events again, if they are later than the `newest` that it has counted."""
+        self._uses.put(bucket, _Use(last_arrival=arrival, lost_through=newest))
 
     def forgotten(self) -> list[Bucket]:
         return list(filter(self.is_forgotten, self._uses))
@@ -123,6 +140,7 @@ class SeenIds:
                 self._uses.put(bucket, _Use(forgotten=True))
             else:
                 self._note_use(Contribution(*bucket), 0, use.last_arrival)
+                self._uses[bucket].lost_through = max(self.lost_through(bucket), use.lost_through)
 
     def forget(self, unused_since: float, max_ids: int) -> list[Bucket]:
         """Forget buckets with no new id since then, and the least recently used ones until at most `max_ids` remain."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from weekcast.engine.counting.contributions import Contributions, Effect
 from weekcast.engine.counting.region_limit import RegionLimit
-from weekcast.engine.counting.seen_ids import DELETED, Contribution, SeenIds
+from weekcast.engine.counting.seen_ids import DELETED, IDS_LOST, Contribution, SeenIds
 from weekcast.engine.messages import VOCABULARY, Bucket, Partial, Progress, Tally
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas import limits
@@ -54,6 +54,7 @@ class TextCounts:
             positions = batch.positions[refused].tolist()
             outcome.problems += zip(positions, map(reasons.__getitem__, chosen[refused].tolist()), strict=True)
             batch = batch.where(~refused)
+        batch = self._without_possible_repeats(batch, outcome)
         if len(batch.rows):
             self._note_times(batch, arrival, outcome.weeks)
             self.claim(batch, arrival)
@@ -94,8 +95,8 @@ class TextCounts:
             self._tally(bucket).forgotten = True
 
     def reopen(self, bucket: Bucket, arrival: float) -> None:
-        """Take a forgotten week's texts again. Those that it has counted can no longer be told from new ones."""
-        self._seen.remember_again(bucket, arrival)
+        """Take a forgotten week's texts again, from the newest that it has counted on."""
+        self._seen.remember_again(bucket, arrival, self.tallies[bucket].newest if bucket in self.tallies else -np.inf)
         if bucket in self.tallies:
             tally = self._tally(bucket)
             tally.forgotten = False
@@ -143,6 +144,16 @@ class TextCounts:
         beside, kept = set(keys[~doubtful].tolist()), ~doubtful
         kept[doubtful] = [key in beside or self._seen.find(key) is not None for key in keys[doubtful].tolist()]
         return batch.where(kept)
+
+    def _without_possible_repeats(self, batch: Contributions, outcome: Outcome) -> Contributions:
+        """Refuse the rows from a time of which the ids are lost."""
+        buckets = [effect.contribution[:2] for effect in batch.effects]
+        lost = {bucket: self._seen.lost_through(bucket) for bucket in set(buckets)}
+        if max(lost.values(), default=-np.inf) == -np.inf:
+            return batch
+        refused = batch.rows["time"] <= np.array([lost[bucket] for bucket in buckets])[batch.rows["effect"]]
+        outcome.problems += ((position, IDS_LOST) for position in batch.positions[refused].tolist())
+        return batch.where(~refused)
 
     def _may_pass_region_limit(self, effects: list[Effect]) -> bool:
         """If so, whether a row is counted depends on each one before it."""
