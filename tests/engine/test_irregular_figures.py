@@ -7,7 +7,7 @@ from tests.pipeline import Pipeline
 from weekcast.connectors.history_files import history_of
 from weekcast.connectors.tables import official_in, parse_table
 from weekcast.engine.backtest import backtest
-from weekcast.engine.backtest_plan import Plan
+from weekcast.engine.backtest.plan import Plan
 from weekcast.engine.queries.as_of import Retrospect
 from weekcast.models.contract import Figures
 from weekcast.schemas.codec import decode, encode

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, Unpack
 
 from weekcast.engine.backtest import Backtest, JointBacktest, Model
-from weekcast.engine.backtest_tables import estimate_table, findings, heading
+from weekcast.engine.backtest.tables import estimate_table, findings, heading
 from weekcast.frames.arguments import (
     LOG,
     CalendarName,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from weekcast.connectors.alert_marks import read_assessments, write_marks
+from weekcast.engine.alerting.alerts import ongoing_first
 from weekcast.engine.board.board import Board
 from weekcast.operations.deployment import Deployment
 from weekcast.operations.moments import end_of
@@ -33,8 +34,7 @@ def find_alerts(
 def assessed(deployment: Deployment, alerts: Sequence[Alert]) -> list[tuple[Alert, Assessment]]:
     """Ongoing alerts first, and then the newest."""
     assessments = read_assessments(deployment.notes())
-    ordered = sorted(alerts, key=lambda alert: (alert.state == "ongoing", alert.week), reverse=True)
-    return [(alert, assessments.get(alert.id, Assessment())) for alert in ordered]
+    return [(alert, assessments.get(alert.id, Assessment())) for alert in ongoing_first(alerts)]
 
 
 def mark_alerts(deployment: Deployment, alert_ids: Sequence[str], mark: Mark) -> None:

@@ -1,6 +1,7 @@
 """Numbers, spans and lists as messages and pages give them."""
 
 from collections.abc import Sequence
+from math import isnan
 
 from weekcast.schemas.series import Series
 from weekcast.schemas.strata import shown_signal, with_stratum
@@ -30,6 +31,22 @@ def first_few(names: Sequence[str], most: int) -> str:
     ('a, b', 'a, b and 1 more')
     """
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def shortened(text: str, most_chars: int) -> str:
+    """
+    >>> shortened("influenza", 9), shortened("influenza", 6)
+    ('influenza', 'influ…')
+    """
+    return text if len(text) <= most_chars else f"{text[: most_chars - 1]}…"
+
+
+def table_cell(value: float, form: str) -> str:
+    """
+    >>> table_cell(0.914, ".0%"), table_cell(float("nan"), ".2f")
+    ('91%', '-')
+    """
+    return "-" if isnan(value) else format(value, form)
 
 
 def series_name(series: Series) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from math import isnan
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from weekcast.models.contract import Floats
 from weekcast.schemas.strata import shown_signal, with_stratum
 from weekcast.schemas.weeks import Calendar
-from weekcast.schemas.wording import amount, counted
+from weekcast.schemas.wording import amount, counted, table_cell
 from weekcast.studies.ranking import COVERED, SCORES, Codes, Ranked, standings
 
 Task = tuple[str, str, date, int, int]
@@ -84,9 +83,9 @@ class Scoreboard:
         return [
             (
                 *(str(rank), self.models[one.model], f"{one.forecasts:,}"),
-                *(_cell(skill, ".3f") for skill in (one.relative_wis, one.relative_log_wis)),
+                *(table_cell(skill, ".3f") for skill in (one.relative_wis, one.relative_log_wis)),
                 *map(amount, one.means[:5]),
-                *(_cell(share, ".0%") for share in one.means[-len(COVERED) :]),
+                *(table_cell(share, ".0%") for share in one.means[-len(COVERED) :]),
             )
             for rank, one in enumerate(ranked, 1)
         ]
@@ -101,7 +100,3 @@ class Scoreboard:
             group: standings(self.model_codes[rows], self.task_codes[rows], self.scores[rows], baseline)
             for group, rows in zip(numbers, parts, strict=True)
         }
-
-
-def _cell(value: float, form: str) -> str:
-    return "-" if isnan(value) else format(value, form)

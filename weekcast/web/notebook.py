@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from markupsafe import Markup
 
 from weekcast.engine.backtest import MODEL, Backtest, JointBacktest
-from weekcast.engine.backtest_tables import findings, heading, score_tables
+from weekcast.engine.backtest.tables import findings, heading, score_tables
 from weekcast.engine.board.board import Board
 from weekcast.engine.queries.as_of import as_estimate
 from weekcast.engine.queries.track_record import track_record
@@ -24,8 +24,9 @@ from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import amount, counted, series_name
 from weekcast.studies.scoreboard import SHOWN_HEADER, Scoreboard
 from weekcast.web.charts import chart
-from weekcast.web.layers import BLACK, BLUE, DASHED, SOLID, VERMILION, Band, Layer, Line, Points
-from weekcast.web.score_page import horizon_charts
+from weekcast.web.charts.estimates import estimate_layers
+from weekcast.web.charts.layers import BLACK, SOLID, VERMILION, Layer, Line, Points
+from weekcast.web.studies.scores import horizon_charts
 
 T = TypeVar("T")
 Rows = Sequence[Sequence[Any]]
@@ -91,30 +92,9 @@ def score_charts(board: Scoreboard) -> str:
 
 
 def _estimate_chart(
-    calendar: Calendar, target: Target, estimates: Iterable[Estimate], figures: Mapping[int, float], first: int
+    calendar: Calendar, target: Target, estimates: Sequence[Estimate], figures: Mapping[int, float], first: int
 ) -> Markup:
-    """Of two estimates of one week, the later is drawn."""
-    by_week = dict(sorted({one.week: one for one in estimates if one.week >= first}.items()))
-    closed, official = max(one.week - one.horizon for one in by_week.values()), [w for w in figures if w >= first]
-
-    def line(label: str, weeks: list[int], dash: str) -> Line:
-        return Line(label, weeks, [by_week[week].estimate for week in weeks], BLUE, dash)
-
-    def band(label: str, tail: float, opacity: float) -> Band:
-        at = PROBABILITIES.index(tail)
-        low, high = ([one.quantiles[end] for one in by_week.values()] for end in (at, -1 - at))
-        return Band(label, list(by_week), low, high, opacity=opacity)
-
-    values, ahead = [figures[week] for week in official], [week for week in by_week if week >= closed]
-    layers: list[Layer] = [
-        line("Each week's nowcast", [week for week in by_week if week <= closed], SOLID),
-        *([line("Forecast", ahead, DASHED)] if len(ahead) > 1 else []),
-        Points("Official", official, values)
-        if len(official) <= 2 * _SHOWN_WEEKS
-        else Line("Official", official, values, BLACK, SOLID, 1),
-        band("50% interval", 0.25, 0.28),
-        band("90% interval", 0.05, 0.16),
-    ]
+    layers = estimate_layers(estimates, figures, first, max(one.week - one.horizon for one in estimates))
     return chart(_title(target.series), layers, y_label=target.unit or target.name, x_label="", calendar=calendar)
 
 

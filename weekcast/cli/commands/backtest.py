@@ -52,7 +52,7 @@ def command(
     figure (persistence). A file with several regions or strata runs them all together, unless --region picks one.
     """
     from weekcast.engine.backtest import Backtest
-    from weekcast.engine.backtest_tables import estimate_table, findings, heading, score_tables
+    from weekcast.engine.backtest.tables import estimate_table, findings, heading, score_tables
     from weekcast.operations.backtest import BacktestRequest, run_backtest
     from weekcast.operations.calendars import in_files_calendar, is_open
     from weekcast.schemas.csv_text import csv_text
@@ -69,7 +69,7 @@ def command(
     parts = [heading(result), details, *tables, "\n".join(findings(result))]
     click.echo("\n\n".join(filter(None, parts)))
     if page:
-        from weekcast.web.backtest_page import backtest_page
+        from weekcast.web.studies.backtest import backtest_page
 
         if not isinstance(result, Backtest):
             raise WeekcastError("--report shows one series: choose it with --region, and a stratum with --where")

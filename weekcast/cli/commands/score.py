@@ -58,7 +58,7 @@ def command(by: tuple[str, ...], out: Path | None, each: Path | None, page: Path
     if each:
         each.write_text(csv_text(FORECAST_COLUMNS, board.forecast_rows()), encoding="utf-8")
     if page:
-        from weekcast.web.score_page import score_page
+        from weekcast.web.studies.scores import score_page
 
         page.write_text(score_page(board), encoding="utf-8")
     click.echo("\n\n".join([board.heading(), *(_table(board, name) for name in ("all", *by))]))

@@ -1,6 +1,6 @@
 """The board's alerts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 from msgspec import structs
@@ -85,6 +85,11 @@ class Alerts:
     def load(self, chunks: Chunks) -> None:
         if self._book.entries.load(chunks):
             self._raised = None
+
+
+def ongoing_first(alerts: Iterable[Alert]) -> list[Alert]:
+    """The order in which people see alerts: the ongoing ones and then the others, each with the newest first."""
+    return sorted(alerts, key=lambda alert: (alert.state == "ongoing", alert.week), reverse=True)
 
 
 def _order(alert: Alert) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from weekcast.engine.messages import Article, own_region
 from weekcast.schemas.events import News
+from weekcast.schemas.wording import shortened
 from weekcast.text.reading import NO_FINDING, Reading
 
 _TITLE_CHARS, _LINK_CHARS = 200, 2_000
@@ -38,5 +39,4 @@ def articles_to_keep(
 
 def _title(article: News) -> str:
     """An article without one goes by its opening words."""
-    title = " ".join((article.title or article.text)[: 2 * _TITLE_CHARS].split())
-    return title if len(title) <= _TITLE_CHARS else title[: _TITLE_CHARS - 1] + "…"
+    return shortened(" ".join((article.title or article.text)[: 2 * _TITLE_CHARS].split()), _TITLE_CHARS)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from weekcast.engine.board.board import Board
@@ -101,6 +101,9 @@ class Standings:
         self._board, self._closed = board, closed
         self._weeks = range(closed - _RECENT_WEEKS + 1, closed + 1)
         self.series = board.figures.series()
+
+    def by_target(self) -> dict[str, list[Series]]:
+        return {target: list(own) for target, own in groupby(self.series, key=lambda series: series.target)}
 
     @cached_property
     def _figures(self) -> dict[Series, dict[int, float]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from weekcast.engine.backtest import MODEL, backtest
-from weekcast.engine.backtest_tables import findings, heading
+from weekcast.engine.backtest.tables import findings, heading
 from weekcast.engine.board.board import Board
 from weekcast.models.contract import History
 from weekcast.schemas.errors import WeekcastError

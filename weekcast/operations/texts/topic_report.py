@@ -12,7 +12,7 @@ from weekcast.operations.texts.topic_training import load_posts
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.studies.topics import tally_posts
-from weekcast.web.topics_page import topics_page
+from weekcast.web.studies.topics import topics_page
 
 
 @dataclass(frozen=True)

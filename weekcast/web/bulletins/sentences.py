@@ -8,6 +8,7 @@ from markupsafe import Markup
 from weekcast.engine.queries.bulletin import Bulletin
 from weekcast.schemas.outputs import Peak
 from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.wording import shortened
 from weekcast.web.words import Language
 from weekcast.web.words.language import decimals_for
 
@@ -65,7 +66,7 @@ def first_few(names: Sequence[str], most: int, t: Language) -> str:
     >>> first_few(["a", "b"], 2, Language("de")), first_few(["a", "b", "c"], 2, Language("de"))
     ('a und b', 'a, b und 1 weitere')
     """
-    shown = [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in names[:most]]
+    shown = [shortened(name, _LONGEST_NAME) for name in names[:most]]
     return t.say("bulletin.and_others", len(names) - most, names=", ".join(shown)) if names[most:] else t.listed(shown)
 
 

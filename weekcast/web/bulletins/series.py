@@ -6,7 +6,7 @@ from weekcast.engine.queries.bulletin import Bulletin, WeekEstimate
 from weekcast.schemas.sources import OFFICIAL
 from weekcast.web.bulletins import sentences
 from weekcast.web.charts import chart
-from weekcast.web.layers import BLUE, DASHED, DOTTED, SOLID, Band, Layer, Line, Points, level_layers
+from weekcast.web.charts.layers import BLUE, DASHED, DOTTED, SOLID, Band, Layer, Line, Points, level_layers
 from weekcast.web.pages import render
 from weekcast.web.words import ENGLISH, Language
 from weekcast.web.words.names import series_title, source_name

@@ -15,8 +15,8 @@ from weekcast.schemas.series import Series
 from weekcast.schemas.sources import OFFICIAL
 from weekcast.schemas.strata import with_stratum
 from weekcast.web.charts import chart, for_any_screen
+from weekcast.web.charts.layers import BLACK, BLUE, DASHED, VERMILION, Layer, Line, Points, Threshold
 from weekcast.web.dashboard.visit import SIGNALS, NotFound, Visit
-from weekcast.web.layers import BLACK, BLUE, DASHED, VERMILION, Layer, Line, Points, Threshold
 from weekcast.web.words.alerts import alert_title
 from weekcast.web.words.names import signal_name, source_name, target_name
 

@@ -1,7 +1,6 @@
 """How fresh is this? Each source, the official figures, the worker, and the records that were rejected."""
 
 import re
-from collections import defaultdict
 
 from weekcast.engine.queries.freshness import Freshness
 from weekcast.engine.queries.standings import OVERDUE_WEEKS
@@ -27,9 +26,7 @@ _OTHER_ADVICE = "`weekcast tail rejected`, or rejected.jsonl in the folder, give
 
 
 def data_page(visit: Visit) -> str:
-    by_target: dict[str, list[Series]] = defaultdict(list)
-    for series in visit.standings.series:
-        by_target[series.target].append(series)
+    by_target = visit.standings.by_target()
     return visit.render(
         "data",
         "How fresh the data are",

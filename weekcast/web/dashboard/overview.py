@@ -1,6 +1,6 @@
 """The overview: where is it high, where is it rising, and what is new?"""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -34,9 +34,7 @@ class Summary(NamedTuple):
 
 
 def overview_page(visit: Visit) -> str:
-    by_target: dict[str, list[Series]] = defaultdict(list)
-    for series in visit.standings.series:
-        by_target[series.target].append(series)
+    by_target = visit.standings.by_target()
     by_size = sorted(by_target, key=lambda name: -len(by_target[name]))
     target = chosen_target(visit, by_size)
     strata = sorted({series.stratum for series in by_target[target]}, key=stratum_order)

@@ -12,8 +12,8 @@ from weekcast.schemas.sources import POST, kind_of, own_name, shown_source
 from weekcast.schemas.strata import split_stratum
 from weekcast.schemas.times import parse_time
 from weekcast.web.charts import chart, for_any_screen, sparkline
+from weekcast.web.charts.layers import BLUE, Line
 from weekcast.web.dashboard.visit import SIGNALS, NotFound, Visit
-from weekcast.web.layers import BLUE, Line
 from weekcast.web.maps.drawing import Area, draw_map
 from weekcast.web.maps.standings import LegendEntry, ShadedMap
 from weekcast.web.words import ENGLISH

@@ -6,6 +6,7 @@ from math import ceil
 from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
+from weekcast.engine.alerting.alerts import ongoing_first
 from weekcast.engine.queries.freshness import Freshness, freshness
 from weekcast.engine.queries.notices import NEW_WEEKS, Notice, notice_of
 from weekcast.engine.queries.standings import Standings
@@ -72,10 +73,7 @@ class Visit:
 
     @cached_property
     def alerts(self) -> list[Alert]:
-        """Ongoing ones first, and within each state the newest first."""
-        return sorted(
-            self.board.alerts.raised(), key=lambda alert: (alert.state == "ongoing", alert.week), reverse=True
-        )
+        return ongoing_first(self.board.alerts.raised())
 
     @cached_property
     def news(self) -> list[Alert]:

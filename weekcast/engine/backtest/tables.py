@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weekcast.engine.backtest import MODEL, PERSISTENCE, WITHOUT_SIGNALS, Backtest, JointBacktest
+from weekcast.engine.backtest.results import MODEL, PERSISTENCE, WITHOUT_SIGNALS, Backtest, JointBacktest
 from weekcast.models.contract import Estimate, History
 from weekcast.models.evaluation.calibration import GrowthCheck, PeakCheck, growth_checks, peak_checks
 from weekcast.models.evaluation.scoring import NEAR_PEAK_WEEKS, Scores, gain_interval
 from weekcast.schemas.outputs import PROBABILITIES
-from weekcast.schemas.wording import counted
+from weekcast.schemas.wording import counted, table_cell
 
 ESTIMATE_COLUMNS = ("week", "horizon", "estimate", *(f"q{probability}" for probability in PROBABILITIES))
 _SCORES = ("weeks", "RMSE", "MAE", "Pearson", "Spearman", "WIS", "in 50%", "in 90%", "peak error")
@@ -81,7 +81,7 @@ def _own_findings(result: Backtest) -> list[str]:
         lines.append(_verdict(result, result.signal_gain))
     if own.peak_errors:
         lines.append(
-            f"The mean correlation within a season is {_cell(own.season_pearson, '.3f')}, and the peak is within "
+            f"The mean correlation within a season is {table_cell(own.season_pearson, '.3f')}, and the peak is within "
             f"{NEAR_PEAK_WEEKS} weeks in {own.peaks_near} of {counted(len(own.peak_errors), 'season')}."
         )
     return lines
@@ -161,7 +161,7 @@ def _joint_cells(groups: Sequence[Mapping[str, Scores]]) -> tuple[str, ...]:
     weeks = [one.weeks for one in own]
     ratio = _typical(_ratio(scores[MODEL].mae, scores[PERSISTENCE].mae) for scores in groups if PERSISTENCE in scores)
     coverages = (fmean([one.coverage_50 for one in own], weeks), fmean([one.coverage_90 for one in own], weeks))
-    return f"{sum(weeks):,}", _cell(ratio, ".2f"), *(_cell(value, ".0%") for value in coverages)
+    return f"{sum(weeks):,}", table_cell(ratio, ".2f"), *(table_cell(value, ".0%") for value in coverages)
 
 
 def _ratio(own: float, other: float) -> float:
@@ -183,16 +183,12 @@ def _cells(scores: Scores, signed: bool) -> tuple[str, ...]:
     return (
         str(scores.weeks),
         *map(_amount, (scores.rmse, scores.mae)),
-        *(_cell(value, ".3f") for value in (scores.pearson, scores.spearman)),
+        *(table_cell(value, ".3f") for value in (scores.pearson, scores.spearman)),
         _amount(scores.wis),
-        *(_cell(value, ".0%") for value in (scores.coverage_50, scores.coverage_90)),
-        f"{scores.peak_errors[0]:+}" if signed and scores.peak_errors else _cell(scores.peak_error, ".1f"),
+        *(table_cell(value, ".0%") for value in (scores.coverage_50, scores.coverage_90)),
+        f"{scores.peak_errors[0]:+}" if signed and scores.peak_errors else table_cell(scores.peak_error, ".1f"),
     )
 
 
 def _amount(value: float) -> str:
-    return _cell(value, ".0f" if value >= 1000 else "#.4g")
-
-
-def _cell(value: float, form: str) -> str:
-    return "-" if isnan(value) else format(value, form)
+    return table_cell(value, ".0f" if value >= 1000 else "#.4g")

@@ -7,11 +7,11 @@ import numpy as np
 from markupsafe import Markup
 
 from weekcast.engine.backtest import MODEL, PERSISTENCE, WITHOUT_SIGNALS, Backtest
-from weekcast.engine.backtest_tables import findings, heading, score_tables
+from weekcast.engine.backtest.tables import findings, heading, score_tables
 from weekcast.schemas.outputs import PROBABILITIES
 from weekcast.schemas.regions import ALL
 from weekcast.web.charts import chart
-from weekcast.web.layers import BLACK, BLUE, DASHED, DOTTED, GREEN, SOLID, VERMILION, Band, Layer, Line, Points
+from weekcast.web.charts.layers import BLACK, BLUE, DASHED, DOTTED, GREEN, SOLID, VERMILION, Band, Layer, Line, Points
 from weekcast.web.pages import render
 
 _BASELINES = {WITHOUT_SIGNALS: (VERMILION, DASHED), PERSISTENCE: (GREEN, DOTTED)}

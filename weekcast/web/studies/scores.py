@@ -5,7 +5,7 @@ from markupsafe import Markup
 from weekcast.studies.ranking import SCORES, Ranked
 from weekcast.studies.scoreboard import SHOWN_HEADER, Scoreboard
 from weekcast.web.charts import chart
-from weekcast.web.layers import BLACK, DOTTED, Layer, Line, Threshold
+from weekcast.web.charts.layers import BLACK, DOTTED, Layer, Line, Threshold
 from weekcast.web.pages import render
 
 _MOST_LINES = 6

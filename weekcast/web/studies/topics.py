@@ -12,7 +12,7 @@ from weekcast.models.topics.model import TopicModel
 from weekcast.models.topics.prevalence import MIN_PLACES, Correlation, Prevalence, correlate
 from weekcast.schemas.weeks import Calendar
 from weekcast.web.charts import chart, for_any_screen
-from weekcast.web.layers import BLUE, Line, Points
+from weekcast.web.charts.layers import BLUE, Line, Points
 from weekcast.web.pages import render
 from weekcast.web.words import ENGLISH
 from weekcast.web.words.names import region_name

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weekcast.schemas.weeks import Calendar
-from weekcast.web.axes import number_axis, week_axis
 from weekcast.web.charts import chart
-from weekcast.web.layers import Band, Level, Line, Points, Threshold
+from weekcast.web.charts.axes import number_axis, week_axis
+from weekcast.web.charts.layers import Band, Level, Line, Points, Threshold
 from weekcast.web.pages import render
 
 
