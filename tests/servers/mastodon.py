@@ -29,7 +29,8 @@ def frame(event, payload):
 
 
 class Mastodon:
-    def __init__(self, statuses=(), frames=(), token="secret", access="public"):
+    def __init__(self, statuses=(), frames=(), token="secret", access="public", lookups=("many", "one")):
+        self.lookups = lookups
         self.statuses, self.frames, self.token, self.access = list(statuses), list(frames), token, access
         self.requests = []
 
@@ -40,6 +41,8 @@ class Mastodon:
             "/api/v1/timelines/{timeline:.+}": self._timeline,
             "/elsewhere/api/v1/streaming": self._stream,
         }
+        routes |= {"/api/v1/statuses": self._many} if "many" in self.lookups else {}
+        routes |= {"/api/v1/statuses/{id}": self._one} if "one" in self.lookups else {}
         with serve_routes(routes) as address:
             yield f"http://{address}"
 
@@ -53,6 +56,15 @@ class Mastodon:
         limit, after = min(int(request.query.get("limit", 20)), 40), request.query.get("min_id")
         page = [s for s in self.statuses if int(s["id"]) > int(after)][:limit] if after else self.statuses[-limit:]
         return web.json_response(page[::-1])
+
+    async def _many(self, request):
+        self.requests.append(request.path_qs)
+        wanted = request.query.getall("id[]")
+        return web.json_response([s for s in self.statuses if s["id"] in wanted], status=422 if wanted[20:] else 200)
+
+    async def _one(self, request):
+        found = [s for s in self.statuses if s["id"] == request.match_info["id"]]
+        return web.json_response(found[0]) if found else web.json_response({"error": "Record not found"}, status=404)
 
     async def _stream(self, request):
         self.requests.append(request.path_qs)

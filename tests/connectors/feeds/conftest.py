@@ -24,9 +24,9 @@ class Follower:
         asyncio.run(backfill(self.settings(**feeds), self._collector(events), self.folder))
         return events
 
-    def until(self, count, deliver=None, strict=False, **feeds):
-        """Follow until `count` events have been delivered and their cursor kept."""
-        events = []
+    def until(self, count, deliver=None, strict=False, events=None, **feeds):
+        """Follow until `count` events have been delivered and their cursor kept. `deliver` may add them to `events`."""
+        events = [] if events is None else events
 
         async def follow():
             job = run_feeds(self.settings(**feeds), deliver or self._collector(events), self.folder, strict=strict)

@@ -3,6 +3,7 @@ from threading import Timer
 import pytest
 
 from tests.servers.mastodon import Mastodon, frame, status
+from weekcast.connectors.feeds import mastodon, second_looks
 from weekcast.schemas.errors import WeekcastError
 
 
@@ -37,6 +38,40 @@ def test_what_was_missed_is_read_from_the_timeline_page_by_page(follower, token_
         follower.until(2, mastodon=[table(url, token_env=token_env)])
         server.statuses += map(status, range(10, 110))
         assert ids(follower.until(100, mastodon=[table(url, token_env=token_env)])) == list(range(10, 110))
+
+
+@pytest.mark.parametrize("token_env", ["TOKEN", None])
+@pytest.mark.parametrize("lookups", [("many", "one"), ("one",), ()])
+def test_deletions_and_edits_that_no_stream_told_of_are_looked_up(follower, monkeypatch, token_env, lookups):
+    monkeypatch.setattr(second_looks, "_LEAST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(mastodon, "_LOOKUP_SECONDS", 0.001)
+    server = Mastodon(map(status, range(1, 31)), lookups=lookups)
+    later = [status(1, content="changed", edited_at="2024-01-16T11:00:00Z"), *server.statuses[2:]]
+    events, collect = [], follower._collector
+
+    async def deliver(records):
+        await collect(events)(records)
+        server.statuses = later if lookups else [*later, status(31)]
+
+    with server.serve() as url:
+        wanted = 32 if lookups else 31
+        follower.until(
+            wanted, deliver, events=events, mastodon=[table(url, token_env=token_env, interval_seconds=0.02)]
+        )
+    found = {(event["type"], event["id"], event.get("text")) for event in events[30:]}
+    expected = {("post", "mastodon:1", "changed"), ("delete", "mastodon:2", None)}
+    assert found == (expected if lookups else {("post", "mastodon:31", "post 31 & more")})
+
+
+def test_a_post_is_looked_up_ever_more_rarely_and_only_after_a_gap():
+    looks, times = second_looks.SecondLooks(), []
+    looks.add("1", 0)
+    assert not looks.due(600, 20)
+    for now in range(60, 10 * 86_400, 60):
+        looks.unwatched_until = now
+        times += [now] * len(due := looks.due(now, 20))
+        looks.looked_at(due, now)
+    assert times[:4] == [60, 120, 240, 480] and len(times) < 20 and times[-1] <= 7 * 86_400
 
 
 def test_a_silent_stream_is_made_up_for_by_the_timeline(follower):
