@@ -46,6 +46,24 @@ def test_a_worldwide_total_is_not_the_countrys():
 
 
 @pytest.mark.parametrize(
+    "total",
+    [
+        "To date, WHO has been informed of a global total of 340 confirmed cases, including 18 deaths.",
+        "To date, a total of 340 confirmed cases including 18 deaths have been reported to WHO.",
+        "So far 340 cases and 18 deaths have been reported from 13 countries.",
+        "Two West African countries have had a total of 340 cases and 18 deaths.",
+        "Saudi Arabia has had a total of 340 cases and 18 deaths.",
+    ],
+)
+def test_a_total_of_other_countries_is_not_the_countrys(total):
+    assert story(f"Austria confirms two MERS cases. One is a man of 60 in Vienna, Austria. {total}").local == (2, None)
+
+
+def test_a_countrys_own_report_to_who_is_its_total():
+    assert story("Cholera in Ghana. To date, a total of 340 cases have been reported to WHO.").local == (340, None)
+
+
+@pytest.mark.parametrize(
     ("year", "disease"), [(1999, "respiratory infection"), (2003, "sars"), (2013, "mers"), (2021, "covid-19")]
 )
 def test_a_coronavirus_is_the_one_of_its_time(year, disease):

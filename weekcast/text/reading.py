@@ -49,7 +49,7 @@ class Story(Struct, frozen=True, array_like=True, gc=False):
     deaths: int | None = None
     """The outbreak's totals."""
     local: tuple[int | None, int | None] = (None, None)
-    """The cases and deaths without any worldwide totals."""
+    """The cases and deaths without any totals of the world or of several countries."""
     happening: bool = False
     """It reports the disease as present: it is not about an anniversary, a drill, research, a risk or a denial."""
     fatal: bool = False

@@ -9,7 +9,7 @@ from weekcast.text.news.tokens import Token
 
 CASE_ROLES, DEATH_ROLES = (WordRole.CASES, WordRole.CASE), (WordRole.DEATHS, WordRole.DEATH)
 _NOUNS = (*CASE_ROLES, *DEATH_ROLES)
-_NOT_PEOPLE = (WordRole.THING, WordRole.ANIMAL, WordRole.MONTH)
+_NOT_PEOPLE = (WordRole.THING, WordRole.NATIONS, WordRole.ANIMAL, WordRole.MONTH)
 _CAUSES = (WordRole.DISASTER, WordRole.DISEASE, WordRole.UNEXPLAINED, WordRole.ILLNESS, *CASE_ROLES)
 _LAST_DAY = 31
 _REACH_WORDS, _CLOSE_WORDS = 5, 2

@@ -69,6 +69,9 @@ class WordRole(StrEnum):
     PAST = auto()
     SINCE = auto()
     WORLDWIDE = auto()
+    NATIONS = auto()
+    """The word "countries", and not the name of one."""
+    TOLD_WHO = auto()
     ELSEWHERE = auto()
     ORIGIN = auto()
     INSTITUTION = auto()

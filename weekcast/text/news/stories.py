@@ -18,6 +18,8 @@ from weekcast.text.tagger import Tagger
 _ARTICLES_AT_ONCE = 200
 _TOTALS_CHARS = 2_000
 """A report gives its totals early. Later numbers are of its background: other outbreaks, years and countries."""
+_COUNTRY_WORDS = 2
+"""How many words may stand in "two West African countries"."""
 _READ_CHARS, _OPENING_CHARS = 20_000, 3_000
 """How much of an article is read for its story, with and without a medical mention."""
 
@@ -49,11 +51,13 @@ def _read(text: str, sentences: list[Sentence], mentions: list[Mention], year: i
         return Story(place=places.main), kept
     disease = main_disease(sentences, {mention.start for mention in mentions if mention.negated}, year)
     current = [amount for amount in amounts if _is_of_outbreak(amount.sentence, disease, places, year)]
-    local = totals([amount for amount in current if not amount.sentence.has(WordRole.WORLDWIDE)])
+    told = totals([amount for amount in current if not amount.sentence.has(WordRole.WORLDWIDE)])
+    patient = next((one.start for one in sentences if one.has(WordRole.SOMEONE)), len(text))
+    local = totals([amount for amount in current if not _is_of_many_countries(amount.sentence, places, patient)])
     if disease is None:
         # A bulletin may leave the name to an earlier one, but deaths alone may be of anything.
-        is_medical = any(one.has(WordRole.OUTBREAK, WordRole.AUTHORITY) for one in sentences) and local[0] is not None
-        return (Story(None, places.main, *local) if is_medical else Story(place=places.main)), mentions
+        is_medical = any(one.has(WordRole.OUTBREAK, WordRole.AUTHORITY) for one in sentences) and told[0] is not None
+        return (Story(None, places.main, *told) if is_medical else Story(place=places.main)), mentions
     is_fatal = any(sentence.has(*DEATH_ROLES, WordRole.DEADLY) for sentence in sentences[:LEAD_SENTENCES])
     story = Story(
         disease,
@@ -61,7 +65,7 @@ def _read(text: str, sentences: list[Sentence], mentions: list[Mention], year: i
         *totals(current),
         local=local,
         happening=is_happening(disease, sentences, amounts, year),
-        fatal=is_fatal if local[1] is None else local[1] > 0,
+        fatal=is_fatal if told[1] is None else told[1] > 0,
         first=is_first(sentences),
         in_animals=is_in_animals(sentences, current),
     )
@@ -82,6 +86,20 @@ def _is_of_outbreak(sentence: Sentence, disease: str | None, places: Places, yea
         sentence.is_past(year) and not sentence.has(WordRole.NEW, WordRole.RETURNS, WordRole.FIRST)
     )
     return not (is_of_other or is_abroad or is_unreal)
+
+
+def _is_of_many_countries(sentence: Sentence, places: Places, patient_at: int) -> bool:
+    """Whether its numbers go beyond the article's own country. `patient_at` is where the text first tells of one."""
+    named = places.by_sentence.get(sentence.start, set())
+    is_abroad = bool(named and places.main and places.main[:2] not in named)
+    is_running_total = sentence.has(WordRole.TOLD_WHO) and sentence.has(WordRole.TOTAL) and patient_at < sentence.start
+    counts_countries = any(
+        number.role == WordRole.NUMBERS and number.number > 1 and 0 <= noun.first - number.stop <= _COUNTRY_WORDS
+        for noun in sentence.tokens
+        if noun.role == WordRole.NATIONS
+        for number in sentence.tokens
+    )
+    return sentence.has(WordRole.WORLDWIDE) or is_abroad or is_running_total or counts_countries
 
 
 def _with_settled_names(mentions: list[Mention], sentences: list[Sentence]) -> list[Mention]:
