@@ -47,9 +47,26 @@ def test_day_and_month_are_told_apart_by_other_dates_or_the_language_and_never_g
     assert "skipped 2 entries with a date that may be day first or month first, such as `03-12-2026`" in caplog.text
 
 
-def test_an_unknown_zone_is_named(caplog):
-    assert times("Mon, 28 Dec 2026 10:00:00 XYT") == ["2026-12-28T10:00:00Z"]
-    assert "unknown time zone XYT" in caplog.text
+@pytest.mark.parametrize("day", ["Mon, 28 Dec 2026", "2026-12-28"])
+@pytest.mark.parametrize(
+    "clock",
+    ["11:00 cet", "11:00:00 Europe/Rome", "12:00 GMT+2", "12:00:00 +02", "3:30 PM UTC+05:30", "11:00 +0100 (X)"],
+)
+def test_a_zone_is_read_in_any_spelling(day, clock, caplog):
+    assert times(f"{day} {clock}") == ["2026-12-28T10:00:00Z"] and not caplog.text
+
+
+def test_a_zone_may_stand_before_the_year_and_go_by_the_feeds_region():
+    assert times("Mon Dec 28 11:00:00 CET 2026") == ["2026-12-28T10:00:00Z"]
+    feed = rss("<title>a</title><pubDate>Mon, 28 Dec 2026 10:00:00 CST</pubDate>")
+    [china], [texas] = (parse_news(feed, "feed.xml", region) for region in ("CN", "US-TX"))
+    assert texas.time - china.time == 14 * 3600
+
+
+@pytest.mark.parametrize("zone", ["XYT", "CHADT", "МСК", "Hora de Lima", "Mars/Olympus"])
+def test_an_unknown_zone_is_named_and_keeps_the_local_date(zone, caplog):
+    assert times(f"2026-12-27 23:30 {zone}") == ["2026-12-27T23:30:00Z"]
+    assert f"unknown time zone `{zone}`" in caplog.text
 
 
 def test_items_that_share_a_link_have_ids_of_their_own_that_last():

@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from weekcast.connectors.tables.cells import BadCell
 from weekcast.connectors.tables.dates import parse_dates
@@ -23,7 +25,14 @@ _OFFSETS = {
 }  # fmt: skip
 """Of the names that several zones share, CST is North America's, as in RFC 822, BST is Britain's and IST India's."""
 _ZONES = {name: offset for offset, names in _OFFSETS.items() for name in names.split()}
-_ZONE = re.compile(r"(?<=\d)(\s*[AP]M)?\s+\(?(?![AP]M$)([A-Z]{1,4})\)?$")
+_OWN_ZONES = {
+    "CST": {"CN": "+0800", "TW": "+0800", "MO": "+0800", "CU": "-0500"}, "CDT": {"CU": "-0400"}, "BST": {"BD": "+0600"},
+    "IST": {"IE": "+0100", "IL": "+0200"}, "PST": {"PH": "+0800"}, "MST": {"MY": "+0800"},
+}  # fmt: skip
+"""What those names mean in a feed that is given one of these countries as its region."""
+_ZONED = re.compile(r"(.*?\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?) *((?:[^\W\d]|[-+(]).*?)( \d{4})?", re.IGNORECASE)
+"""A time, its zone, and any year that follows."""
+_OFFSET = re.compile(r"(?:UTC?|GMT)? ?([+-])(\d\d?)(?::?(\d\d))?\b", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d\d")
 _MILLISECONDS = re.compile(r"(\d{10})\d{3}")
 _DAY_FIRST, _MONTH_FIRST = "31/01/2000", "01/31/2000"
@@ -33,7 +42,8 @@ _DAY_FIRST_LANGUAGES = re.compile(r"en-(gb|ie|au|nz|in)|(es|pt|fr|de|it|nl|ru|ar
 class EntryDates:
     """Reads the dates of one feed, and counts what it could not read."""
 
-    def __init__(self, entries: Sequence[Any], language: str) -> None:
+    def __init__(self, entries: Sequence[Any], language: str, country: str | None) -> None:
+        self._country = country or ""
         self._order = _order([text for entry in entries for text in _texts(entry).values()], language.lower())
         self.problems: Counter[str] = Counter()
 
@@ -44,9 +54,10 @@ class EntryDates:
                 return parse_time(exact.get("datetime"))
         problem = NO_DATE
         for field, text in _texts(entry).items():
-            written = self._with_offset(text)
+            written, zone = self._without_zone(text)
             try:
-                return parse_dates([written, *self._order])[written].timestamp()
+                moment = parse_dates([written, *self._order])[written]
+                return (moment.replace(tzinfo=zone) if zone else moment).timestamp()
             except BadCell as error:
                 problem = f"a date that cannot be read, such as `{text[:40]}`"
                 if "month first" in str(error):
@@ -58,16 +69,19 @@ class EntryDates:
         self.problems[like] += 1
         return None
 
-    def _with_offset(self, text: str) -> str:
+    def _without_zone(self, text: str) -> tuple[str, tzinfo | None]:
         if whole := _MILLISECONDS.fullmatch(text):
-            return whole[1]
-        if not (zone := _ZONE.search(text)):
-            return text
-        if re.search(r"[+-]\d{4}$", text[: zone.start()]):  # As in "+0100 (CET)".
-            return text[: zone.start()]
-        if zone[2] not in _ZONES:
-            self.problems[f"the unknown time zone {zone[2]}, which is taken as UTC"] += 1
-        return f"{text[: zone.start()]}{zone[1] or ''} {_ZONES.get(zone[2], '+0000')}"
+            return whole[1], None
+        if not (found := _ZONED.fullmatch(text)) or found[2].upper() in ("AM", "PM"):
+            return text, None
+        written, name = f"{found[3] or ''} {found[1]}".strip(), found[2].strip("()")
+        known = _OWN_ZONES.get(name.upper(), {}).get(self._country) or _ZONES.get(name.upper(), name)
+        with suppress(ValueError, KeyError, OSError):
+            if offset := _OFFSET.match(known):
+                return written, datetime.strptime(f"{offset[1]}{offset[2]:0>2}{offset[3] or '00'}", "%z").tzinfo
+            return written, ZoneInfo(name)
+        self.problems[f"the unknown time zone `{name[:40]}`, so they count on the date that they give"] += 1
+        return written, UTC
 
 
 def _texts(entry: Any) -> dict[str, str]:

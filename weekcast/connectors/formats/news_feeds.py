@@ -15,6 +15,7 @@ from weekcast.connectors.formats.news_dates import NO_DATE, EntryDates
 from weekcast.connectors.tables.regions import country_or_region
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import News
+from weekcast.schemas.regions import country_of
 
 MOST_FEED_BYTES = 20_000_000
 _MOST_TEXT_CHARS = 100_000
@@ -38,8 +39,9 @@ def parse_news(
         raise WeekcastError(f"{source}: not an RSS or Atom feed")
     if not document.rstrip().endswith((b"rss>", b"feed>", b"RDF>", b"-->", b"\0")) and feed.bozo:
         raise WeekcastError(f"{source}: the feed is cut short")
-    dates, base = EntryDates(feed.entries, feed.feed.get("language") or ""), _base(feed.feed, source)
-    shared = _shared_links(feed)
+    region = region and country_or_region(region)
+    dates = EntryDates(feed.entries, feed.feed.get("language") or "", country_of(region or ""))
+    base, shared = _base(feed.feed, source), _shared_links(feed)
     for entry in feed.entries:
         times = [time for time in (dates.time_of(entry), now) if time is not None]
         title = _text(entry.get("title_detail"))
@@ -47,9 +49,7 @@ def parse_news(
         if times and (title or text):
             link = _resolved(entry.get("link", ""), base)
             identity = _identity(entry, link, source, title or text, shared)
-            yield News(
-                identity, min(times), text or title, title or None, link or None, region and country_or_region(region)
-            )
+            yield News(identity, min(times), text or title, title or None, link or None, region)
     for problem, entries in dates.problems.items():
         if now is None or problem != NO_DATE:
             fate = "" if "zone" in problem else "skipped " if now is None else "took the present time for "
