@@ -114,7 +114,7 @@ def test_an_end_follows_its_alert_and_pages_nobody(weekcast, desk):
         weekcast(*command)
     assert hook.ids == ["long", "wrong", "brief", "brief/ended", "long/ended", "wrong/withdrawn"]
     assert [body["id"] for body in hook.taken if not body["supersedes"]] == ["long", "wrong", "brief"]
-    assert "Ended: outbreak, IT" in "".join(body["message"] for body in chat.taken)
+    assert "Ended: outbreak, Italy" in "".join(body["message"] for body in chat.taken)
 
 
 def test_a_webhook_is_signed_with_each_secret_by_the_standard(weekcast, desk, monkeypatch):

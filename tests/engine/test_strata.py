@@ -79,8 +79,8 @@ def test_a_stratums_alert_names_it_and_is_withdrawn_by_its_correction():
     pipeline.send(figures())
     raised, withdrawn = pipeline.alerts
     assert (raised.stratum, raised.signals, withdrawn.supersedes) == ("5-14", ["ili"], raised.id)
-    assert "ili (5-14) in IT" in raised.message
-    assert "ili (5-14) in IT" in withdrawn.message
+    assert "ili (5-14) in Italy (IT)" in raised.message
+    assert "ili (5-14) in Italy (IT)" in withdrawn.message
 
 
 def test_a_stratum_gets_its_own_signals_and_they_are_not_added_to_the_whole():

@@ -1,8 +1,9 @@
-"""Countries by name. Tables, news and flags all use these names."""
+"""Countries by name, and the names of regions. Tables, news, flags and messages all use these."""
 
-from functools import cache
+import gettext
+from functools import cache, lru_cache
 
-from weekcast.schemas.regions import OTHER_COUNTRY_CODES
+from weekcast.schemas.regions import OTHER_COUNTRY_CODES, country_of
 
 _OTHER_NAMES = {
     "Democratic Republic of the Congo": "CD",
@@ -39,3 +40,35 @@ def country_codes() -> dict[str, str]:
 
     codes = {code: one.alpha_2 for one in pycountry.countries for code in (one.alpha_2, one.alpha_3)}
     return codes | OTHER_COUNTRY_CODES
+
+
+@lru_cache(maxsize=16_384)
+def place_name(region: str, language: str = "en") -> str:
+    """A region that is no ISO 3166 code is its own name.
+
+    >>> place_name("BO"), place_name("DE-BY"), place_name("DE-BY", "de"), place_name("Region 3")
+    ('Bolivia', 'Bavaria', 'Bayern', 'Region 3')
+    """
+    import pycountry
+    from babel import Locale
+
+    if country_of(region) == region:
+        return str(Locale.parse(language).territories.get(region, region))
+    part = country_of(region) and pycountry.subdivisions.get(code=region)
+    return _subdivision_names(language).gettext(part.name).partition(" [")[0] if part else region
+
+
+def name_and_code(region: str) -> str:
+    """For a message. The code tells places of one name apart, and is what flags take.
+
+    >>> name_and_code("US-GA"), name_and_code("Region 3")
+    ('Georgia (US-GA)', 'Region 3')
+    """
+    return region if (name := place_name(region)) == region else f"{name} ({region})"
+
+
+@cache
+def _subdivision_names(language: str) -> gettext.NullTranslations:
+    import pycountry
+
+    return gettext.translation("iso3166-2", pycountry.LOCALES_DIR, [language], fallback=True)

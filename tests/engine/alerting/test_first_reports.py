@@ -46,7 +46,7 @@ def test_one_article_on_marburg_alerts_in_its_own_week_with_the_article_as_evide
     (alert,) = Pipeline().send([article("m", 0, *MARBURG)])
     assert (alert.kind, alert.week, alert.region) == ("first_report", "2022-W01", "GH")
     assert alert.signals == ["news/marburg virus disease"]
-    assert alert.message.endswith("marburg virus disease in GH in the news read so far: 5 cases, 2 deaths.")
+    assert alert.message.endswith("marburg virus disease in Ghana (GH) in the news read so far: 5 cases, 2 deaths.")
     assert alert.evidence["articles"] == [
         {"id": "m", "title": MARBURG[0], "url": "https://example.org/m", "time": day(0)}
         | {"cases": 5, "deaths": 2, "copies": 1}

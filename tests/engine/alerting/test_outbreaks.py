@@ -60,7 +60,7 @@ def test_a_local_rise_of_several_weeks_is_one_alert_for_the_smallest_region_also
     replay.send([event for events in weeks for event in events])
     assert summary(live.alerts) == [("outbreak", "US-TX", label(8), ["fever:ill"])]
     assert live.alerts == replay.alerts
-    assert f"{live.alerts[0].evidence['observed']} authors in US-TX reported fever" in live.alerts[0].message
+    assert f"{live.alerts[0].evidence['observed']} authors in Texas (US-TX) reported fever" in live.alerts[0].message
 
 
 def test_a_rise_everywhere_is_one_alert_and_an_unrelated_one_is_another():

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from weekcast.connectors.delivery.channel import Channel, NotDelivered, address
+from weekcast.schemas.countries import place_name
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings.delivery import Destination
@@ -69,4 +70,4 @@ def _with_hints(alert: Alert) -> str:
 def _heading(alert: Alert) -> str:
     kind = alert.kind.replace("_", " ")
     what = f"{'Withdrawn' if alert.withdraws else 'Ended'}: {kind}" if alert.supersedes else kind.capitalize()
-    return ", ".join(filter(None, (what, alert.region, alert.stratum, alert.week)))
+    return ", ".join(filter(None, (what, place_name(alert.region), alert.stratum, alert.week)))

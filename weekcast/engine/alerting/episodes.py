@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from weekcast.engine.board.counts import ILL
+from weekcast.schemas.countries import name_and_code
 from weekcast.schemas.outputs import Alert, AlertKind
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.strata import shown_signal, with_stratum
@@ -66,7 +67,7 @@ class Watch(Protocol):
 
 def place(region: str) -> str:
     """For a message."""
-    return "" if region == ALL else f" in {region}"
+    return "" if region == ALL else f" in {name_and_code(region)}"
 
 
 def plain_name(signal: str) -> str:

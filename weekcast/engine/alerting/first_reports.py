@@ -9,6 +9,7 @@ from weekcast.engine.alerting.episodes import QUIET_WEEKS, Episode, Review
 from weekcast.engine.board.articles import cited
 from weekcast.engine.board.counts import Counts
 from weekcast.engine.messages import VOCABULARY, Article
+from weekcast.schemas.countries import name_and_code
 from weekcast.schemas.regions import country_of
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.sources import NEWS
@@ -103,10 +104,10 @@ class FirstReportWatch:
         cases, deaths = (max((n for one in stories if (n := one[0].story.local[i])), default=None) for i in (0, 1))
         last = None if previous is None else self._calendar.label(previous)
         if disease == UNEXPLAINED:
-            message = f"an unexplained illness with deaths was reported in {region}"
+            message = f"an unexplained illness with deaths was reported in {name_and_code(region)}"
         else:
             since = f"since {last}" if last else "in at least a year" if watched else "in the news read so far"
-            message = f"first report of {disease} in {region} {since}"
+            message = f"first report of {disease} in {name_and_code(region)} {since}"
         counted = [f"{amount(n)} {noun}{'s' * (n != 1)}" for n, noun in ((cases, "case"), (deaths, "death")) if n]
         message = f"{self._calendar.label(weeks[0])}: {message}{': ' * bool(counted)}{', '.join(counted)}."
         evidence = {

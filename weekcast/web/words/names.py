@@ -1,6 +1,5 @@
 """What regions, targets, sources and signals are called."""
 
-import gettext
 import re
 import unicodedata
 from collections.abc import Collection
@@ -8,6 +7,7 @@ from functools import cache, lru_cache
 
 from weekcast.engine.board.counts import ILL
 from weekcast.engine.queries.recent_signals import TOPIC, DriverSignal
+from weekcast.schemas.countries import place_name
 from weekcast.schemas.errors import BadValue, quoted
 from weekcast.schemas.regions import ALL, country_of, normal_region
 from weekcast.schemas.series import Series
@@ -23,7 +23,6 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-@lru_cache(maxsize=16_384)
 def region_name(region: str, language: Language = ENGLISH) -> str:
     """
     >>> [region_name(region) for region in ("BO", "US-CA", "DE-BY", "all", "Region 3")]
@@ -31,21 +30,7 @@ def region_name(region: str, language: Language = ENGLISH) -> str:
     >>> region_name("DE-BY", Language("de")), region_name("DE", Language("it"))
     ('Bayern', 'Germania')
     """
-    import pycountry
-
-    if region == ALL:
-        return language.say("name.all_regions")
-    if country_of(region) == region:
-        return language.locale.territories.get(region, region)
-    part = country_of(region) and pycountry.subdivisions.get(code=region)
-    return _subdivision_names(language.code).gettext(part.name).partition(" [")[0] if part else region
-
-
-@cache
-def _subdivision_names(language: str) -> gettext.NullTranslations:
-    import pycountry
-
-    return gettext.translation("iso3166-2", pycountry.LOCALES_DIR, [language], fallback=True)
+    return language.say("name.all_regions") if region == ALL else place_name(region, language.code)
 
 
 def region_meant(typed: str, regions: Collection[str]) -> str:
