@@ -37,6 +37,13 @@ def test_figures_that_stopped_long_ago_are_a_warning_at_the_top():
     assert "stopped" not in text_of(bulletin_page(bulletin_on(waves("IT", WEEK - 2, 60))))
 
 
+def test_a_newest_figure_that_may_be_mistyped_is_a_warning_at_the_top():
+    events = waves("IT", WEEK - 3, 60, size=100)
+    page = text_of(bulletin_page(bulletin_on([*events, official(ISO.label(WEEK - 2), 123_000)])))
+    assert -1 < page.find(f"newest official figure: 123,000 in {ISO.label(WEEK - 2)}, after") < page.find("we estimate")
+    assert "Check the newest" not in text_of(bulletin_page(bulletin_on(events)))
+
+
 def test_a_signal_goes_by_its_sources_name_in_every_language():
     figures = waves("IT", WEEK, 60, size=1000)
     events = [signal(one["week"], one["value"] / 100) | {"source": "google-trends"} for one in figures] + figures[:-2]

@@ -37,6 +37,15 @@ def ranked(page):
     return re.findall(r'<th scope="row" class="name"><a [^>]*>([^<]*)', page.partition('<section id="regions"')[2])
 
 
+def test_a_leap_and_an_unfinished_count_are_named_where_a_reader_looks():
+    events = [*waves("US-TX", LAST - 1, 30), *waves("US-OH", LAST, 30), official(ISO.label(LAST), 950, region="US-TX")]
+    pipeline = after([*events, official(ISO.label(LAST + 1), 2, region="US-OH") | {"unfinished": True}])
+    assert "far from the one before, for: Texas ." in shown(pipeline)
+    assert f"newest official figure: 950 in {ISO.label(LAST)}" in shown(pipeline, region="US-TX")
+    ohio = shown(pipeline, region="US-OH")
+    assert "Check the newest" not in ohio and f"had been counted for {ISO.label(LAST + 1)}" in ohio
+
+
 def test_the_overview_maps_and_ranks_every_region(states):
     page = page_of(states)
     assert [name for name in ranked(page) if name != "Utah"] == ["Texas", "Ohio", "New York City"]

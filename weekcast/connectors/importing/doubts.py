@@ -6,15 +6,13 @@ from math import isclose
 from statistics import median
 
 from weekcast.connectors.importing.changes import SeriesChanges
+from weekcast.models.leaps import Steps
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
 from weekcast.schemas.wording import series_name
 
 _RESCALED = 2.0
 _LEAST_SHARED_WEEKS = 4
-_LEAST_HISTORY_WEEKS = 8
-_LEAST_JUMP = 5.0
-_BEYOND_RECORD = 1.5
 _LEAST_TOTALS = 20
 _WEEKS_PER_RESET = 20
 _MOST_WITHDRAWN = 8
@@ -59,19 +57,12 @@ def _jump(
     found: SeriesChanges, changed: set[int], redefined: list[int], unfinished: set[int]
 ) -> tuple[tuple[int, float], tuple[int, float]] | None:
     """The first two neighbours, one of them changed, that lie further apart than any two held ones do."""
-    positive = [value for value in found.held.values() if value]
-    if len(positive) < _LEAST_HISTORY_WEEKS:
+    if not (steps := Steps(found.held.values())).has_history:
         return None
-    floor = median(positive) / 4  # So that 0 to 2 cases is no jump.
-
-    def step(old: float, new: float) -> float:
-        return (max(old, new) + floor) / (min(old, new) + floor)
-
-    limit = max(_LEAST_JUMP, _BEYOND_RECORD * max(step(*pair) for pair in pairwise(found.held.values())))
     for old, new in pairwise(sorted((found.held | found.given).items())):
         is_comparable = not any(old[0] < week <= new[0] for week in redefined)
         is_comparable &= new[0] not in unfinished or new[1] > old[1]
-        if is_comparable and not changed.isdisjoint((old[0], new[0])) and step(old[1], new[1]) > limit:
+        if is_comparable and not changed.isdisjoint((old[0], new[0])) and steps.is_leap(old[1], new[1]):
             return old, new
     return None
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from unicodedata import normalize
@@ -53,7 +54,10 @@ def parse_table(text: str, source: str, headings: Collection[str] = ()) -> Table
     check_lines(text, source)
     check_size(source, 0, text.count(separator))
     rows = _rows(text, source, separator)
-    return table_of(rows, source, keys, separator, may_be_cut=not text.endswith(("\n", "\r")))
+    table = table_of(rows, source, keys, separator, may_be_cut=not text.endswith(("\n", "\r")))
+    if len(table.rows) and (last := table.rows[-1, -1]) and text.endswith(separator + last):
+        return replace(table, open_end=(int(table.lines[-1]), last))
+    return table
 
 
 def table_of(rows: Iterator[Row], source: str, keys: set[str], separator: str = ",", may_be_cut: bool = False) -> Table:

@@ -14,6 +14,7 @@ from weekcast.connectors.tables import roles, totals
 from weekcast.connectors.tables.absent import with_zeros
 from weekcast.connectors.tables.across import delay_of
 from weekcast.connectors.tables.coded import Mask
+from weekcast.connectors.tables.damage import checked
 from weekcast.connectors.tables.formats import open_table
 from weekcast.connectors.tables.issue_dates import with_issues
 from weekcast.connectors.tables.keys import Key
@@ -26,12 +27,15 @@ from weekcast.connectors.tables.table import Table, listed
 from weekcast.connectors.tables.totals import Issues
 from weekcast.connectors.tables.values import UNDATED, Values, read_values, sorted_runs, weekly
 from weekcast.connectors.tables.when.weeks import OtherCalendar, complete
+from weekcast.models.contract import Figures
+from weekcast.models.leaps import may_be_leap, newest_leap
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.imports import TableOptions
 from weekcast.schemas.strata import stratum_order
 from weekcast.schemas.weeks import Calendar
 
 _PLAIN = TableOptions()
+_RECENT_ISSUES, _MOST_LEAPS = 8, 5
 
 
 def read_official(
@@ -88,7 +92,7 @@ def official_in(
         chosen = replace(chosen, keys=named)
     if may_be_mmwr and chosen.weeks.own is Calendar.MMWR and calendar is not Calendar.MMWR:
         raise OtherCalendar(table.source, Calendar.MMWR)
-    values = with_issues(_values(chosen, calendar, options), calendar, options)
+    values = with_issues(checked(_values(chosen, calendar, options), options.increments), calendar, options)
     if options.cases:
         holds, issues = "cases counted", totals.counted(values, calendar, options)
     elif options.increments:
@@ -109,8 +113,23 @@ def official_in(
     holds += f" ({publisher.name})" if publisher else ""
     span = int(known.weeks.min()), int(known.weeks.max())
     plan = plan_of(chosen, holds, calendar, span, known.keys.values, options)
+    plan = replace(plan, notes=[*plan.notes, *_leaps(series, calendar)])
     # A publisher's own columns are read in tidying its table, though they have no role afterwards.
     return TableReading(series, replace(plan, ignored=[]) if publisher else plan)
+
+
+def _leaps(found: list[OfficialSeries], calendar: Calendar) -> list[str]:
+    """A note on each of the first few series whose newest figure may be mistyped."""
+    notes = []
+    for series in found:
+        newest = {week: value for week, _, value in series.figures[-_RECENT_ISSUES:]}
+        if len(newest) < 2 or may_be_leap(*list(newest.values())[-2:]):
+            figures = Figures.of([(week, issued or 0.0, value) for week, issued, value in series.figures])
+            if leap := newest_leap(figures):
+                name = " ".join(filter(None, (series.target, series.region, series.stratum)))
+                notes.append(f"{name}{': ' * bool(name)}{leap.in_words(calendar)}: check that it is not mistyped")
+    more = len(notes) - _MOST_LEAPS
+    return notes[:_MOST_LEAPS] + [f"the same holds for {more:,} more series"] * (more > 0)
 
 
 def _values(chosen: KeptRows, calendar: Calendar, options: TableOptions) -> Values:

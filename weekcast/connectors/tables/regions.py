@@ -111,6 +111,11 @@ def is_whole(name: str) -> bool:
     return is_total(name) or is_label(name, "national", "world", "continent")
 
 
+def is_place(name: str) -> bool:
+    """Whether a country, or a part of any country, has this name."""
+    return bool(_meanings(name))
+
+
 def _meanings(name: str) -> dict[str, str]:
     key = place_key(name)
     own = own_names().get(key, {})

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from weekcast.connectors.tables import roles
 from weekcast.connectors.tables.across import CELLS
+from weekcast.connectors.tables.damage import checked
 from weekcast.connectors.tables.formats import open_table
 from weekcast.connectors.tables.keys import Key
 from weekcast.connectors.tables.names import unquoted
@@ -70,7 +71,7 @@ def signals_in(table: Table, calendar: Calendar, options: TableOptions = _PLAIN)
     if len(set(names)) < len(names):
         raise WeekcastError(f"{table.source}: two columns are headed `{Counter(names).most_common(1)[0][0]}`")
     chosen = replace(chosen, roles=chosen.roles | {"value": columns})
-    values = weekly(read_values(chosen, columns, calendar, options), calendar, options.days)
+    values = weekly(checked(read_values(chosen, columns, calendar, options)), calendar, options.days)
     found = _tables(values, names, source)
     weeks, keys = values.chosen.weeks.weeks, [Key(None, part.region, part.stratum, None, None) for part in found]
     holds = "signals (Google Trends)" if source else "signals"

@@ -45,6 +45,10 @@ class Table:
     """What the user should know about how it was read."""
     stood_under: dict[int, int] = field(default_factory=dict)
     """For a column that was gathered from many, the column with the heading that each cell had in the file."""
+    open_end: tuple[int, str] | None = None
+    """The line and the text of the last cell, if no line break or quote follows it, so that it may be cut."""
+    is_windows_text: bool = False
+    """It is not Unicode and no encoding was named, so it was read as Windows-1252."""
 
     def find(self, *headings: str) -> int | None:
         """The column with the first of these headings that the table has. Spelling counts only to break a tie."""

@@ -16,6 +16,7 @@ from weekcast.engine.queries.standings import OVERDUE_WEEKS, UNKNOWN, Standing, 
 from weekcast.engine.queries.track_record import TrackRecord, track_record
 from weekcast.models.contract import Estimate, History
 from weekcast.models.intensity import Intensity, probability_above
+from weekcast.models.leaps import Leap, newest_leap
 from weekcast.models.periods import Periods, season_of, season_start
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import PROBABILITIES, Growth, Peak
@@ -88,6 +89,7 @@ class Bulletin(Struct, frozen=True):
     """None in a bulletin of 0.1.0, where the seasons' figures tell."""
     level_before: str | None = None
     """That of `week_before`."""
+    leap: Leap | None = None
 
     @property
     def series(self) -> Series:
@@ -126,7 +128,9 @@ class Bulletin(Struct, frozen=True):
         now, level = self.headline, UNKNOWN if self.earlier_years_only else self.level or UNKNOWN
         is_old = self.figures_overdue and self.figures_age - self.delay >= OVERDUE_WEEKS
         severity = severity_of(self.level_probabilities)
-        return Standing(self.series, now.value, level, severity, self.growth, [], self.newest_figure[0], is_old)
+        return Standing(
+            self.series, now.value, level, severity, self.growth, [], self.newest_figure[0], is_old, self.leap
+        )
 
 
 def day_of(as_of: float) -> date:
@@ -200,6 +204,7 @@ def _brief(model: Retrospect, history: History, week: int, as_of: float) -> Bull
         earlier_years_only=estimates[0].earlier_years_only,
         delay=model.target.delay or 0,
         whole_cases=are_whole(figures.values()),
+        leap=newest_leap(history.figures),
     )
 
 

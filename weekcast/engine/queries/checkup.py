@@ -8,6 +8,7 @@ import numpy as np
 
 from weekcast.engine.board.board import Board
 from weekcast.engine.queries.freshness import freshness
+from weekcast.models.leaps import newest_leap
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import normal_region
 from weekcast.schemas.series import Series
@@ -50,7 +51,11 @@ def history_findings(board: Board, now: float) -> Iterator[Check]:
 
 
 def stray_figures(board: Board) -> Iterator[Check]:
+    """Those whose value or year may be mistyped."""
     for series in board.figures.series():
+        if leap := newest_leap(board.figures.as_issued(series)):
+            message = f"{series_name(series)}: {leap.in_words(board.settings.calendar)}"
+            yield Check("warning", "history", message, "If it is mistyped, import the right one.")
         for week in board.figures.strays(series):
             message = (
                 f"the figure of {series_name(series)} for {board.settings.calendar.label(week)} lies over ten years "

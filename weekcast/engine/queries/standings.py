@@ -9,6 +9,7 @@ from typing import NamedTuple
 from weekcast.engine.board.board import Board
 from weekcast.engine.geography import Geography
 from weekcast.models.intensity import BASELINE
+from weekcast.models.leaps import Leap, may_be_leap, newest_leap
 from weekcast.schemas.outputs import Growth, Nowcast
 from weekcast.schemas.regions import ALL, country_of
 from weekcast.schemas.series import Series
@@ -38,6 +39,7 @@ class Standing(NamedTuple):
     newest_week: int
     """Of its figures."""
     is_old: bool
+    leap: Leap | None = None
 
     @property
     def trend(self) -> str:
@@ -124,7 +126,12 @@ class Standings:
             recent,
             self._board.figures.reach(series).week,
             self.overdue_weeks(series) >= OVERDUE_WEEKS,
+            self._leap(series),
         )
+
+    def _leap(self, series: Series) -> Leap | None:
+        newest = [value for _, value in sorted(self._figures.get(series, {}).items())][-2:]
+        return newest_leap(self._board.figures.as_issued(series)) if len(newest) < 2 or may_be_leap(*newest) else None
 
     def overdue_weeks(self, series: Series) -> int:
         """How many weeks' figures should have come by now, and have not."""

@@ -33,6 +33,7 @@ def national_page(bulletin: NationalBulletin, edition: int = 1, t: Language = EN
         regions=regions,
         highest=_named(highest, t),
         old=_named([one for one in regions if one.is_old], t),
+        leaps=_named([one for one in regions if one.leap], t),
         map=standings_map(regions, best_measure(regions), t) if regions else None,
         moves=list(_level_moves(bulletin.regions, t)),
         # A wave crosses the threshold in every region, which the map shows. Rarer alerts come first.

@@ -48,7 +48,12 @@ def _parts(bulletin: Bulletin, decimals: int, t: Language) -> list[tuple[str, fl
 
 def _chart_height(bulletin: Bulletin) -> int:
     """The chart gives way to warnings, alerts and long names, so that the page stays one sheet."""
-    warnings = (bulletin.standing.is_old, bulletin.weeks_behind, any(one.state != "current" for one in bulletin.feeds))
+    warnings = (
+        bulletin.standing.is_old,
+        bulletin.leap,
+        bulletin.weeks_behind,
+        any(one.state != "current" for one in bulletin.feeds),
+    )
     long_names = len(series_title(bulletin.series) + (bulletin.unit or "")) // _LINE_CHARS
     extras = sum(map(bool, warnings)) + min(len(bulletin.alerts), 3) + min(long_names, 3)
     return max(270 - 18 * extras, 150)

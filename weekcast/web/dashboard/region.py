@@ -56,6 +56,7 @@ def region_page(visit: Visit) -> str:
         groups=list(map(visit.standings.of, groups)) if any(one.stratum for one in groups) else [],
         nowcasts=nowcasts,
         figures=figures,
+        unfinished=sorted(board.figures.unfinished(series).items())[-1:],
         problem=board.nowcasts.problems().get(series),
         span=span,
         spans=_SPANS,

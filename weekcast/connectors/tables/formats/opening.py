@@ -1,6 +1,7 @@
 """Tell a table's format from its first bytes, and read it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from weekcast.connectors.files import decoded, display_name, open_bytes, whole_content
@@ -35,7 +36,8 @@ def table_from_bytes(content: bytes, source: str, options: TableOptions) -> Tabl
     if content.startswith(b"PAR1"):
         return parquet_table(content, source)
     text = decoded(content, source, options.encoding)
-    return json_table(text, source) if _JSON.match(text) else parse_table(text, source, headings)
+    table = json_table(text, source) if _JSON.match(text) else parse_table(text, source, headings)
+    return replace(table, is_windows_text=not options.encoding and len(text) == len(content) and not text.isascii())
 
 
 def _check_no_sheet(source: str, options: TableOptions) -> None:
