@@ -33,6 +33,14 @@ def test_a_later_download_takes_the_scale_held_and_can_be_undone(team, place):
     assert held(team) == [2 * searches for searches in SEARCHES[:8]]
 
 
+def test_the_downloads_of_one_command_take_one_scale(team):
+    first, later = team.save(download(0, 8), "first.csv"), team.save(download(2, 10), "later.csv")
+    apart = team.save(download(7, 10), "apart.csv")
+    assert "apart.csv: google-trends" in team.run("import", first, apart, exit_code=1).stderr
+    team.run("import", first, later)
+    assert held(team) == [2 * searches for searches in SEARCHES]
+
+
 def test_a_download_of_the_whole_period_keeps_its_own_scale(team):
     team.take(download(0, 8))
     team.take(download(0, 10))

@@ -15,6 +15,7 @@ from weekcast.connectors.importing.pageview_dumps import check_one_definition, d
 from weekcast.connectors.importing.pageview_replies import reply_events
 from weekcast.connectors.importing.rules import following_rule
 from weekcast.connectors.importing.table_events import table_events
+from weekcast.connectors.importing.trends_scale import match_earlier_files
 from weekcast.connectors.tables import table_from_bytes
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.events import Event
@@ -32,7 +33,10 @@ def import_files(
     check_one_definition(path.name for path in paths)
     events: list[Event] = []
     for path in paths:
-        events += import_file(path, options_for(path))
+        found = import_file(path, options := options_for(path))
+        for doubt in match_earlier_files(found, events, options.calendar).doubts if events else ():
+            raise WeekcastError(f"{display_name(path)}: {doubt}, and name the files in the order of their periods")
+        events += found
         if advance:
             advance(1)
     if not events:

@@ -5,7 +5,7 @@ that it does not cover on another scale, and a model would take the step for a c
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import fsum, isclose
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from weekcast.schemas.sources import SIGNAL
 from weekcast.schemas.weeks import Calendar
 
 _LEAST_SHARED_WEEKS = 4
+_Term = tuple[str, str]
+"""A region and a search term."""
 
 
 class Rescaling(NamedTuple):
@@ -27,14 +29,29 @@ class Rescaling(NamedTuple):
 
 def rescale_trends(events: Iterable[Event], counts: Counts, calendar: Calendar) -> Rescaling:
     """Change the events' values in place, by the ratio of held to given over the weeks that both have."""
-    terms: dict[tuple[str, str], dict[int, Signal]] = defaultdict(dict)
+    return _rescale(_terms(events, calendar), lambda term: _held(counts, *term))
+
+
+def match_earlier_files(events: Iterable[Event], earlier: Iterable[Event], calendar: Calendar) -> Rescaling:
+    """The same, for a download that follows others in one command."""
+    terms = _terms(events, calendar)
+    before = _terms(earlier if terms else (), calendar)
+    return _rescale(terms, lambda term: {week: signal.value for week, signal in before[term].items()})
+
+
+def _terms(events: Iterable[Event], calendar: Calendar) -> dict[_Term, dict[int, Signal]]:
+    terms: dict[_Term, dict[int, Signal]] = defaultdict(dict)
     for event in events:
         if isinstance(event, Signal) and event.source == SOURCE and not event.stratum:
             week = calendar.parse(event.week) if event.week else calendar.week_of(event.time or 0)
             terms[event.region or UNPLACED, event.name][week] = event
+    return terms
+
+
+def _rescale(terms: dict[_Term, dict[int, Signal]], values_held: Callable[[_Term], dict[int, float]]) -> Rescaling:
     rescaled, unmatched = 0, []
     for (region, name), given in terms.items():
-        held = _held(counts, region, name)
+        held = values_held((region, name))
         if not any(value for week, value in held.items() if week not in given):
             continue  # The download replaces every value that has a scale.
         shared = held.keys() & given.keys()
