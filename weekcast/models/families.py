@@ -49,10 +49,8 @@ def rounds_as_known(
 ) -> Iterator[list[list[Estimate]]]:
     """As `JointForecaster.rounds`. A withdrawn figure counts only in the rounds before its withdrawal."""
     every = (figures for history in histories for figures in (history.figures, *history.related.values()))
-    withdrawals, end = (
-        sorted({time for one in every for time in one.withdrawn[:, 3].tolist()}),
-        histories[0].calendar.end,
-    )
+    withdrawals = sorted({time for one in every for time in one.withdrawn[:, 3].tolist()})
+    end = histories[0].calendar.end
     for _, stretch in groupby(weeks, lambda week: bisect_right(withdrawals, end(week))):
         alike = list(stretch)
         yield from model.rounds([standing_at(history, end(alike[0])) for history in histories], alike, horizons)

@@ -11,6 +11,7 @@ from weekcast.schemas.countries import place_name
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings.delivery import Destination
+from weekcast.schemas.wording import shortened
 
 _MARKUP = re.compile(r"[<>\[\]*`~|@#\\]|&(?=#?\w+;)|:(?=//)|(?<![^\W_])_|_(?![^\W_])")
 _TO_FULL_WIDTH = 0xFEE0
@@ -59,8 +60,7 @@ def plain(text: str, most_chars: int) -> str:
     '＜!channel＞ ＠all Bcc: ［a］(http：//b) Febbre_alta'
     """
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    line = line if len(line) <= most_chars else line[: most_chars - 1] + "…"
-    return _MARKUP.sub(lambda found: chr(ord(found[0]) + _TO_FULL_WIDTH), line)
+    return _MARKUP.sub(lambda found: chr(ord(found[0]) + _TO_FULL_WIDTH), shortened(line, most_chars))
 
 
 def _with_hints(alert: Alert) -> str:

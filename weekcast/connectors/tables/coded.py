@@ -53,6 +53,18 @@ class Coded(Generic[Value]):
         return int(np.argmax(self.codes == self.values.index(value)))
 
 
+def concatenated(parts: Sequence[Coded[Value]]) -> Coded[Value]:
+    """
+    >>> column = concatenated([Coded.of("aba"), Coded.of("cb")])
+    >>> column.values, column.codes.tolist()
+    (['a', 'b', 'c'], [0, 1, 0, 2, 1])
+    """
+    every = Coded.of([value for part in parts for value in part.values])
+    starts = np.cumsum([0, *(len(part.values) for part in parts)])
+    codes = np.concatenate([start + part.codes for start, part in zip(starts, parts, strict=False)])
+    return Coded(every.values, every.codes[codes])
+
+
 def zipped(*columns: Coded[Any]) -> Coded[tuple[Any, ...]]:
     """The columns' values side by side, in the order in which each combination first appears."""
     codes = np.zeros(len(columns[0].codes), np.intp)

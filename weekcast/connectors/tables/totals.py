@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from weekcast.connectors.tables.across import delay_of
 from weekcast.connectors.tables.cells import is_missing
-from weekcast.connectors.tables.coded import Coded
+from weekcast.connectors.tables.coded import Coded, concatenated
 from weekcast.connectors.tables.keys import Key
 from weekcast.connectors.tables.selection import KeptRows
 from weekcast.connectors.tables.table import check_size
@@ -162,7 +162,5 @@ def file_times(chosen: KeptRows, calendar: Calendar) -> tuple[NDArray[Any], NDAr
 
 
 def joined(parts: list[Issues]) -> Issues:
-    keys = Coded.of([key for part in parts for key in part.keys.values])
-    starts = np.cumsum([0, *(len(part.keys.values) for part in parts)])
-    codes = np.concatenate([keys.codes[start + part.keys.codes] for start, part in zip(starts, parts, strict=False)])
-    return Issues(Coded(keys.values, codes), *(np.concatenate(column) for column in list(zip(*parts, strict=True))[1:]))
+    keys, *columns = zip(*parts, strict=True)
+    return Issues(concatenated(keys), *map(np.concatenate, columns))

@@ -38,7 +38,7 @@ _MOST_FROM_LAST_WEEK = 1.0
 
 
 def adaptive(series: Weekly, first: int) -> Judgement:
-    """Judgement of the rows from `first` on."""
+    """Judge the rows from `first` on."""
     seen = np.isfinite(series.counts) & np.isfinite(series.exposure)
     counts, exposure = np.where(seen, series.counts, 0.0), np.where(seen, series.exposure, 0.0)
     with np.errstate(divide="ignore", invalid="ignore"):

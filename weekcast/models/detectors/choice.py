@@ -21,12 +21,12 @@ _PUBLISHED = {"ears-c1": partial(ears, 1), "ears-c2": partial(ears, 2), "ears-c3
 
 @dataclass(frozen=True)
 class Detector:
-    """Judgement series and says which weeks are alarms."""
+    """Judges series, and says which weeks are alarms."""
 
     settings: AlertSettings
 
     def judge(self, series: Weekly, first: int, watched: Floats) -> tuple[Judgement, NDArray[np.bool_]]:
-        """Judgement and alarms of the rows from `first` on. `watched` says how many series each of those weeks has.
+        """The rows from `first` on, judged, and their alarms. `watched` says how many series each of those weeks has.
 
         Where a published method lacks the history it needs, the default one stands in.
         """

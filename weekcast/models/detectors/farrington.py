@@ -36,7 +36,7 @@ class _Fit(NamedTuple):
 
 
 def farrington(settings: FarringtonSettings, series: Weekly, first: int) -> Judgement:
-    """Judgement of the rows from `first` on."""
+    """Judge the rows from `first` on."""
     counts = series.counts
     expected, z = np.full((2, *counts[first:].shape), np.nan)
     for row in range(first, len(counts)):

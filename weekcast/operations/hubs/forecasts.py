@@ -11,7 +11,7 @@ from weekcast.connectors.hubs.schedule import schedule_of
 from weekcast.connectors.hubs.submission import Forecast
 from weekcast.connectors.tables.vocabulary import heading_kind
 from weekcast.models.contract import Estimate
-from weekcast.operations.hubs.outlooks import Outlook
+from weekcast.operations.hubs.outlooks import Outlooks
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.series import Series
 from weekcast.schemas.strata import normal_stratum
@@ -26,7 +26,7 @@ _MOST_WEEKS_TO_SEASON = 12
 class RoundWriter:
     """Makes one round's forecasts. `left_out` collects, for each reason, what could not be given."""
 
-    def __init__(self, hub: Hub, one: Round, outlook: Outlook, left_out: dict[str, set[str]]) -> None:
+    def __init__(self, hub: Hub, one: Round, outlook: Outlooks, left_out: dict[str, set[str]]) -> None:
         self._hub, self._round, self._schedule = hub, one, schedule_of(one)
         self._outlook, self._left_out = outlook, left_out
 

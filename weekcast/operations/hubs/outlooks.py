@@ -16,7 +16,7 @@ SeasonPeak = tuple[list[float], list[float]]
 """The chance of each week to be the highest of a season, and the quantiles of its figure."""
 
 
-class Outlook:
+class Outlooks:
     """The series of one target. Its models go on from round to round, so move it to the rounds in order."""
 
     def __init__(self, histories: Sequence[History]) -> None:

@@ -13,7 +13,7 @@ from weekcast.connectors.hubs.locations import region_of
 from weekcast.connectors.hubs.model_output import ModelOutput, output_files, read_model_output, spelled_alike
 from weekcast.connectors.hubs.schedule import CALENDARS
 from weekcast.connectors.tables import OfficialSeries, Table, official_in, open_table
-from weekcast.connectors.tables.coded import Coded, Mask, zipped
+from weekcast.connectors.tables.coded import Coded, Mask, concatenated, zipped
 from weekcast.connectors.tables.regions import region_among
 from weekcast.connectors.tables.table import listed
 from weekcast.models.contract import Floats
@@ -53,7 +53,7 @@ def score_files(request: ScoreRequest, feedback: Feedback = SILENT) -> tuple[Sco
     official = official_in(open_table(request.official, request.table), calendar, request.table).logged()
 
     def joined(column: Callable[[ModelOutput], Coded[Any]]) -> Coded[Any]:
-        return _concatenated([column(file) for file in files])
+        return concatenated([column(file) for file in files])
 
     targets = spelled_alike(joined(lambda file: file.target))
     target, official = _paired(request, set(targets.values), official)
@@ -129,13 +129,6 @@ def _paired(
             f"the figures have the targets {listed(sorted(names))}: say which is `{target}`, with --target"
         )
     return target, [series for series in official if (series.target or "") in own]
-
-
-def _concatenated(parts: list[Coded[Any]]) -> Coded[Any]:
-    starts = np.cumsum([0, *(len(part.values) for part in parts)])
-    every = Coded.of([value for part in parts for value in part.values])
-    codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=False)])
-    return Coded(every.values, every.codes[codes])
 
 
 def _figures(official: list[OfficialSeries], weeks: Coded[tuple[str, str, int]]) -> Floats:

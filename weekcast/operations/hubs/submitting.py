@@ -24,7 +24,7 @@ from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.hubs.forecasts import RoundWriter
 from weekcast.operations.hubs.histories import Inputs, hub_histories
 from weekcast.operations.hubs.names import hub_target_named
-from weekcast.operations.hubs.outlooks import Outlook
+from weekcast.operations.hubs.outlooks import Outlooks
 from weekcast.operations.moments import day_of
 from weekcast.schemas.errors import Misuse, WeekcastError
 from weekcast.schemas.wording import counted, first_few
@@ -55,7 +55,7 @@ def submission_files(request: HubRequest, deployment: Deployment, feedback: Feed
     files = {} if request.no_metadata else _metadata(hub, request, histories)
     targets, outlooks = _targets(rounds, histories, request.without), {}
     for name, family in histories.items():
-        outlooks[name] = Outlook(family)
+        outlooks[name] = Outlooks(family)
         feedback.say(f"`{family[0].target.name}` is written as {', '.join(f'`{one}`' for one in targets[name])}.")
     left_out: dict[str, set[str]] = {}
     for one in feedback.each("Forecasting", rounds):

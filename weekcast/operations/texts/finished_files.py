@@ -22,7 +22,7 @@ def read_posts(files: Sequence[Path], calendar: Calendar, feedback: Feedback = S
     return posts
 
 
-def read_articles(files: Sequence[Path], calendar: Calendar, feedback: Feedback = SILENT) -> list[News]:
+def distinct_articles(files: Sequence[Path], calendar: Calendar, feedback: Feedback = SILENT) -> list[News]:
     """Of articles that share an id, the first."""
     articles: dict[str, News] = {}
     source = EventInput(files, feedback)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.moments import end_of
-from weekcast.operations.texts.finished_files import read_articles
+from weekcast.operations.texts.finished_files import distinct_articles
 from weekcast.schemas.errors import Misuse, WeekcastError
 from weekcast.schemas.events import News
 from weekcast.schemas.settings import Settings
@@ -45,7 +45,7 @@ def choose_keywords(settings: Settings, request: KeywordRequest, feedback: Feedb
     if request.seeds and request.with_counts and not request.until:
         raise Misuse("--counts needs --until, so that the weeks to be scored do not choose the words")
     cut_off = end_of(request.until, "--until", settings.calendar) if request.until else float("inf")
-    articles = read_articles(request.files, settings.calendar, feedback)
+    articles = distinct_articles(request.files, settings.calendar, feedback)
     scores = _related(articles, cut_off, request, feedback) if request.seeds else {}
     if not request.with_counts:
         return Keywords(scores, None)
