@@ -4,9 +4,12 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from tests.servers.delphi import Delphi
 from tests.servers.jetstream import Jetstream, commit
 from tests.servers.threaded import serve
+from tools.processes import DEADLINE_SECONDS, WEEKCAST
 
 ROWS = [("2026-01-09", "nation", "us", "2026-01-03", 7.2), ("2026-01-09", "state", "pa", "2026-01-03", 5)]
 
@@ -42,3 +45,32 @@ def test_posts_are_printed_as_they_come_and_an_interrupt_ends_cleanly(tmp_path):
             feed.send_signal(signal.SIGTERM)
             assert (feed.wait(20), feed.stderr.read()) == (0, "Delivered 1 event.\n")
     assert json.loads(line)["text"] == "I have a fever"
+
+
+DIES_UNSTORED = """
+import os
+from weekcast.cli.main import main
+from weekcast.connectors.storage.folder import Folder
+
+Folder.commit = lambda *arguments: os._exit(9)
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has locks on pipes")
+def test_a_piped_feed_moves_its_cursor_only_once_the_run_has_stored_the_events(weekcast, tmp_path):
+    cursors, state = tmp_path / "cursors", tmp_path / "state"
+
+    def exit_codes(reader):
+        command = [*WEEKCAST, "feed", "delphi", "--url", url, "--once", "--cursors", cursors]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as feed:
+            with feed.stdout:
+                run = subprocess.Popen([*reader, "run", "-", "--out", state], stdin=feed.stdout)
+            return feed.wait(DEADLINE_SECONDS), run.wait(DEADLINE_SECONDS)
+
+    with serve(Delphi(ROWS)) as url:
+        assert exit_codes([sys.executable, "-c", DIES_UNSTORED]) == (1, 9)
+        assert not list(cursors.rglob("*.json"))
+        assert exit_codes(WEEKCAST) == (0, 0)
+    assert list(cursors.rglob("*.json"))
+    assert "7.2" in weekcast("export", "official", "--state", state).stdout

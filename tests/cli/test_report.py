@@ -1,5 +1,7 @@
 import csv
+import json
 import math
+import os
 import time
 from contextlib import chdir
 from datetime import UTC, date, datetime, timedelta
@@ -9,6 +11,7 @@ import pytest
 from tests.events import official, signal, tick, view
 from tests.seasons import MARKUP
 from weekcast.connectors.settings_file import load_settings
+from weekcast.operations.deployment import KafkaDeployment
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
@@ -209,7 +212,18 @@ def test_report_and_export_on_kafka_equal_those_of_a_folder(cluster, team, weekc
     out = team.folder / "kafka" / "page.html"
     weekcast("report", *cluster.flags, "-o", out)
     assert out.read_text() == team.report()[0]
-    assert list(out.parent.glob("*-reports/ili_IT/2024-01-24.1.json"))
+
+    # The archive is the deployment's, so another machine's report finds it. That of 0.1.0 lay beside the pages.
+    (edition,) = team.state.glob("reports/ili_IT/2024-01-24.1.json")
+    local = team.folder / "elsewhere" / f"{cluster.settings.kafka.prefix}-reports" / "ili_IT"
+    local.mkdir(parents=True)
+    old = {name: part for name, part in json.loads(edition.read_text()).items() if name in ("version", "bulletin")}
+    (local / "2023-01-04.1.json").write_text(json.dumps(old))
+    os.utime(local / "2023-01-04.1.json", (1e9, 1e9))
+    weekcast("report", *cluster.flags, "-o", team.folder / "elsewhere")
+    with KafkaDeployment(cluster.settings).bulletins() as archive:
+        assert sorted(archive.names()) == ["ili_IT/2023-01-04.1.json", "ili_IT/2024-01-24.1.json"]
+        assert json.loads(archive.get("ili_IT/2023-01-04.1.json")) == old | {"made": 1e9}
 
 
 def test_a_table_named_like_the_page_is_not_overwritten(team, weekcast):

@@ -12,6 +12,7 @@ from tests.servers.threaded import serve
 from tests.team import SETTINGS, THIS_WEEK, figures, init_flags, label, wikimedia
 from tools.processes import Process, wait_for
 from weekcast.connectors.kafka.notes import KafkaNotes
+from weekcast.operations.deployment import KafkaDeployment
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Official, Signal, Tick
 from weekcast.schemas.series import Series
@@ -118,15 +119,18 @@ def test_posts_go_from_jetstream_through_kafka_and_the_worker_to_a_webhook_and_t
     hook, jetstream, worker = Webhook(), Jetstream(fever_outbreak(), faults=[("close", 700)]), cluster.worker()
     worker.ready()
     with jetstream.serve() as urls, hook.serve() as url:
-        feed = ("feed", "bluesky", "--kafka", "--url", urls.v2, "--cursors", cluster.folder / "cursors", *cluster.flags)
-        with background(*feed), background("deliver", "--webhook", url, *cluster.flags):
+        feed = ("feed", "bluesky", "--kafka", "--url", urls.v2, *cluster.flags)
+        deliver = ("deliver", "--webhook", url, *cluster.flags)
+        with background(*feed), background(*deliver), background(*deliver):
             [alert] = worker.wait_until(lambda: fever_alerts(hook))
             wait_for(lambda: len(KafkaNotes(cluster.settings).read("delivered/")) == len(hook.taken))
         delivered = hook.ids
         weekcast("deliver", "--webhook", url, "--once", *cluster.flags)
-    assert hook.ids == delivered
+    assert hook.ids == delivered == list(dict.fromkeys(delivered))
     assert (alert["week"], alert["evidence"]["observed"]) == (label(THIS_WEEK - 1), 50)
-    assert len(jetstream.queries) == 2 and list((cluster.folder / "cursors").glob("kafka-*/*.json"))
+    assert len(jetstream.queries) == 2
+    with KafkaDeployment(cluster.settings).cursors() as cursors:
+        assert len(list(cursors.names())) == 1
     worker.wait_until(lambda: "50 people said they have it" in dashboard(worker))
 
 

@@ -49,6 +49,8 @@ class Tally(Struct, omit_defaults=True):
     """The `VOCABULARY` with which its first text was read. 0 is that of weekcast 0.1.0."""
     daily: dict[str, list[float]] = {}
     """For each page that came in days, hours or hits, its views on each of the seven days."""
+    redefined: list[str] = []
+    """The signals that changed settings count differently from this week's end, or from some time in it."""
 
 
 class IllnessReport(Struct, array_like=True, gc=False):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from weekcast.connectors.engines import load_board, load_text_tools
 from weekcast.connectors.storage.backup_file import Backup, write_backup
-from weekcast.connectors.storage.folder import BULLETINS, CURSORS, read_folder
+from weekcast.connectors.storage.documents import contents
+from weekcast.connectors.storage.folder import read_folder
 from weekcast.connectors.storage.framing import Joiner
 from weekcast.connectors.storage.key_files import save_key, usual_key_file
 from weekcast.connectors.storage.store import PARTIALS, Checkpoints, key_from_environment, output_message
@@ -17,7 +18,6 @@ from weekcast.engine.messages import Partial
 from weekcast.engine.snapshot import Snapshot, settle
 from weekcast.engine.state import Chunks, applied
 from weekcast.operations.deployment import Deployment, FolderDeployment, on_kafka
-from weekcast.operations.feeds import CURSOR_FOLDER, kafka_cursors
 from weekcast.operations.states import in_stored_calendar, partitions_of
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
@@ -27,7 +27,8 @@ from weekcast.streams.replacing import migrated, needs_migration
 def back_up(deployment: Deployment, path: Path, key_file: Path | None = None) -> Path | None:
     """Write the backup to `path`, in one step. Return where its key is saved, unless the environment holds that."""
     # Cursors and notes are read before the state. So after a restore a feed may read something again, and never skips.
-    bulletins, cursors = map(_files_in, side_folders(deployment))
+    with deployment.bulletins() as archive, deployment.cursors() as kept:
+        bulletins, cursors = contents(archive), contents(kept)
     made, notes = time.time(), deployment.notes().read("")
     if isinstance(deployment, FolderDeployment):
         (checkpoints, secret), mark = read_folder(deployment.path), "local"
@@ -41,14 +42,6 @@ def back_up(deployment: Deployment, path: Path, key_file: Path | None = None) ->
         save_key(key_file, secret)
     write_backup(path, Backup(made, snapshot, notes, outputs, bulletins, cursors))
     return key_file
-
-
-def side_folders(deployment: Deployment) -> tuple[Path, Path]:
-    """Where the issued bulletins and the feeds' cursors are. For Kafka, the defaults in the current folder."""
-    if isinstance(deployment, FolderDeployment):
-        return deployment.path / BULLETINS, deployment.path / CURSORS
-    settings = deployment.settings
-    return Path(f"{settings.kafka.prefix}-{BULLETINS}"), kafka_cursors(Path(CURSOR_FOLDER), settings)
 
 
 async def _read_topics(deployment: Deployment) -> tuple[Checkpoints, bytes, str]:
@@ -79,8 +72,3 @@ def _settled(checkpoints: Checkpoints, settings: Settings, secret: bytes, mark: 
 async def _alert_log(deployment: Deployment) -> list[Alert]:
     async with aclosing(deployment.alerts()) as batches:
         return await anext(batches)
-
-
-def _files_in(folder: Path) -> dict[str, bytes]:
-    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".tmp", ".lock"))
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

@@ -13,6 +13,7 @@ from weekcast.connectors.storage.bulletin_archive import (
     series_archive,
     series_file_name,
 )
+from weekcast.connectors.storage.documents import Documents
 from weekcast.connectors.tables.regions import region_among
 from weekcast.engine.board.board import Board
 from weekcast.engine.queries.as_of import complete_week, end_of_day, newest_moment
@@ -20,7 +21,7 @@ from weekcast.engine.queries.bulletin import Bulletin, day_of, make_bulletin
 from weekcast.engine.queries.bulletin_rows import COLUMNS, Row, bulletin_rows, national_rows
 from weekcast.engine.queries.national import make_national_bulletin, national_series
 from weekcast.operations.deployment import Deployment, settings_in_force
-from weekcast.operations.editions import Editor, default_archive
+from weekcast.operations.editions import Editor, opened_archive
 from weekcast.operations.feedback import SILENT, Feedback
 from weekcast.operations.overwriting import refuse_overwriting
 from weekcast.operations.series import SeriesRequest
@@ -66,45 +67,46 @@ def write_bulletins(
     )
     one_file = _is_one_file(out, len(groups))
     folder = out.parent if one_file else out
-    archive = archive or default_archive(deployment, folder)
     complete_week(board, None)  # This refuses a deployment in which no week has closed.
     calendar = board.settings.calendar
     as_of = request.moment(calendar)
     moment = end_of_day(newest_moment(board, time.time()), calendar) if as_of is None else as_of
     request.check_settings(board, [series for group in groups.values() for series in group], feedback)
-    if national:
-        jobs = [_national_job(board, archive, *group, moment, feedback) for group in groups.items()]
-    else:
-        jobs = [_series_job(board, archive, series, moment, editor) for series in groups]
-    ending = f"{day_of(moment)}{'' if words.code == 'en' else f'_{words.code}'}.html"
-    pages = {
-        job.subject: out if one_file else out / f"{job.stem}_{series_file_name(job.subject)}_{ending}" for job in jobs
-    }
-    files = [path for page in pages.values() for path in (page, page.with_suffix(".csv"))]
-    refuse_overwriting(files, settings_in_force(deployment), [request.config])
+    with opened_archive(deployment, archive, folder) as kept:
+        if national:
+            jobs = [_national_job(board, kept, *group, moment, feedback) for group in groups.items()]
+        else:
+            jobs = [_series_job(board, kept, series, moment, editor) for series in groups]
+        ending = f"{day_of(moment)}{'' if words.code == 'en' else f'_{words.code}'}.html"
+        pages = {
+            job.subject: out if one_file else out / f"{job.stem}_{series_file_name(job.subject)}_{ending}"
+            for job in jobs
+        }
+        files = [path for page in pages.values() for path in (page, page.with_suffix(".csv"))]
+        refuse_overwriting(files, settings_in_force(deployment), [request.config])
 
-    problems = []
-    for job in jobs if national else feedback.each("Estimating", jobs):
-        try:
-            issued = editor.issue(job.archive, day_of(moment), job.make, renew=reissue or as_of is None)
-        except WeekcastError as error:
-            problems.append(str(error))
-            continue
-        if issued.is_outdated:
-            feedback.say(
-                f"This is the bulletin on {series_name(job.subject)} as it was issued for {day_of(moment)}. It would "
-                "come out differently now: --reissue makes a new edition."
-            )
-        page, table = pages[job.subject], pages[job.subject].with_suffix(".csv")
-        folder.mkdir(parents=True, exist_ok=True)
-        page.write_text(job.page(issued.bulletin, issued.edition, words), encoding="utf-8")
-        table.write_text(csv_text(COLUMNS, job.rows(issued.bulletin)), encoding="utf-8", newline="")
-        yield from (page, table)
+        problems = []
+        for job in jobs if national else feedback.each("Estimating", jobs):
+            try:
+                issued = editor.issue(job.archive, day_of(moment), job.make, renew=reissue or as_of is None)
+            except WeekcastError as error:
+                problems.append(str(error))
+                continue
+            if issued.is_outdated:
+                feedback.say(
+                    f"This is the bulletin on {series_name(job.subject)} as it was issued for {day_of(moment)}. It "
+                    "would come out differently now: --reissue makes a new edition."
+                )
+            page, table = pages[job.subject], pages[job.subject].with_suffix(".csv")
+            folder.mkdir(parents=True, exist_ok=True)
+            page.write_text(job.page(issued.bulletin, issued.edition, words), encoding="utf-8")
+            table.write_text(csv_text(COLUMNS, job.rows(issued.bulletin)), encoding="utf-8", newline="")
+            yield from (page, table)
     if problems:
         raise WeekcastError("\n".join(problems))
 
 
-def _series_job(board: Board, root: Path, series: Series, moment: float, editor: Editor) -> _Job:
+def _series_job(board: Board, root: Documents, series: Series, moment: float, editor: Editor) -> _Job:
     archive = series_archive(root, series)
 
     def make() -> Bulletin:
@@ -114,7 +116,7 @@ def _series_job(board: Board, root: Path, series: Series, moment: float, editor:
 
 
 def _national_job(
-    board: Board, root: Path, area: Series, parts: list[Series], moment: float, feedback: Feedback
+    board: Board, root: Documents, area: Series, parts: list[Series], moment: float, feedback: Feedback
 ) -> _Job:
     archive = national_archive(root, area.target, area.region)
     make = partial(make_national_bulletin, board, area.region, feedback.each("Estimating", parts), moment)

@@ -1,12 +1,14 @@
 """A deployment, in a folder or on Kafka, as commands other than its own workers see it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Iterator
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
     AsyncExitStack,
     asynccontextmanager,
+    closing,
+    contextmanager,
     nullcontext,
 )
 from dataclasses import dataclass
@@ -18,15 +20,19 @@ from msgspec import structs
 
 from weekcast.connectors.engines import load_board
 from weekcast.connectors.storage.alert_log import folder_alerts, topic_alerts
-from weekcast.connectors.storage.folder import InUse, has_state, locked, read_board
+from weekcast.connectors.storage.documents import Documents, FolderDocuments, add_missing
+from weekcast.connectors.storage.folder import BULLETINS, CURSORS, InUse, has_state, locked, read_board
 from weekcast.connectors.storage.notes import FolderNotes, Notes
-from weekcast.connectors.storage.store import Deliver
+from weekcast.connectors.storage.store import Deliver, IsHeld
 from weekcast.engine.board.board import Board
 from weekcast.engine.state import Chunks, Layout
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.weeks import Calendar
+
+CURSOR_FOLDER = "weekcast-cursors"
+"""Where a feed that prints its events keeps its cursor, and where 0.1.0 kept those of feeds into Kafka."""
 
 T = TypeVar("T")
 
@@ -48,8 +54,18 @@ class Deployment(Protocol):
 
     def notes(self) -> Notes: ...
 
-    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
-        """Keep other processes from the same job, or raise `InUse`. Only a folder can."""
+    def bulletins(self, output_folder: Path = Path()) -> AbstractContextManager[Documents]:
+        """The archive. On Kafka it takes in what 0.1.0 kept on this machine, beside the pages in `output_folder`."""
+
+    def cursors(self) -> AbstractContextManager[Documents]:
+        """Those of the feeds. On Kafka it takes in what 0.1.0 kept in the current folder."""
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[IsHeld]:
+        """Keep other processes from the same job, or raise `InUse`."""
+
+    @property
+    def lock_expiry_seconds(self) -> float:
+        """How long a lock may outlast a process that was killed."""
 
     def sink(self) -> AbstractAsyncContextManager[Deliver]:
         """A way to add events. Bad ones are skipped."""
@@ -61,6 +77,7 @@ class FolderDeployment:
 
     settings: Settings
     path: Path
+    lock_expiry_seconds = 0.0
 
     def __str__(self) -> str:
         return str(self.path)
@@ -74,8 +91,18 @@ class FolderDeployment:
     def notes(self) -> Notes:
         return FolderNotes(self.path)
 
-    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
-        return locked(self.path, name, wait_seconds)
+    def bulletins(self, output_folder: Path = Path()) -> AbstractContextManager[Documents]:
+        from weekcast.connectors.storage.bulletin_archive import BulletinFiles
+
+        return nullcontext(BulletinFiles(self.path / BULLETINS))
+
+    def cursors(self) -> AbstractContextManager[Documents]:
+        return nullcontext(FolderDocuments(self.path / CURSORS))
+
+    @contextmanager
+    def lock(self, name: str, wait_seconds: float = 0) -> Iterator[IsHeld]:
+        with locked(self.path, name, wait_seconds):
+            yield lambda: True
 
     @asynccontextmanager
     async def sink(self) -> AsyncIterator[Deliver]:
@@ -112,8 +139,38 @@ class KafkaDeployment:
 
         return KafkaNotes(self.settings)
 
-    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[None]:
-        return nullcontext()
+    def bulletins(self, output_folder: Path = Path()) -> AbstractContextManager[Documents]:
+        from weekcast.connectors.kafka import topics
+        from weekcast.connectors.storage.bulletin_archive import BulletinFiles
+
+        local = output_folder / f"{self.settings.kafka.prefix}-{BULLETINS}"
+        return self._documents(topics.BULLETINS, BulletinFiles(local))
+
+    def cursors(self) -> AbstractContextManager[Documents]:
+        from weekcast.connectors.kafka import topics
+
+        return self._documents(topics.CURSORS, self.cursors_in(Path(CURSOR_FOLDER)))
+
+    def cursors_in(self, folder: Path) -> Documents:
+        """Cursors kept on this machine. Each topic prefix has its own inside the folder."""
+        return FolderDocuments(folder / f"kafka-{self.settings.kafka.prefix}")
+
+    @contextmanager
+    def _documents(self, topic: str, local: Documents) -> Iterator[Documents]:
+        from weekcast.connectors.kafka.notes import TopicDocuments
+
+        with closing(TopicDocuments(self.settings, topic)) as shared:
+            add_missing(shared, local)
+            yield shared
+
+    def lock(self, name: str, wait_seconds: float = 0) -> AbstractContextManager[IsHeld]:
+        from weekcast.connectors.kafka.lock import group_lock
+
+        return group_lock(self.settings, name, wait_seconds)
+
+    @property
+    def lock_expiry_seconds(self) -> float:
+        return self.settings.kafka.session_seconds + 2
 
     def board(self, or_empty: bool = False) -> Board:
         from weekcast.connectors.kafka.topics import BOARD, existing_topics

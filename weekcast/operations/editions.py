@@ -4,18 +4,18 @@ import os
 import shlex
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Generic, NamedTuple
 
 from weekcast.connectors.importing.journal import JournalEntry, read_journal
-from weekcast.connectors.storage.bulletin_archive import B, BulletinArchive, Edition, all_archives
-from weekcast.connectors.storage.folder import BULLETINS
+from weekcast.connectors.storage.bulletin_archive import B, BulletinArchive, BulletinFiles, Edition, made_since
+from weekcast.connectors.storage.documents import Documents
 from weekcast.engine.queries.bulletin import Bulletin
 from weekcast.engine.queries.national import NationalBulletin
-from weekcast.operations.deployment import Deployment, FolderDeployment
+from weekcast.operations.deployment import Deployment
 from weekcast.schemas.errors import WeekcastError
-from weekcast.schemas.times import format_time
 
 _RECENT_DAYS = 21
 _MOST_NAMED = 8
@@ -60,22 +60,19 @@ class Editor:
         return any(_may_have_used(parts, entry) for entry in stood)
 
 
-def default_archive(deployment: Deployment, output_folder: Path) -> Path:
-    if named := os.environ.get("WEEKCAST_ARCHIVE"):
-        return Path(named)
-    if isinstance(deployment, FolderDeployment):
-        return deployment.path / BULLETINS
-    return output_folder / f"{deployment.settings.kafka.prefix}-{BULLETINS}"
+def opened_archive(
+    deployment: Deployment, named: Path | None = None, output_folder: Path = Path()
+) -> AbstractContextManager[Documents]:
+    """The folder that the user names, or else the deployment's own archive."""
+    folder = named or os.environ.get("WEEKCAST_ARCHIVE")
+    return nullcontext(BulletinFiles(Path(folder))) if folder else deployment.bulletins(output_folder)
 
 
 def reissue_advice(deployment: Deployment, imported_at: float) -> list[str]:
     """What to tell whoever has undone the import of that time: the command that reissues each bulletin made from it."""
-    archive = default_archive(deployment, Path())
-    if not (isinstance(deployment, FolderDeployment) or archive.is_dir()):  # It lies beside some output folder.
-        return [f"If a report was made since {format_time(imported_at)}, make it again with --as-of DATE --reissue."]
     editor = Editor(deployment)
-    editions = (edition for one in all_archives(archive) for edition in one.written_since(imported_at))
-    commands = [_reissue_command(edition.bulletin) for edition in editions if editor.is_void(edition)]
+    with opened_archive(deployment) as archive:
+        commands = [_reissue_command(one.bulletin) for one in made_since(archive, imported_at) if editor.is_void(one)]
     if commands[_MOST_NAMED:]:
         commands[_MOST_NAMED:] = [f"and {len(commands) - _MOST_NAMED:,} more: without --region, a command takes all"]
     return ["These reports rest on it. To reissue them, run:", *(f"  {one}" for one in commands)] if commands else []

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from weekcast.connectors.receipts import Receipts
 from weekcast.operations.feedback import Feedback
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.weeks import Calendar
@@ -27,10 +28,17 @@ class EventInput:
     def __init__(self, paths: Sequence["Path | Batch"], feedback: Feedback) -> None:
         """Records that are in memory already come as a batch, in the place of a file."""
         self._paths, self._feedback = paths, feedback
+        self._receipts: Receipts | None = None
+        self.store: Callable[[], None] = lambda: None
+        """Makes safe what has been handed out. See `give_receipts`."""
         self._rejected = 0
         self._usable = 0
         self._first_problem: Rejected | None = None
         self._unusable: list[str] = []
+
+    def give_receipts(self) -> None:
+        """Let a feed that writes to standard input wait until its events are safe. The caller has to set `store`."""
+        self._receipts = Receipts() if Path("-") in self._paths else None
 
     @property
     def is_whole(self) -> bool:
@@ -96,6 +104,9 @@ class EventInput:
         from weekcast.connectors.formats.event_files import read_batches
 
         try:
-            yield from read_batches(path, advance) if isinstance(path, Path) else [path]
+            batches = read_batches(path, advance) if isinstance(path, Path) else iter([path])
+            if self._receipts and path == Path("-"):
+                batches = self._receipts.given_for(batches, lambda: self.store())
+            yield from batches
         except WeekcastError as error:  # What came before the damage is kept, and so are the other files.
             self._unusable.append(str(error))

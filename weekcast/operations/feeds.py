@@ -1,20 +1,17 @@
 """Choose feeds and follow them: the work of `weekcast feed`."""
 
-from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import structs
 
 from weekcast.connectors.feeds import Deliver, backfill, run_feeds
+from weekcast.connectors.storage.documents import Documents
 from weekcast.operations.published_tables import TableTarget
 from weekcast.schemas.errors import Misuse, WeekcastError, validation_problem
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.feeds import FeedSettings
 from weekcast.schemas.weeks import Calendar
-
-CURSOR_FOLDER = "weekcast-cursors"
-"""Where feeds keep their cursors by default, unless they run inside a deployment's folder."""
 
 _NAMED_BY = {"bluesky": None, "delphi": None, "mastodon": "url", "rss": "url", "table": "url", "wikimedia": "project"}
 """For a kind that may have several feeds, the setting that tells them apart."""
@@ -58,7 +55,7 @@ def _tables(feeds: FeedSettings, kind: str, flags: dict[str, Any]) -> list[dict[
 async def follow(
     settings: Settings,
     deliver: Deliver,
-    cursors: Path | None = None,
+    cursors: Documents | None = None,
     once: bool = False,
     tables: TableTarget | None = None,
 ) -> None:
@@ -73,8 +70,3 @@ async def follow(
         await backfill(settings, deliver, cursors, make_table)
     else:
         raise Misuse("--once is for feeds with a history: wikimedia, rss, delphi and table")
-
-
-def kafka_cursors(cursors: Path, settings: Settings) -> Path:
-    """Each topic prefix has its own cursors inside the folder `cursors`."""
-    return cursors / f"kafka-{settings.kafka.prefix}"

@@ -9,14 +9,12 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from weekcast.connectors.engines import load_board
-from weekcast.connectors.files import write_whole
 from weekcast.connectors.storage import folder as folders
 from weekcast.connectors.storage.backup_file import Backup, read_backup
 from weekcast.connectors.storage.key_files import read_key, usual_key_file
 from weekcast.connectors.storage.store import EVENTS, POSITION, Message, key_from_environment, output_message
 from weekcast.engine.counting.hashing_key import HashingKey
 from weekcast.engine.snapshot import Snapshot, laid_out, remembers_ids, under_new_key
-from weekcast.operations.backup import side_folders
 from weekcast.operations.deployment import Deployment, FolderDeployment, on_kafka, with_settings
 from weekcast.operations.states import in_stored_calendar, require_no_workers
 from weekcast.schemas.errors import WeekcastError
@@ -81,9 +79,10 @@ def _write_beside(deployment: Deployment, backup: Backup) -> None:
     """What lies beside the state. It goes first, since without the state it does no harm."""
     if backup.notes:
         deployment.notes().write(backup.notes)
-    for folder, files in zip(side_folders(deployment), (backup.bulletins, backup.cursors), strict=True):
-        for name, content in files.items():
-            write_whole(folder / name, content)
+    for opened, saved in ((deployment.bulletins(), backup.bulletins), (deployment.cursors(), backup.cursors)):
+        with opened as documents:
+            for name, content in saved.items():
+                documents.put(name, content)
 
 
 def _into_folder(deployment: FolderDeployment, secret: bytes | None, keyed: Callable[[bytes], Backup]) -> None:

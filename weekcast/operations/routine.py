@@ -1,13 +1,12 @@
 """What `weekcast run` does beside counting: the feeds, the inbox and alert delivery that the settings name."""
 
 import asyncio
-import hashlib
-import logging
 import time
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from weekcast.connectors.storage.folder import CURSORS, InUse
+from weekcast.connectors.storage.documents import FolderDocuments
+from weekcast.connectors.storage.folder import CURSORS
 from weekcast.operations.deployment import Deployment, FolderDeployment
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import WeekcastError
@@ -15,9 +14,6 @@ from weekcast.schemas.events import Tick
 
 if TYPE_CHECKING:
     from weekcast.streams.embedded.session import Session
-
-_STANDBY_SECONDS = 5.0
-_log = logging.getLogger(__name__)
 
 
 def start(session: "Session", deployment: FolderDeployment, *, delivers: bool, follows: bool) -> None:
@@ -33,7 +29,9 @@ def start(session: "Session", deployment: FolderDeployment, *, delivers: bool, f
         from weekcast.operations.published_tables import TableTarget
 
         tables = TableTarget(deployment, settings.calendar).feed
-        session.attach(run_feeds(settings, session.pipeline.deliver, deployment.path / CURSORS, tables=tables))
+        session.attach(
+            run_feeds(settings, session.pipeline.deliver, FolderDocuments(deployment.path / CURSORS), tables=tables)
+        )
     if follows and settings.inbox:
         from weekcast.operations.inbox import Inbox
 
@@ -49,7 +47,7 @@ def read_sources(session: "Session", deployment: FolderDeployment) -> list[str]:
     settings, problems = deployment.settings, []
     try:
         tables = TableTarget(deployment, settings.calendar).feed
-        session.call(backfill(settings, session.pipeline.deliver, deployment.path / CURSORS, tables))
+        session.call(backfill(settings, session.pipeline.deliver, FolderDocuments(deployment.path / CURSORS), tables))
     except WeekcastError as error:
         problems.append(str(error))
     problems += Inbox(deployment, settings.inbox).empty() if settings.inbox else []
@@ -71,21 +69,8 @@ def conclude(deployment: Deployment, problems: list[str]) -> None:
 
 
 async def deliver(deployment: Deployment, once: bool = False) -> int:
-    """As `deliver_alerts`. While another process serves the same destinations from a folder, this one stands by."""
+    """See `deliver_alerts`."""
     from weekcast.connectors.delivery import deliver_alerts
 
-    delivery = deployment.settings.delivery
-    destinations = repr((delivery.webhook, delivery.alertmanager, delivery.apprise))
-    lock, has_said = f"delivery-{hashlib.sha256(destinations.encode()).hexdigest()[:12]}", False
-    while True:
-        try:
-            with deployment.lock(lock):
-                async with aclosing(deployment.alerts()) as alerts:
-                    return await deliver_alerts(deployment.settings, alerts, deployment.notes(), once)
-        except InUse:
-            if not has_said:
-                _log.info("another weekcast is delivering the alerts of %s", deployment)
-            if once:
-                return 0
-            has_said = True
-            await asyncio.sleep(_STANDBY_SECONDS)
+    async with aclosing(deployment.alerts()) as alerts:
+        return await deliver_alerts(deployment, alerts, once)

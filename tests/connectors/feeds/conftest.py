@@ -5,6 +5,7 @@ import msgspec
 import pytest
 
 from weekcast.connectors.feeds import backfill, run_feeds
+from weekcast.connectors.storage.documents import FolderDocuments
 from weekcast.schemas.codec import decode
 from weekcast.schemas.settings import Settings
 
@@ -21,7 +22,7 @@ class Follower:
 
     def once(self, **feeds):
         events = []
-        asyncio.run(backfill(self.settings(**feeds), self._collector(events), self.folder))
+        asyncio.run(backfill(self.settings(**feeds), self._collector(events), FolderDocuments(self.folder)))
         return events
 
     def until(self, count, deliver=None, strict=False, events=None, **feeds):
@@ -29,7 +30,9 @@ class Follower:
         events = [] if events is None else events
 
         async def follow():
-            job = run_feeds(self.settings(**feeds), deliver or self._collector(events), self.folder, strict=strict)
+            job = run_feeds(
+                self.settings(**feeds), deliver or self._collector(events), FolderDocuments(self.folder), strict=strict
+            )
             task = asyncio.create_task(job)
             async with asyncio.timeout(20):
                 while len(events) < count and not task.done():

@@ -4,7 +4,7 @@ import logging
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from datetime import datetime
 from functools import wraps
 from pathlib import Path
@@ -18,6 +18,7 @@ from weekcast.cli.shared.table_options import with_table_options
 from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
+    from weekcast.connectors.storage.documents import Documents
     from weekcast.operations.published_tables import TableTarget
     from weekcast.schemas.settings import Settings
     from weekcast.schemas.settings.imports import TableOptions
@@ -42,7 +43,7 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
         @click.option(
             "--cursors",
             type=FOLDER,
-            help="The folder of cursors. Give each deployment its own.  [default: weekcast-cursors]",
+            help="The folder of cursors. Give each deployment its own.  [default: weekcast-cursors; on Kafka, a topic]",
         )
         @click.option("--no-cursor", is_flag=True, help="Start afresh, and keep no cursor.")
         @click.option("--contact", envvar="WEEKCAST_CONTACT", help="Your mail or web address, for the User-Agent.")
@@ -69,13 +70,15 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
             force: bool = False,
             **flags: Any,
         ) -> None:
-            from weekcast.operations.feeds import CURSOR_FOLDER, chosen_feeds
+            from weekcast.operations.feeds import chosen_feeds
 
             if force and not once:
                 raise click.UsageError("--force is for one version of a table: add --once")
             target = _table_target(settings, state, force)
             settings = chosen_feeds(settings, name, tables(**flags), contact, calendar_choice())
-            _follow(settings, None if no_cursor else cursors or Path(CURSOR_FOLDER), once, kafka_was_named(), target)
+            to_kafka = kafka_was_named()
+            with nullcontext() if no_cursor else _cursors(settings, cursors, to_kafka) as kept:
+                _follow(settings, kept, once, to_kafka, target)
 
         return subcommand
 
@@ -92,21 +95,29 @@ def _table_target(settings: "Settings", state: Path | None, force: bool) -> "Tab
     return TableTarget(FolderDeployment(settings, folder), calendar_choice(), force) if folder else None
 
 
+def _cursors(settings: "Settings", folder: Path | None, to_kafka: bool) -> "AbstractContextManager[Documents | None]":
+    from weekcast.connectors.storage.documents import FolderDocuments
+    from weekcast.operations.deployment import CURSOR_FOLDER, KafkaDeployment
+
+    if to_kafka:
+        deployment = KafkaDeployment(settings)
+        return nullcontext(deployment.cursors_in(folder)) if folder else deployment.cursors()
+    # A look at a feed on the terminal must not move the cursor of the deployment that it feeds.
+    return nullcontext(None if sys.stdout.isatty() else FolderDocuments(Path(folder or CURSOR_FOLDER, "stdout")))
+
+
 def _follow(
-    settings: "Settings", cursors: Path | None, once: bool, to_kafka: bool, tables: "TableTarget | None"
+    settings: "Settings", cursors: "Documents | None", once: bool, to_kafka: bool, tables: "TableTarget | None"
 ) -> None:
     import asyncio
 
+    from weekcast.connectors.receipts import Printer
     from weekcast.operations.deployment import KafkaDeployment
-    from weekcast.operations.feeds import follow, kafka_cursors
+    from weekcast.operations.feeds import follow
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("weekcast").setLevel(logging.INFO)
     logging.getLogger("mode").setLevel(logging.ERROR)  # Faust's timers warn whenever a model keeps a folder busy.
-    # A look at a feed on the terminal must not move the cursor of the deployment that it feeds.
-    folder = cursors / "stdout" if cursors and not sys.stdout.isatty() else None
-    if cursors and to_kafka:
-        folder = kafka_cursors(cursors, settings)
     delivered = 0
 
     async def run() -> None:
@@ -117,18 +128,13 @@ def _follow(
 
         if task := asyncio.current_task():
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-        async with KafkaDeployment(settings).sink() if to_kafka else nullcontext(_print) as send:
-            await follow(settings, deliver, folder, once, tables)
+        async with KafkaDeployment(settings).sink() if to_kafka else nullcontext(Printer().deliver) as send:
+            await follow(settings, deliver, cursors, once, tables)
 
     with suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(run())
     if settings.feeds.count > len(settings.feeds.table):  # Each import of a table has been logged.
         click.echo(f"Delivered {counted(delivered, 'event')}.", err=True)
-
-
-async def _print(records: list[bytes]) -> None:
-    sys.stdout.buffer.write(b"\n".join(records) + b"\n")
-    sys.stdout.buffer.flush()
 
 
 @_feed("all")

@@ -40,8 +40,7 @@ if TYPE_CHECKING:
     "--archive",
     type=FOLDER,
     metavar="DIR",
-    help="Where issued bulletins are kept.  [default: WEEKCAST_ARCHIVE, or STATE/reports; on Kafka, PREFIX-reports "
-    "beside the output]",
+    help="Where issued bulletins are kept.  [default: WEEKCAST_ARCHIVE, or STATE/reports; on Kafka, a topic]",
 )
 @with_deployment
 def command(

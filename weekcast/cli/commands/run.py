@@ -43,6 +43,9 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
 
     With neither FILE nor --serve, it reads the settings' feeds and inbox once. Alerts go to their [delivery].
     """
+    source = EventInput(files, TERMINAL)
+    source.give_receipts()  # Before the slow imports, since a feed waits for that only so long.
+
     from weekcast.connectors.formats.event_files import total_bytes
     from weekcast.connectors.storage.folder import has_state
     from weekcast.engine.queries.checkup import stray_figures
@@ -57,7 +60,6 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
     if not (files or serve or has_state(out) or settings.state or settings.inbox or settings.feeds.count):
         raise click.UsageError("name at least one FILE, or pass --serve")
     refuse_own_files(out, settings, given_files())
-    source = EventInput(files, TERMINAL)
     is_pipe = total_bytes(files) is None  # It may never end.
     # A folder keeps its calendar for good, so a new one takes that of its first events. With --serve, the views must
     # start at once, and cannot wait for a pipe to bring some.
@@ -66,6 +68,7 @@ def command(files: tuple[Path, ...], out: Path | None, final: bool, serve: bool,
         inputs, calendar = source.files_with_calendar()
     deployment = FolderDeployment(with_calendar(settings, calendar), out)
     with interrupted_by_sigterm(), embedded(deployment.settings, out, serve) as session:
+        source.store = session.store
         routine.start(session, deployment, delivers=serve or is_pipe, follows=serve)
         if serve:
             click.echo(f"Serving on {session.pipeline.url}", err=True)

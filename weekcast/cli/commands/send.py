@@ -25,10 +25,13 @@ def command(files: tuple[Path, ...], final: bool, settings: Settings) -> None:
     Each FILE holds one JSON event a line, plain or gzip; - is standard input. Events are checked, normalised and
     keyed, and bad lines are named here and skipped. The command succeeds only once the brokers have every event.
     """
+    source = EventInput(files, TERMINAL)
+    source.give_receipts()  # Before the slow import, since a feed waits for that only so long.
+
     from weekcast.connectors.kafka.sender import Sender
 
-    source = EventInput(files, TERMINAL)
     with interrupted_by_sigterm(), Sender(settings) as sender:
+        source.store = sender.flush
         for batch in source.batches():
             source.account(*sender.send_batch(batch))
         sent = sender.sent

@@ -13,7 +13,9 @@ from contextlib import suppress
 
 from weekcast.connectors.delivery.channel import Channel, NotDelivered
 from weekcast.connectors.net.backoff import LONGEST_WAIT_SECONDS, Backoff
+from weekcast.connectors.storage.folder import InUse
 from weekcast.connectors.storage.notes import Notes
+from weekcast.connectors.storage.store import IsHeld
 from weekcast.engine.geography import Geography
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert
@@ -31,7 +33,7 @@ class Courier:
     """`key` stands for the destination in the notes."""
 
     def __init__(self, name: str, key: str, channel: Channel, destination: Destination, settings: Settings) -> None:
-        self.name, self.channel = name, channel
+        self.name, self.key, self.channel = name, key, channel
         self.delivered = 0
         self._prefix, self._settings = f"delivered/1/{key}/", settings
         self._kinds, self._regions = destination.kinds, set(map(normal_region, destination.regions))
@@ -45,8 +47,8 @@ class Courier:
         self._news = asyncio.Event()
 
     def recall(self, notes: Notes) -> None:
-        """Read what was sent before."""
-        self._sent_at = {name.removeprefix(self._prefix): float(at) for name, at in notes.read(self._prefix).items()}
+        """Read what was sent before, by any process."""
+        self._sent_at |= {name.removeprefix(self._prefix): float(at) for name, at in notes.read(self._prefix).items()}
 
     def take(self, alerts: Iterable[Alert]) -> None:
         """Learn of alerts. Repeats do no harm."""
@@ -70,24 +72,29 @@ class Courier:
         unsent = (alert for alert in self._alerts.values() if alert.id not in self._sent_at)
         return sorted(filter(is_due, unsent), key=lambda alert: self._failures[alert.id])
 
-    async def follow(self, notes: Notes) -> None:
+    async def follow(self, notes: Notes, is_held: IsHeld) -> None:
         """Until cancelled."""
         while True:
             self._news.clear()
-            await self.catch_up(notes, patient=True)
+            await self.catch_up(notes, is_held, patient=True)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), self.channel.repeat_seconds)
 
-    async def catch_up(self, notes: Notes, patient: bool = False) -> None:
-        """Send all that is due. Unless `patient`, raise `NotDelivered` after a few failures in a row."""
+    async def catch_up(self, notes: Notes, is_held: IsHeld, patient: bool = False) -> None:
+        """Send all that is due. Unless `patient`, raise `NotDelivered` after a few failures in a row.
+
+        Raise `InUse` if the destination's lock is lost, since another process may have sent the same.
+        """
         backoff = Backoff(self._settings.delivery.retry_seconds)
         while True:
             try:
                 await self._note(notes)
-                while due := self.due()[: self.channel.batch]:
+                while is_held() and (due := self.due()[: self.channel.batch]):
                     await self._send(due)
                     await self._note(notes)
                     backoff.failures = 0
+                if not is_held():
+                    raise InUse(f"the lock of {self.name} is lost")
                 sent = [alert for alert in self._alerts.values() if alert.id in self._sent_at]
                 return await self.channel.repeat(sent, self._sent_at, time.time())
             except NotDelivered as error:

@@ -2,10 +2,12 @@
 
 import asyncio
 import hashlib
+import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, ExitStack, asynccontextmanager
 from functools import partial
+from typing import Protocol
 
 from weekcast.connectors.delivery.alertmanager import AlertmanagerChannel
 from weekcast.connectors.delivery.channel import Channel, NotDelivered
@@ -14,24 +16,42 @@ from weekcast.connectors.delivery.courier import Courier
 from weekcast.connectors.delivery.webhook import WebhookChannel
 from weekcast.connectors.net.http import HttpClient
 from weekcast.connectors.net.tasks import together
+from weekcast.connectors.storage.folder import InUse
 from weekcast.connectors.storage.notes import Notes
+from weekcast.connectors.storage.store import IsHeld
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Alert, output_id
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.delivery import DeliverySettings, Destination
 
 _TIMEOUT_SECONDS = 15.0
+_STANDBY_SECONDS = 5.0
+_log = logging.getLogger(__name__)
 
 
-async def deliver_alerts(settings: Settings, batches: AsyncIterator[Sequence[Alert]], notes: Notes, once: bool) -> int:
+class Origin(Protocol):
+    """What delivery needs of a deployment."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def lock_expiry_seconds(self) -> float: ...
+
+    def notes(self) -> Notes: ...
+
+    def lock(self, name: str) -> AbstractContextManager[IsHeld]: ...
+
+
+async def deliver_alerts(origin: Origin, batches: AsyncIterator[Sequence[Alert]], once: bool) -> int:
     """Deliver until cancelled or, with `once`, only the first batch. Return how many alerts went out.
 
     The first batch must hold every alert so far, so that none is sent which has since been withdrawn.
     """
-    async with _couriers(settings) as couriers:
+    async with _couriers(origin.settings) as couriers:
         first = await anext(batches)
         for courier in couriers:
-            await asyncio.to_thread(courier.recall, notes)
+            await asyncio.to_thread(courier.recall, origin.notes())
             courier.take(first)
 
         async def listen() -> None:
@@ -39,11 +59,31 @@ async def deliver_alerts(settings: Settings, batches: AsyncIterator[Sequence[Ale
                 for courier in couriers:
                     courier.take(alerts)
 
-        if once:
-            await _each(couriers, lambda courier: courier.catch_up(notes))
-        else:
-            await together([listen(), *(courier.follow(notes) for courier in couriers)])
+        serve = partial(_serve_alone, origin, once)
+        await (_each(couriers, serve) if once else together([listen(), *map(serve, couriers)]))
     return sum(courier.delivered for courier in couriers)
+
+
+async def _serve_alone(origin: Origin, once: bool, courier: Courier) -> None:
+    """While another process serves the destination, stand by or, with `once`, leave it to that one."""
+    notes, has_said, given_up_at = origin.notes(), False, time.monotonic() + origin.lock_expiry_seconds
+    while True:
+        try:
+            with ExitStack() as stack:
+                is_held = await asyncio.to_thread(stack.enter_context, origin.lock(f"delivery-{courier.key}"))
+                await asyncio.to_thread(courier.recall, notes)
+                return await (courier.catch_up if once else courier.follow)(notes, is_held)
+        except InUse:
+            if not has_said:
+                _log.info("%s: another weekcast is delivering the alerts of %s", courier.name, origin)
+            if once and time.monotonic() >= given_up_at:
+                return
+            has_said = True
+        except WeekcastError as error:  # The brokers may be away for a while.
+            if once:
+                raise
+            _log.warning("%s: %s; trying again", courier.name, error)
+        await asyncio.sleep(_STANDBY_SECONDS)
 
 
 async def check_destinations(settings: Settings) -> list[str]:

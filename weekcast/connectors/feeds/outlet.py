@@ -4,13 +4,12 @@ import asyncio
 import logging
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import xxhash
 
-from weekcast.connectors.files import write_whole
+from weekcast.connectors.storage.documents import Documents
 from weekcast.connectors.storage.store import Deliver
 from weekcast.connectors.storage.versioned import decode_versioned
 from weekcast.schemas.codec import encode
@@ -28,12 +27,12 @@ class _StoredCursor(msgspec.Struct):
 
 
 class Outlet:
-    """With no `folder`, the cursor lasts as long as the process."""
+    """With no `cursors`, the cursor lasts as long as the process."""
 
-    def __init__(self, deliver: Deliver, folder: Path | None, name: str, identity: str) -> None:
-        self._deliver, self._name = deliver, name
+    def __init__(self, deliver: Deliver, cursors: Documents | None, name: str, identity: str) -> None:
+        self._deliver, self._cursors, self._name = deliver, cursors, name
         slug = re.sub(r"[^a-z0-9.]+", "-", name.lower())[:60]
-        self._path = folder and folder / f"{slug}-{xxhash.xxh3_64_hexdigest(identity.encode())}.json"
+        self._document = f"{slug}-{xxhash.xxh3_64_hexdigest(identity.encode())}.json"
         self.cursor: dict[str, Any] = self._load()
         self.deliveries = 0
         """How often the feed has made progress."""
@@ -44,8 +43,8 @@ class Outlet:
         for start in range(0, len(events), BATCH_EVENTS):
             await self._deliver([encode(event) for event in events[start : start + BATCH_EVENTS]])
         self.deliveries += 1
-        if cursor != self.cursor and self._path:
-            await asyncio.to_thread(write_whole, self._path, encode(_StoredCursor(_VERSION, cursor)))
+        if cursor != self.cursor and self._cursors:
+            await asyncio.to_thread(self._cursors.put, self._document, encode(_StoredCursor(_VERSION, cursor)))
         self.cursor = cursor
 
     def skip(self, reason: object) -> None:
@@ -55,11 +54,12 @@ class Outlet:
             _log.warning("%s: skipped %d unusable so far; the latest: %s", self._name, self._skipped, reason)
 
     def _load(self) -> dict[str, Any]:
-        if not self._path or not self._path.exists():
+        if not self._cursors or (content := self._cursors.get(self._document)) is None:
             return {}
+        place = self._cursors.place(self._document)
         try:
-            stored = decode_versioned(self._path.read_bytes(), _StoredCursor, _VERSION, self._path)
+            stored = decode_versioned(content, _StoredCursor, _VERSION, place)
         except msgspec.DecodeError:
-            raise WeekcastError(f"{self._path}: the cursor is damaged: delete it to start afresh") from None
-        _log.info("%s: resuming from %s", self._name, self._path)
+            raise WeekcastError(f"{place}: the cursor is damaged: delete it to start afresh") from None
+        _log.info("%s: resuming from %s", self._name, place)
         return stored.cursor

@@ -6,7 +6,6 @@ import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -22,6 +21,7 @@ from weekcast.connectors.feeds.wikimedia import Wikimedia
 from weekcast.connectors.net.backoff import Backoff
 from weekcast.connectors.net.http import HttpClient, HttpError, Unavailable
 from weekcast.connectors.net.tasks import together
+from weekcast.connectors.storage.documents import Documents
 from weekcast.connectors.storage.store import Deliver
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
@@ -44,7 +44,7 @@ class FeedCheck(NamedTuple):
 async def run_feeds(
     settings: Settings,
     deliver: Deliver,
-    cursor_folder: Path | None,
+    cursors: Documents | None,
     *,
     strict: bool = False,
     tables: Tables | None = None,
@@ -55,18 +55,18 @@ async def run_feeds(
     worked, as for a wrong token, raises instead.
     """
     async with _feeds(settings, tables) as makers:
-        feeds = _with_outlets(makers, deliver, cursor_folder)
+        feeds = _with_outlets(makers, deliver, cursors)
         await together(_follow(feed, outlet, settings.feeds.retry_seconds, strict) for feed, outlet in feeds)
 
 
 async def backfill(
-    settings: Settings, deliver: Deliver, cursor_folder: Path | None = None, tables: Tables | None = None
+    settings: Settings, deliver: Deliver, cursors: Documents | None = None, tables: Tables | None = None
 ) -> None:
     """Deliver what the feeds with a history (Wikimedia, RSS, Delphi, tables) have now, and return. A failure raises."""
     with_history = structs.replace(settings, feeds=structs.replace(settings.feeds, bluesky=None, mastodon=()))
     async with _feeds(with_history, tables) as makers:
         failures = []
-        for feed, outlet in _with_outlets(makers, deliver, cursor_folder):
+        for feed, outlet in _with_outlets(makers, deliver, cursors):
             try:
                 await feed.fetch(outlet)
             except HttpError as error:
@@ -125,7 +125,7 @@ async def _feeds(settings: Settings, tables: Tables | None, **patience: Any) -> 
         yield makers
 
 
-def _with_outlets(makers: Makers, deliver: Deliver, folder: Path | None) -> list[tuple[Feed, Outlet]]:
+def _with_outlets(makers: Makers, deliver: Deliver, cursors: Documents | None) -> list[tuple[Feed, Outlet]]:
     """`deliver` is given one batch at a time."""
     turn = asyncio.Lock()
 
@@ -138,7 +138,7 @@ def _with_outlets(makers: Makers, deliver: Deliver, folder: Path | None) -> list
         feed = make()
         if feeds.setdefault(feed.identity, feed) is not feed:
             raise WeekcastError(f"the settings name the feed {feed.name} twice")
-    return [(feed, Outlet(in_turn, folder, feed.name, feed.identity)) for feed in feeds.values()]
+    return [(feed, Outlet(in_turn, cursors, feed.name, feed.identity)) for feed in feeds.values()]
 
 
 async def _follow(feed: Feed, outlet: Outlet, retry_seconds: float, strict: bool) -> None:

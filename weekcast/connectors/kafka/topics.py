@@ -21,6 +21,9 @@ KEY = "key"
 NOTES = "notes"
 MARKS = "marks-changelog"
 ALL_TOPICS = (EVENTS, PARTIALS, NOWCASTS, ALERTS, REJECTED, COUNTS, BOARD, KEY, NOTES, MARKS)
+"""Those that a worker makes."""
+BULLETINS = "bulletins"
+CURSORS = "cursors"
 
 _BESIDE_EVENTS = (COUNTS, MARKS)
 _APPEAR_SECONDS = 30.0
@@ -29,7 +32,7 @@ T = TypeVar("T")
 
 
 def existing_topics(kafka: KafkaSettings) -> dict[str, int]:
-    """Those of `ALL_TOPICS` that exist, and how many partitions each has."""
+    """Those of the deployment's topics that exist, and how many partitions each has."""
     with _admin(kafka) as admin:
         return _partitions(admin, kafka)
 
@@ -75,8 +78,10 @@ def _configuration(settings: Settings, name: str) -> dict[str, object]:
         }
     if name == KEY:
         return {"cleanup.policy": "delete", "retention.ms": -1, "retention.bytes": -1}
-    if name in (NOWCASTS, ALERTS, NOTES):
+    if name in (NOWCASTS, ALERTS, NOTES, BULLETINS):
         return {"cleanup.policy": "compact"}
+    if name == CURSORS:  # A stream's cursor changes every second, and only a finished segment is compacted.
+        return {"cleanup.policy": "compact", "segment.ms": HOUR_SECONDS * 1000}
     return {
         "cleanup.policy": "compact",
         "segment.bytes": 32 * 1024 * 1024,
@@ -115,7 +120,7 @@ def _create(admin: KafkaAdminClient, settings: Settings, wanted: dict[str, int])
 
 
 def _partitions(admin: KafkaAdminClient, kafka: KafkaSettings) -> dict[str, int]:
-    names = {kafka.topic(name): name for name in ALL_TOPICS}
+    names = {kafka.topic(name): name for name in (*ALL_TOPICS, BULLETINS, CURSORS)}
     topics = _patiently(lambda: admin.describe_topics(list(names)))
     return {names[topic["name"]]: len(topic["partitions"]) for topic in topics if topic["partitions"]}
 

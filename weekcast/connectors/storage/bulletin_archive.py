@@ -1,18 +1,18 @@
 """The numbers of every bulletin that was issued, so that a date gives the same bulletin whatever arrives later.
 
-Each edition is a JSON file that is never changed: `SERIES/DATE.EDITION.json`, or the same under `national/`.
+Each edition is a JSON document that is never changed: `SERIES/DATE.EDITION.json`, or the same under `national/`.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from weekcast.connectors.files import write_whole
+from weekcast.connectors.storage.documents import Documents, FolderDocuments
 from weekcast.connectors.storage.versioned import decode_versioned
 from weekcast.engine.queries.bulletin import Bulletin
 from weekcast.engine.queries.national import NationalBulletin
@@ -21,6 +21,7 @@ from weekcast.schemas.series import Series
 
 _VERSION = 1
 _NATIONAL = "national"
+_EDITION = re.compile(r"(.+_.+)/(\d{4}-\d\d-\d\d)\.\d+\.json")
 _PLAIN_SERIES = re.compile(r"[a-z][a-z0-9-]{0,59}_([A-Z]{2}(-[A-Z0-9]{1,3})?|all)")
 
 B = TypeVar("B", Bulletin, NationalBulletin)
@@ -47,53 +48,58 @@ def series_file_name(series: Series) -> str:
     return "_".join([*parts, xxh3_64_hexdigest(msgspec.json.encode(series.parts))[:8]])
 
 
+class BulletinFiles(FolderDocuments):
+    """An archive in a folder. An edition of 0.1.0 is given the time of its file, which a copy of it would lose."""
+
+    def get(self, name: str) -> bytes | None:
+        content = super().get(name)
+        if content and b'"made":' not in content:
+            with suppress(msgspec.DecodeError):  # Reading the edition says that it is damaged.
+                fields = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+                return msgspec.json.encode(fields | {"made": (self._folder / name).stat().st_mtime})
+        return content
+
+
 class BulletinArchive(Generic[B]):
     """The bulletins on one series, or the national ones on one target."""
 
-    def __init__(self, folder: Path, kind: type[B]) -> None:
-        self._folder = folder
+    def __init__(self, documents: Documents, folder: str, kind: type[B]) -> None:
+        self._documents, self._folder = documents, folder
         self._stored: Any = Edition[kind]  # type: ignore[valid-type]
 
     def editions(self, day: date) -> list[Edition[B]]:
         """Oldest first."""
         found: list[Edition[B]] = []
-        while (path := self._path(day, len(found) + 1)).exists():
-            found.append(self._read(path))
+        while (content := self._documents.get(name := self._name(day, len(found) + 1))) is not None:
+            place = self._documents.place(name)
+            try:
+                found.append(decode_versioned(content, self._stored, _VERSION, place))
+            except msgspec.DecodeError as error:
+                raise WeekcastError(
+                    f"{place} is damaged ({error}): restore it, or delete it to make that bulletin anew"
+                ) from None
         return found
 
     def add(self, bulletin: B, number: int, made: float, undone: Sequence[float]) -> Edition[B]:
         edition = Edition(_VERSION, bulletin, made, list(undone))
-        write_whole(self._path(bulletin.day, number), msgspec.json.encode(edition))
+        self._documents.put(self._name(bulletin.day, number), msgspec.json.encode(edition))
         return edition
 
-    def written_since(self, moment: float) -> Iterator[Edition[B]]:
-        """The newest edition of each date for which one was written then or later."""
-        paths = (path for path in self._folder.glob("????-??-??.*.json") if path.stat().st_mtime >= moment - 1)
-        for day in sorted({date.fromisoformat(path.name[:10]) for path in paths}):
-            yield from self.editions(day)[-1:]
-
-    def _path(self, day: date, number: int) -> Path:
-        return self._folder / f"{day}.{number}.json"
-
-    def _read(self, path: Path) -> Edition[B]:
-        try:
-            edition = decode_versioned(path.read_bytes(), self._stored, _VERSION, path)
-        except msgspec.DecodeError as error:
-            raise WeekcastError(
-                f"{path} is damaged ({error}): restore it, or delete it to make that bulletin anew"
-            ) from None
-        edition.made = edition.made or path.stat().st_mtime
-        return edition
+    def _name(self, day: date, number: int) -> str:
+        return f"{self._folder}/{day}.{number}.json"
 
 
-def series_archive(root: Path, series: Series) -> BulletinArchive[Bulletin]:
-    return BulletinArchive(root / series_file_name(series), Bulletin)
+def series_archive(documents: Documents, series: Series) -> BulletinArchive[Bulletin]:
+    return BulletinArchive(documents, series_file_name(series), Bulletin)
 
 
-def national_archive(root: Path, target: str, area: str) -> BulletinArchive[NationalBulletin]:
-    return BulletinArchive(root / _NATIONAL / series_file_name(Series(target, area)), NationalBulletin)
+def national_archive(documents: Documents, target: str, area: str) -> BulletinArchive[NationalBulletin]:
+    return BulletinArchive(documents, f"{_NATIONAL}/{series_file_name(Series(target, area))}", NationalBulletin)
 
 
-def all_archives(root: Path) -> Iterator[BulletinArchive[Bulletin] | BulletinArchive[NationalBulletin]]:
-    yield from (BulletinArchive(folder, Bulletin) for folder in sorted(root.glob("*_*")))
-    yield from (BulletinArchive(folder, NationalBulletin) for folder in sorted(root.glob(f"{_NATIONAL}/*")))
+def made_since(documents: Documents, moment: float) -> Iterator[Edition[Bulletin] | Edition[NationalBulletin]]:
+    """The newest edition of each bulletin, if it was made then or later."""
+    for folder, day in sorted({found.groups() for name in documents.names() if (found := _EDITION.fullmatch(name))}):
+        kind: Any = NationalBulletin if folder.startswith(f"{_NATIONAL}/") else Bulletin
+        editions = BulletinArchive(documents, folder, kind).editions(date.fromisoformat(day))
+        yield from (edition for edition in editions[-1:] if edition.made >= moment)

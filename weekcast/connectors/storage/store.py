@@ -22,6 +22,9 @@ POSITION = "position"
 Deliver = Callable[[list[bytes]], Awaitable[None]]
 """Takes events as JSON, and returns once they cannot be lost."""
 
+IsHeld = Callable[[], bool]
+"""Says whether a lock is still this process's."""
+
 
 class Message(NamedTuple):
     """A record for one of the topics above."""

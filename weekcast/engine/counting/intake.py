@@ -26,6 +26,8 @@ class Batch:
     """The topic or file."""
     is_file: bool = False
     """Positions are line numbers, which say nothing about what has been read before."""
+    is_from_feed: bool = False
+    """Its events do no harm if they come again, so what was read need not be remembered."""
 
     @classmethod
     def numbered(cls, records: Sequence[bytes], source: str, arrival: float, first: int = 1) -> "Batch":

@@ -26,7 +26,7 @@ _WORKER_SECONDS = 30.0
 _POLL_SECONDS = 1.0
 
 
-def one_at_a_time(deployment: Deployment) -> AbstractContextManager[None]:
+def one_at_a_time(deployment: Deployment) -> AbstractContextManager[object]:
     """Hold this from making a plan until it is carried out, and while undoing."""
     return deployment.lock("import", _TURN_SECONDS)
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
 
 from msgspec import structs
 
@@ -12,6 +11,7 @@ from weekcast.connectors.feeds import Deliver, backfill
 from weekcast.connectors.feeds.wikimedia import FIRST_DAY, listed_pages
 from weekcast.connectors.files import read_text, write_whole
 from weekcast.connectors.net.http import HttpClient
+from weekcast.connectors.storage.documents import Documents
 from weekcast.connectors.wikipedia.api import API_URL
 from weekcast.connectors.wikipedia.diseases import disease_pages, seed_pages
 from weekcast.connectors.wikipedia.related import RelatedPages
@@ -75,7 +75,7 @@ def add_feeds(request: Request, draft: Draft, contact: str, since: date, feedbac
 
 
 async def read_views(
-    settings: Settings, contact: str, deliver: Deliver, cursors: Path, feedback: Feedback
+    settings: Settings, contact: str, deliver: Deliver, cursors: Documents, feedback: Feedback
 ) -> list[str]:
     """Deliver what the Wikimedia feeds have not yet, and return what went wrong."""
     feeds, problems = settings.feeds, []

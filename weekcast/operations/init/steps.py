@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from weekcast.connectors.files import write_whole
 from weekcast.connectors.settings_file import load_settings
-from weekcast.connectors.storage.folder import CURSORS
+from weekcast.connectors.storage.documents import Documents
 from weekcast.operations.deployment import Deployment, deployment_of
 from weekcast.operations.feedback import SILENT, Feedback
-from weekcast.operations.feeds import CURSOR_FOLDER, kafka_cursors
 from weekcast.operations.imports import ImportPlan, carry_out, one_at_a_time, plan_import, wait_until
 from weekcast.operations.init import pageviews
 from weekcast.operations.init.settings import Draft, Request, draft_settings
@@ -85,13 +84,13 @@ def _read_pageviews(request: Request, draft: Draft, since: date, tick: Tick, fee
         except WeekcastError as error:
             problems.append(str(error))
     settings = load_settings(request.config)
-    on_kafka = kafka_cursors(request.config.with_name(CURSOR_FOLDER), settings)
-    cursors = settings.state / CURSORS if settings.state else on_kafka
+    deployment = deployment_of(settings)
 
-    async def read() -> list[str]:
-        async with deployment_of(settings).sink() as deliver:
+    async def read(cursors: Documents) -> list[str]:
+        async with deployment.sink() as deliver:
             failures = await pageviews.read_views(settings, contact, deliver, cursors, feedback) if contact else []
             await deliver([encode(tick)])
         return failures
 
-    return problems + asyncio.run(read())
+    with deployment.cursors() as cursors:
+        return problems + asyncio.run(read(cursors))

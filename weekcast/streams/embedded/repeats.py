@@ -9,7 +9,7 @@ Otherwise it is another file, and the single hits among the shared lines are its
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +53,9 @@ class Repeats:
         batches = iter(batches)
         pending = next(batches, None)
         if pending is None:
+            return
+        if pending.is_from_feed:  # It waits until each batch is stored, so none may be held back.
+            yield from (Part(batch, {}) for batch in chain([pending], batches))
             return
         digest = xxh3_128()
         first = before = xxh3_128(pending.records[0]).hexdigest()

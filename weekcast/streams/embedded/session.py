@@ -43,6 +43,10 @@ class Session:
                 self._weeks += fed.weeks
                 account(fed.usable, fed.rejected)
 
+    def store(self) -> None:
+        """Return once all that was counted is safe."""
+        self.call(self.pipeline._store_counts())
+
     def finish(self, final: bool = False) -> Board:
         """Bring every output up to date. `final` first closes the last week of what this session was given."""
         if final and (tick := final_tick(self._weeks, self.pipeline.settings.calendar, time.time())):
