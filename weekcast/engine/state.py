@@ -4,6 +4,7 @@ A store keeps the chunks and applies each set of changes atomically. Chunks hold
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -22,6 +23,15 @@ V = TypeVar("V")
 def applied(chunks: Chunks, changes: Chunks) -> dict[str, bytes]:
     """The chunks as a store would hold them after the changes."""
     return {name: chunk for name, chunk in {**chunks, **changes}.items() if chunk is not None}
+
+
+@contextmanager
+def damage_explained(where: str) -> Iterator[None]:
+    """Enclose the decoding of stored state."""
+    try:
+        yield
+    except msgspec.DecodeError as error:
+        raise WeekcastError(f"the stored state is damaged, in {where}: {error}") from None
 
 
 class Shelf(dict[K, V], Generic[K, V]):
@@ -57,10 +67,8 @@ class Shelf(dict[K, V], Generic[K, V]):
             if (chunk := chunks[name]) is None:
                 self.pop(key, None)
                 continue
-            try:
+            with damage_explained(name):
                 self[key] = self._values.decode(chunk)
-            except msgspec.DecodeError as error:
-                raise WeekcastError(f"the stored state is damaged, in {name}: {error}") from None
         return list(keys.values())
 
     def _name(self, key: Any) -> str:

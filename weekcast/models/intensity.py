@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from statistics import NormalDist, median
 from typing import NamedTuple
 
@@ -65,9 +65,16 @@ class Thresholds:
 
     def probabilities(self, quantiles: Sequence[float]) -> dict[str, float]:
         """The probability of each level."""
+        found, above = {}, 1.0
+        for name, end in self._ends:
+            beyond = round(probability_above(quantiles, end), 3)
+            found[name], above = round(above - beyond, 3), beyond
+        return found
+
+    @cached_property
+    def _ends(self) -> list[tuple[str, float]]:
         starts = self.starts()
-        above = [1.0, *(round(probability_above(quantiles, start), 3) for start in [*starts.values()][1:]), 0.0]
-        return {name: round(above[i] - above[i + 1], 3) for i, name in enumerate(starts)}
+        return list(zip(starts, [*starts.values(), np.inf][1:], strict=True))
 
 
 def probability_above(quantiles: Sequence[float], value: float) -> float:
@@ -89,8 +96,12 @@ class _Season(NamedTuple):
     first: int
     last: int
 
-    def holds(self, number: int) -> bool:
-        return self.first <= (min(number, 52) - self.start) % 52 <= self.last
+
+@lru_cache(maxsize=16_384)
+def _season_name(calendar: Calendar, season: _Season, week: int) -> str | None:
+    """None for a week outside surveillance."""
+    place = (min(calendar.year_and_number(week)[1], 52) - season.start) % 52
+    return season_of(calendar, season.start, week) if season.first <= place <= season.last else None
 
 
 class Intensity:
@@ -99,6 +110,7 @@ class Intensity:
     def __init__(self, calendar: Calendar, target: Target, figures: Figures) -> None:
         self._calendar, self._target, self.figures = calendar, target, figures
         self._periods = Periods(calendar, target)
+        self._times: dict[int, Floats] = {}
         self._seasons: dict[tuple[int, int], _Season] = {}
         self._thresholds: dict[tuple[int, int, int], Thresholds] = {}
 
@@ -106,21 +118,25 @@ class Intensity:
         """Those of the settings, or else learned from the seasons before the week's, with figures issued by `as_of`."""
         calendar = self._calendar
         # Figures are only added as time goes on, so their number tells whether anything is new.
-        known = self.figures.week[: self.figures.issued.searchsorted(as_of, "right")]
         before = calendar.first_week(calendar.year_and_number(week)[0]) - LEAST_SEASON_WEEKS
-        if (learned := (before, int(np.count_nonzero(known < before)))) not in self._seasons:
+        if (learned := (before, self._issues(before, as_of))) not in self._seasons:
             self._seasons[learned] = self._season(self._usable(before, as_of))
         season = self._seasons[learned]
-        start = season.start
-        first = calendar.season_begun(week, start)
-        definition = self._periods.definition(week)
-        if (key := (first, int(np.count_nonzero(known < first)), definition)) not in self._thresholds:
+        first, definition = calendar.season_begun(week, season.start), self._periods.definition(week)
+        if (key := (first, self._issues(first, as_of), definition)) not in self._thresholds:
             seasons: dict[str, dict[int, float]] = defaultdict(dict)
             for past, value in self._usable(first, as_of).items():
-                if self._periods.definition(past) == definition and season.holds(calendar.year_and_number(past)[1]):
-                    seasons[season_of(calendar, start, past)][past] = value
+                if (name := _season_name(calendar, season, past)) and self._periods.definition(past) == definition:
+                    seasons[name][past] = value
             self._thresholds[key] = self._with_given(moving_epidemic(self._whole(seasons)))
         return self._thresholds[key]
+
+    def _issues(self, before: int, as_of: float) -> int:
+        """How many figures of the weeks before this one had been issued."""
+        if before not in self._times:
+            self._times[before] = self.figures.issued[self.figures.week < before]
+        times = self._times[before]
+        return len(times) if not len(times) or times[-1] <= as_of else int(times.searchsorted(as_of, "right"))
 
     def _season(self, figures: dict[int, float]) -> _Season:
         if weeks := self._target.season_weeks:
@@ -134,8 +150,8 @@ class Intensity:
         return _Season(start, lead + _FIRST_AFTER_QUIET, lead + _LAST_AFTER_QUIET)
 
     def _usable(self, before: int, as_of: float) -> dict[int, float]:
-        known = sorted(self.figures.known(as_of).items())
-        return {week: value for week, value in known if week < before and not self._periods.excluded(week)}
+        known = self.figures.only(self.figures.week < before).known(as_of)
+        return {week: known[week] for week in sorted(known) if not self._periods.excluded(week)}
 
     def _whole(self, seasons: dict[str, dict[int, float]]) -> dict[str, tuple[float, ...]]:
         """The newest seasons whose wave was seen: those with most of their weeks, and no exclusion in the middle."""
@@ -188,20 +204,22 @@ def _split_at_epidemic(season: tuple[float, ...]) -> tuple[Floats, Floats]:
     """The values before the season's epidemic, and those in it."""
     values = np.array(season)
     totals, lengths = np.concatenate(([0], values.cumsum())), np.arange(len(values) + 1)
-    sums = [totals[length:] - totals[: len(totals) - length] for length in lengths]
-    gains = np.diff(_smooth(np.array([window.max() for window in sums]) / totals[-1]))
+    # By length and first week. A run that would pass the season's end is cut there, and never beats a whole one.
+    sums = totals[np.minimum(lengths[:, None] + lengths, len(values))] - totals
+    gains = np.diff(_smoother(len(lengths)) @ (sums.max(axis=1) / totals[-1]))
     length = max(1, int(np.argmax(gains < _LEAST_GAIN))) if gains.min() < _LEAST_GAIN else len(values)
     start = int(sums[length].argmax())
     return values[:start], values[start : start + length]
 
 
-def _smooth(values: Floats) -> Floats:
-    """Local linear regression with a normal kernel one week wide."""
-    distance = np.arange(len(values)) - np.arange(len(values))[:, None]
+@cache
+def _smoother(size: int) -> Floats:
+    """The matrix of a local linear regression with a normal kernel one week wide."""
+    distance = np.arange(size) - np.arange(size)[:, None]
     kernel = np.exp(-(distance**2) / 2)
     first, second = ((kernel * distance**power).sum(axis=1, keepdims=True) for power in (1, 2))
     weights = kernel * (second - distance * first)
-    return weights @ values / weights.sum(axis=1)
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _rounded(value: float) -> float:

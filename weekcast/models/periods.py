@@ -10,6 +10,8 @@ from weekcast.schemas.weeks import Calendar
 
 YEAR_WEEKS = 365.2425 / 7
 _USUAL_SEASON_START = 30
+_NEARNESS = np.exp(-((((np.arange(52)[:, None] - np.arange(52) + 26) % 52 - 26) / 8) ** 2))
+"""For each week of the year, the weights of its neighbours, which fall with distance."""
 
 
 class Periods:
@@ -20,7 +22,7 @@ class Periods:
         self.changes = sorted(map(calendar.parse, target.definition_changes))
 
     def excluded(self, week: int) -> bool:
-        return any(first <= week <= last for first, last in self.excluded_spans)
+        return bool(self.excluded_spans) and any(first <= week <= last for first, last in self.excluded_spans)
 
     def definition(self, week: int) -> int:
         """How many changes of case definition there had been by this week."""
@@ -34,10 +36,9 @@ def season_start(calendar: Calendar, target: Target, figures: Mapping[int, float
     if not figures or max(figures) - min(figures) < 51:
         return _USUAL_SEASON_START
     numbers = np.array([min(calendar.year_and_number(week)[1], 52) - 1 for week in figures])
-    # Weeks that never have a figure count as quiet. Neighbours weigh less with distance.
+    # Weeks that never have a figure count as quiet.
     means = np.bincount(numbers, list(figures.values()), 52) / np.maximum(np.bincount(numbers, minlength=52), 1)
-    distance = np.abs((np.arange(52)[:, None] - np.arange(52) + 26) % 52 - 26)
-    return int(np.argmin(np.exp(-((distance / 8) ** 2)) @ means)) + 1
+    return int(np.argmin(_NEARNESS @ means)) + 1
 
 
 def season_of(calendar: Calendar, start: int, week: int) -> str:

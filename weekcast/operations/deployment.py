@@ -1,18 +1,15 @@
 """A deployment, in a folder or on Kafka, as commands other than its own workers see it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncGenerator, Coroutine, Iterator
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
-    AsyncExitStack,
-    asynccontextmanager,
     closing,
     contextmanager,
     nullcontext,
 )
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -21,7 +18,7 @@ from msgspec import structs
 from weekcast.connectors.engines import load_board
 from weekcast.connectors.storage.alert_log import folder_alerts, topic_alerts
 from weekcast.connectors.storage.documents import Documents, FolderDocuments, add_missing
-from weekcast.connectors.storage.folder import BULLETINS, CURSORS, InUse, has_state, locked, read_board
+from weekcast.connectors.storage.folder import BULLETINS, CURSORS, has_state, locked, read_board
 from weekcast.connectors.storage.notes import FolderNotes, Notes
 from weekcast.connectors.storage.store import Deliver, IsHeld
 from weekcast.engine.board.board import Board
@@ -104,22 +101,10 @@ class FolderDeployment:
         with locked(self.path, name, wait_seconds):
             yield lambda: True
 
-    @asynccontextmanager
-    async def sink(self) -> AsyncIterator[Deliver]:
-        """This runs the pipeline, or hands the events to the process that does. At the end, outputs are up to date."""
-        from weekcast.streams.embedded.handover import hand_over
-        from weekcast.streams.embedded.pipeline import EmbeddedPipeline
+    def sink(self) -> AbstractAsyncContextManager[Deliver]:
+        from weekcast.streams.embedded.handover import folder_sink
 
-        async with AsyncExitStack() as stack:
-            try:
-                pipeline = await stack.enter_async_context(
-                    EmbeddedPipeline(self.settings, self.path, held=True).running()
-                )
-            except InUse:
-                pipeline = None
-            yield pipeline.deliver if pipeline else partial(hand_over, self.settings, self.path)
-            if pipeline:
-                await pipeline.finish()
+        return folder_sink(self.settings, self.path)
 
 
 @dataclass(frozen=True)

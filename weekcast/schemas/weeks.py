@@ -9,6 +9,8 @@ from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue, quoted
 from weekcast.schemas.times import DAY_SECONDS, WEEK_SECONDS
 
+EVERY_WEEK = range(-(10**6), 10**6)
+
 _EPOCH = date(1970, 1, 1)
 _LABEL = re.compile(r"\s*(\d{4})\s*-?W?(\d{1,2})\s*", re.IGNORECASE | re.ASCII)
 

@@ -1,7 +1,6 @@
 """The agents, timers and views. An embedded run and a Kafka worker differ only in channels and stores."""
 
 import asyncio
-import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
@@ -11,12 +10,11 @@ from typing import Any, Self, TypeVar
 
 from faust import ChannelT, StreamT
 
-from weekcast.connectors.engines import load_board, load_text_tools
+from weekcast.connectors.engines import load_board
 from weekcast.connectors.storage.notes import Notes
 from weekcast.connectors.storage.store import EVENTS, PARTIALS
 from weekcast.engine.board.board import Board
 from weekcast.engine.board.profiles import without_reports
-from weekcast.engine.counting.text_reading import TextTools
 from weekcast.engine.state import Chunks
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Tick
@@ -45,8 +43,6 @@ class Pipeline(ABC):
         self.settings = settings
         self.board: Board = load_board(settings, partitions)
         """A copy of the stored board, to read on the event loop."""
-        self._tools: TextTools | None = None
-        self._loading_tools = threading.Lock()
         self._stopping = asyncio.Event()
         self._failure: BaseException | None = None
         self._tasks: set[asyncio.Task[object]] = set()
@@ -159,11 +155,6 @@ class Pipeline(ABC):
 
     def _show(self, changes: Chunks) -> None:
         self.board.load(without_reports(changes))
-
-    def _load_tools(self) -> TextTools:
-        with self._loading_tools:
-            self._tools = self._tools or load_text_tools(self.settings)
-            return self._tools
 
     async def _take(self, topic: str, piece: Slice) -> None:
         if role := self._roles(topic).get(piece.partition):

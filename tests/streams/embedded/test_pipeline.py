@@ -95,7 +95,7 @@ def test_each_folder_has_its_own_key_and_holds_no_author(tmp_path):
         run_events(Settings(), folder, [[post]])
         assert not any(b"the-author-name" in path.read_bytes() for path in folder.iterdir())
         with embedded(Settings(), folder) as session:
-            keys.add(session.pipeline._folder.secret)
+            keys.add(session.pipeline._writer.folder.secret)
     assert len(keys) == 2
 
 
@@ -166,7 +166,7 @@ def test_ticks_are_written_only_for_live_input(tmp_path, monkeypatch, days_ago, 
 
 def test_ticks_go_on_after_a_pause_with_no_event(tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline, "TICK_SECONDS", 0.1)
-    monkeypatch.setattr("weekcast.streams.embedded.pipeline._CADENCE", Cadence(0.1, 0.2, 0.0))
+    monkeypatch.setattr("weekcast.streams.embedded.writer.CADENCE", Cadence(0.1, 0.2, 0.0))
     monkeypatch.setattr(nowcasting, "_BEHIND_SECONDS", 0.5)
     run_events(Settings(), tmp_path, [[Pageview(time.time(), "en.wikipedia", "Fever")]])
     time.sleep(1)

@@ -1,7 +1,8 @@
 """The official figures of the whole deployment."""
 
 from collections import Counter, defaultdict
-from math import isnan, nan
+from collections.abc import Iterable
+from math import inf, isnan, nan
 from typing import NamedTuple
 
 from weekcast.engine.messages import IssuedFigure, Partial
@@ -35,13 +36,13 @@ class FigureBook:
         self._parts: Shelf[_Key, tuple[int, list[IssuedFigure]]] = Shelf(
             "figures", _Key, tuple[int, list[IssuedFigure]]
         )
-        self._indexed: dict[_Key, set[IssuedFigure]] = {}
+        self._indexed: dict[_Key, list[IssuedFigure]] = {}
         self._by_series: dict[Series, set[tuple[int, IssuedFigure]]] = defaultdict(set)
         self._irregular: Counter[Series] = Counter()
         """How many of a series' issues are withdrawals or unfinished. Without any, all of its issues stand."""
         self._cache: dict[Series, tuple[Figures, Figures]] = {}
         self._reaches: dict[Series, Reach] = {}
-        self.times: Counter[float] = Counter()
+        self.times: dict[float, int] = defaultdict(int)
         """By time, how many figures prove that it has passed. Week closing counts them as events."""
 
     def series(self, *, every: bool = False) -> list[Series]:
@@ -130,26 +131,30 @@ class FigureBook:
         self._index(self._parts.load(chunks))
 
     def _index(self, keys: list[_Key]) -> dict[Series, float]:
-        changed: dict[Series, float] = {}
+        changed: dict[Series, float] = defaultdict(lambda: inf)
         for key in keys:
-            week, figures = key[1], set(self._parts[key][1])
-            for figure in figures ^ self._indexed.get(key, set()):
-                series = figure.series
-                self._by_series[series] ^= {(week, figure)}
-                # An undated figure shows only that its week is over, or has begun.
-                reached = self._calendar.start(week) if figure.unfinished else self._calendar.end(week)
-                added = 1 if figure in figures else -1
-                self.times[figure.issued if figure.dated else min(figure.issued, reached)] += added
-                self._irregular[series] += added * (figure.value is None or figure.unfinished)
-                changed[series] = min(figure.issued, changed.get(series, figure.issued))
-                self._cache.pop(series, None)
-                # A new figure can only extend a reach. After a withdrawal it is found again when it is asked for.
-                reach = self._reaches.pop(series, None)
-                if figure in figures and (reach or len(self._by_series[series]) == 1):
-                    newest, issued = reach or (week, figure.issued)
-                    self._reaches[series] = Reach(max(newest, week), max(issued, figure.issued))
+            held, figures = set(self._indexed.get(key, ())), self._parts[key][1]
+            self._enter(key[1], held.difference(figures) if held else (), -1, changed)
+            self._enter(key[1], set(figures) - held, 1, changed)
             self._indexed[key] = figures
-        return changed
+        for series in changed:
+            self._cache.pop(series, None)
+            self._reaches.pop(series, None)
+        return dict(changed)
+
+    def _enter(self, week: int, figures: Iterable[IssuedFigure], step: int, earliest: dict[Series, float]) -> None:
+        """Add a week's figures to the index, or with a `step` of -1 remove them. Every command runs this for each."""
+        start, end = self._calendar.start(week), self._calendar.end(week)
+        for figure in figures:
+            series, issued = figure.series, figure.issued
+            self._by_series[series] ^= {(week, figure)}
+            # An undated figure shows only that its week is over, or has begun.
+            reached = start if figure.unfinished else end
+            self.times[issued if figure.dated or issued < reached else reached] += step
+            if figure.value is None or figure.unfinished:
+                self._irregular[series] += step
+            if issued < earliest[series]:
+                earliest[series] = issued
 
     def _figures(self, series: Series) -> tuple[Figures, Figures]:
         if series not in self._cache:

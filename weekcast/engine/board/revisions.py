@@ -1,22 +1,23 @@
 """Number the nowcasts that are sent, so that one id never has two contents, and keep the track record."""
 
 from collections.abc import Iterable, Mapping
-from math import inf
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Raw, Struct, structs
 from xxhash import xxh3_64_intdigest
 
-from weekcast.engine.state import Chunks, Shelf
+from weekcast.engine.state import Chunks, Shelf, damage_explained
 from weekcast.models.contract import Estimate, History
 from weekcast.models.intensity import Intensity
 from weekcast.schemas.outputs import PROBABILITIES, Nowcast, output_id
 from weekcast.schemas.series import Series
-from weekcast.schemas.weeks import Calendar
+from weekcast.schemas.weeks import EVERY_WEEK, Calendar
 
 _PAGE_WEEKS = 26
 _QUANTILE_NAMES = tuple(map(str, PROBABILITIES))
+_DECODER = msgspec.msgpack.Decoder(Nowcast)
+_NO_NOWCAST = Raw(msgspec.msgpack.encode(None))
 
 
 class _PageKey(NamedTuple):
@@ -28,9 +29,9 @@ class _PageKey(NamedTuple):
     stratum: str = ""
 
 
-class _SentWeek(Struct, array_like=True):
-    closing: Nowcast | None = None
-    """The week's nowcast from what was known when it closed."""
+class _SentWeek(Struct, array_like=True, gc=False):
+    closing: Raw = _NO_NOWCAST
+    """The week's nowcast from what was known when it closed. It stays encoded, which takes a quarter of the memory."""
     sent: dict[int, tuple[int, int]] = {}
     """By horizon: the last revision, and a digest of its content."""
 
@@ -46,20 +47,26 @@ class SentRevisions:
         """Stored pages are decoded only when they are needed, so that a reader's views are not held up."""
         self._unsent: list[Nowcast] = []
 
-    def track(self, series: Series, first: float = -inf) -> dict[int, Nowcast]:
-        """Each closed week's horizon 0 from `first` on, made from the figures issued by its end, in order of week."""
-        numbers = sorted(number for number in self._numbers.get(series, ()) if (number + 1) * _PAGE_WEEKS > first)
-        weeks = (item for number in numbers for item in sorted(self._page(_key(series, number)).items()))
-        return {week: one.closing for week, one in weeks if one.closing and week >= first}
+    def track(self, series: Series, weeks: range) -> dict[int, Nowcast]:
+        """Each of these closed weeks' horizon 0, made from the figures issued by its end, in order of week."""
+        wanted = range(weeks.start // _PAGE_WEEKS, weeks.stop // _PAGE_WEEKS + 1)
+        numbers = sorted(number for number in self._numbers.get(series, ()) if number in wanted)
+        stored = (item for number in numbers for item in sorted(self._page(_key(series, number)).items()))
+        with damage_explained("the track record"):
+            return {
+                week: _DECODER.decode(one.closing)
+                for week, one in stored
+                if week in weeks and one.closing != _NO_NOWCAST
+            }
 
     def rewrite_track(self, series: Series, fresh: Mapping[int, Nowcast], first: int, closed: int) -> None:
         """Make `fresh` the track record from the week `first` on, and send what differs."""
-        stored = self.track(series, min(first, closed + 1))
+        stored = self.track(series, range(min(first, closed + 1), EVERY_WEEK.stop))
         for week in sorted(fresh.keys() | stored.keys()):
             old, new = stored.get(week), fresh.get(week)
             if old == new:
                 continue
-            self._week(series, week).closing = new
+            self._week(series, week).closing = Raw(msgspec.msgpack.encode(new))
             # The newest week's later revisions are the current nowcasts, which may know newer figures.
             if new and (old is None or week < closed):
                 self.send(new)

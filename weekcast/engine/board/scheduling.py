@@ -25,9 +25,10 @@ from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.digest import format_1_digest, settings_digest
 from weekcast.schemas.times import format_time
+from weekcast.schemas.weeks import EVERY_WEEK
 
 _log = logging.getLogger(__name__)
-_EVER = -(10**6)
+_EVER = EVERY_WEEK.start
 
 
 class _State(Struct):
@@ -63,9 +64,9 @@ class Nowcasts:
         states = sorted(self._states.items()) if series is None else [(series, self._states.get(series, _State()))]
         return [nowcast for _, state in states for nowcast in state.current]
 
-    def track(self, series: Series) -> list[Nowcast]:
+    def track(self, series: Series, weeks: range = EVERY_WEEK) -> list[Nowcast]:
         """Each closed week's horizon 0, from the figures issued by that week's end: the track record."""
-        return list(self._revisions.track(series).values())
+        return list(self._revisions.track(series, weeks).values())
 
     def intensity(self, series: Series) -> Intensity:
         """The series' epidemic threshold and intensity levels."""

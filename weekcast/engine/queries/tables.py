@@ -17,6 +17,7 @@ from weekcast.schemas.series import Series
 from weekcast.schemas.sources import OFFICIAL
 from weekcast.schemas.strata import normal_stratum, split_stratum
 from weekcast.schemas.times import format_time
+from weekcast.schemas.weeks import EVERY_WEEK
 from weekcast.schemas.wording import first_few, series_name
 
 _ESTIMATE_COLUMNS = (
@@ -42,7 +43,7 @@ class Selection:
     kind: str | None = None
     stratum: str | None = None
     """Any label of the whole population, such as `all`, chooses that alone."""
-    weeks: range = range(-(10**6), 10**6)
+    weeks: range = EVERY_WEEK
     issued_by: float = inf
 
     def series(self, board: Board, *, every: bool = False) -> list[Series]:
@@ -110,7 +111,7 @@ def _nowcasts(board: Board, selection: Selection) -> Listing:
 
 
 def _track(board: Board, selection: Selection) -> Listing:
-    return _of_nowcasts(board, selection, board.nowcasts.track)
+    return _of_nowcasts(board, selection, lambda series: board.nowcasts.track(series, selection.weeks))
 
 
 def _official(board: Board, selection: Selection) -> Listing:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import threading
 import time
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -13,7 +14,7 @@ import faust
 from aiokafka.errors import InconsistentGroupProtocolError, KafkaError
 from faust.types import TP
 
-from weekcast.connectors.engines import load_board
+from weekcast.connectors.engines import load_board, load_text_tools
 from weekcast.connectors.kafka.connection import client_options
 from weekcast.connectors.kafka.notes import KafkaNotes
 from weekcast.connectors.kafka.sink import event_sink
@@ -22,6 +23,7 @@ from weekcast.connectors.kafka.store import KafkaStore, shared_mark, shared_secr
 from weekcast.connectors.kafka.topics import BOARD, COUNTS, MARKS, ensure_topics, repartitioned
 from weekcast.connectors.storage.store import EVENTS, PARTIALS, Deliver
 from weekcast.engine.counting.counter import Counter
+from weekcast.engine.counting.text_reading import TextTools
 from weekcast.engine.state import Chunks
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
@@ -63,6 +65,8 @@ class Worker(Pipeline):
         self._protocol = protocol_name(settings)
         self._cadence = Cadence(0.2, 1.0, settings.kafka.checkpoint_seconds)
         self._seats: dict[TP, tuple[Seat[Any], asyncio.Task[object]]] = {}
+        self._tools: TextTools | None = None
+        self._loading_tools = threading.Lock()
         self._joined = False
         self._deliver: Deliver | None = None
 
@@ -135,6 +139,12 @@ class Worker(Pipeline):
 
     def _notes(self) -> KafkaNotes:
         return KafkaNotes(self.settings)
+
+    def _load_tools(self) -> TextTools:
+        """All of this worker's counters share them."""
+        with self._loading_tools:
+            self._tools = self._tools or load_text_tools(self.settings)
+            return self._tools
 
     def _roles(self, topic: str) -> dict[int, Role]:
         return {tp.partition: seat for tp, (seat, _) in self._seats.items() if tp.topic == self._kafka.topic(topic)}
