@@ -11,6 +11,7 @@ from weekcast.schemas.settings.news import PRIORITY_DISEASES
 
 def load_text_tools(settings: Settings) -> TextTools:
     """This takes about a second, so share the result between counters."""
+    from weekcast.connectors.definitions import definitions
     from weekcast.connectors.formats.topic_model import topic_labeller
     from weekcast.connectors.readers import load_reader
     from weekcast.text.keywords import keyword_labeller
@@ -18,7 +19,8 @@ def load_text_tools(settings: Settings) -> TextTools:
 
     syndromes = settings.syndromes
     weigher = Weigher(syndromes, load_known(syndromes.known).hidden_expressions) if syndromes.enabled else None
-    return TextTools(load_reader(settings), topic_labeller(settings.topics), keyword_labeller(settings.news), weigher)
+    reader, topics, keywords = load_reader(settings), topic_labeller(settings.topics), keyword_labeller(settings.news)
+    return TextTools(reader, topics, keywords, weigher, definitions(settings, reader.tagger.lexicon.own))
 
 
 def load_board(settings: Settings, partitions: int = 1) -> Board:

@@ -15,6 +15,7 @@ from weekcast.connectors.storage.folder import has_state
 from weekcast.connectors.storage.store import EVENTS
 from weekcast.engine.board.board import Board
 from weekcast.engine.queries.checkup import Check, history_findings
+from weekcast.engine.redefined import in_words
 from weekcast.engine.snapshot import disagreements
 from weekcast.operations.deployment import Deployment, FolderDeployment
 from weekcast.operations.inbox import REFUSED
@@ -137,9 +138,17 @@ def _state(deployment: Deployment, board: Board, now: float) -> Iterator[Check]:
             advice = "Import it again, or take it back with `weekcast import --undo`."
             yield Check("warning", "imports", f"import {number} of {entry.source} did not finish", advice)
     yield from history_findings(board, now)
+    yield from _redefinitions(board)
     counters = stored_counters(deployment)
     if differing := disagreements(board.settings, counters, deployment.board()):
         message = f"the board's counts or figures differ from the counters' for {first_few(differing, 3)}"
         yield Check("problem", "state", message, "Stop the deployment, and run `weekcast repair`.")
     else:
         yield Check("ok", "state", "the board agrees with the counters")
+
+
+def _redefinitions(board: Board) -> Iterator[Check]:
+    for source in sorted(board.counts.activity):
+        for week, names in list(board.counts.redefinitions(source).items())[-1:]:
+            when, changed = board.settings.calendar.label(week), first_few(in_words(names), 3)
+            yield Check("ok", "sources", f"{source}: from {when}, new settings changed the counting of {changed}")

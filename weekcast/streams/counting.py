@@ -1,19 +1,24 @@
 """Drive one partition's `Counter`: feed it, send its partial counts, and store checkpoints."""
 
 import asyncio
+import logging
 import time
 from dataclasses import dataclass
 
 from weekcast.connectors.storage.framing import numbered_pieces
 from weekcast.connectors.storage.store import EVENTS, PARTIALS, POSITION, REJECTED, Message, Store
 from weekcast.engine.counting.counter import Counter
+from weekcast.engine.redefined import in_words
 from weekcast.schemas.codec import encode
+from weekcast.schemas.wording import first_few
 from weekcast.streams.roles import Slice, StateLock
 
 _IDLE_CHECKPOINT_SECONDS = 600.0
 """Ids are forgotten by the clock, so even an idle partition's state changes."""
 _BACKLOG_SEND_SECONDS = 2.0
 _PENDING_BYTES = 16_000_000
+_NAMED = 5
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,9 @@ class Counting:
         async with self._lock:
             if piece.batch.records:
                 fed = await asyncio.to_thread(self._counter.feed, piece.batch)
+                if fed.redefined:
+                    changed = first_few(in_words(fed.redefined), _NAMED)
+                    _log.warning("new settings change the counting of %s; earlier weeks stay as they are", changed)
                 messages = [Message(EVENTS, record, partition=home) for home, record in fed.forwards]
                 messages += [Message(REJECTED, encode(rejected)) for rejected in fed.rejected]
                 self._messages += messages

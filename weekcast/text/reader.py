@@ -16,7 +16,7 @@ class Reader:
 
     def __init__(self, tagger: Tagger | None = None, settings: TextSettings | None = None) -> None:
         settings = settings or TextSettings()
-        self._tagger = tagger or Tagger()
+        self.tagger = tagger or Tagger()
         self._locator = Locator()
         self._places_in_text = settings.places_in_text
         self._feed_regions = {feed: normal_region(region) for feed, region in settings.feed_regions.items()}
@@ -27,7 +27,7 @@ class Reader:
     def read_posts(self, posts: Sequence[Post]) -> Reading:
         texts = [post.text for post in posts]
         langs = identify_languages(texts, [post.lang for post in posts])
-        findings = self._tagger.tag(texts, langs)
+        findings = self.tagger.tag(texts, langs)
         regions = self._locator.locate(posts)
         if self._places_in_text:
             regions = _or_named(regions, texts, findings)
@@ -44,7 +44,7 @@ class Reader:
 
         texts = list(map(article_text, articles))
         langs = identify_languages(texts)
-        findings, stories = read_articles(self._tagger, texts, langs, [article.time for article in articles])
+        findings, stories = read_articles(self.tagger, texts, langs, [article.time for article in articles])
         regions = [article.region or story.place for article, story in zip(articles, stories, strict=True)]
         return Reading(langs, regions, findings, stories)
 

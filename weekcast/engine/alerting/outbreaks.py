@@ -11,7 +11,7 @@ from weekcast.engine.alerting.rises import Rise, Surge, rises_near, runs
 from weekcast.engine.alerting.screening import Screen
 from weekcast.engine.alerting.sources import SourceTable, official_table
 from weekcast.engine.alerting.table import WatchedKey, WatchTable
-from weekcast.engine.alerting.vocabulary_change import VocabularyChange
+from weekcast.engine.alerting.vocabulary_change import VocabularyChanges
 from weekcast.engine.board.collapses import Collapses
 from weekcast.engine.board.counts import ILL, Counts
 from weekcast.engine.board.figures import FigureBook
@@ -50,7 +50,7 @@ class OutbreakWatch:
         self._new_table = partial(SourceTable, settings, geography, counts, panels)
         self._collapses = collapses
         self._tables: dict[str, SourceTable] = {}
-        self._changes: dict[str, VocabularyChange] = {}
+        self._changes: dict[str, VocabularyChanges] = {}
         self._rises: dict[str, dict[int, list[Rise]]] = {}
         self._seen_figures: list[Figures] | None = None
         self._official = WatchTable(tallied=False)
@@ -76,7 +76,7 @@ class OutbreakWatch:
         """Judge the weeks that have changed, and all after them. Return whether there were any."""
         if source not in self._tables:
             self._tables[source] = self._new_table(source)
-            self._changes[source] = VocabularyChange(self._counts, self._geography, source)
+            self._changes[source] = VocabularyChanges(self._counts, self._geography, source)
         first, table = self._tables[source].refresh(closed), self._tables[source].table
         if first is None:
             return False

@@ -37,7 +37,7 @@ class WatchTable:
         self.keys: list[WatchedKey] = []
         self.rows: dict[int, _Row] = {}
         self._columns: dict[WatchedKey, int] = {}
-        self._lift: tuple[Floats, int] | None = None
+        self._lifts: tuple[tuple[Floats, int], ...] = ()
 
     def column(self, key: WatchedKey) -> int:
         if key not in self._columns:
@@ -55,7 +55,7 @@ class WatchTable:
     def lifted(self, amounts: Floats, before: int) -> "WatchTable":
         """A view in which each column has an amount added, in the weeks before one."""
         view = copy(self)
-        view._lift = amounts, before
+        view._lifts = (*self._lifts, (amounts, before))
         return view
 
     def dense(self, weeks: range, columns: Columns) -> tuple[Floats, Floats]:
@@ -72,6 +72,6 @@ class WatchTable:
                 if row.volumes:
                     volumes[i] = [row.volumes.get(region, np.nan) for region in names]
         values, volumes = values[:, :-1], volumes[:, of_column]
-        if self._lift:
-            values[: max(self._lift[1] - weeks.start, 0)] += self._lift[0][columns]
+        for amounts, before in self._lifts:
+            values[: max(before - weeks.start, 0)] += amounts[columns]
         return np.where(np.isnan(volumes), np.nan, values) if self.tallied else values, volumes

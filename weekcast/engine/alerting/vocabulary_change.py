@@ -1,13 +1,14 @@
-"""Rises that come from a new edition of the built-in terms, and not from more illness.
+"""Rises that come from a new edition of the built-in terms or from changed settings, and not from more illness.
 
 With a new edition a series can step up: its concept was part of a wider one, its language had no terms, or mentions
 that were always there are taken for reports. The step is what the series shows in its first weeks, as far as one of
-these can account for it. The detector sees it added to the old weeks, so that it is no outbreak and hides no
-later one. The stored counts stay as they are.
+these can account for it. A series that the settings have redefined may step by any amount. The detector sees the step
+added to the old weeks, so that it is no outbreak and hides no later one. The stored counts stay as they are.
 """
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from weekcast.engine.alerting.table import WatchTable
 from weekcast.engine.board.counts import ILL, Counts
 from weekcast.engine.geography import Geography
 from weekcast.engine.messages import VOCABULARY
+from weekcast.engine.redefined import is_among
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.sources import NEWS, kind_of
 
@@ -39,11 +41,31 @@ _WEEKS_BEFORE, _WEEKS_AFTER = 8, 2
 Judge = Callable[[WatchTable, range], dict[int, list[Rise]]]
 
 
-class VocabularyChange:
-    """Where the weeks that an earlier edition read give way to the others, in one source of texts."""
+class VocabularyChanges:
+    """All the changes in one source of texts."""
 
     def __init__(self, counts: Counts, geography: Geography, source: str) -> None:
+        self._counts, self._source = counts, source
+        self._change = cache(partial(_Change, counts, geography, source))
+
+    def rises(self, table: WatchTable, weeks: range, judge: Judge) -> dict[int, list[Rise]]:
+        counts, source = self._counts, self._source
+        active = counts.activity.get(source, ()) if kind_of(source).counts_texts else ()
+        if old := [week for week in active if any(one.vocabulary < VOCABULARY for one in counts.tallies(source, week))]:
+            judge = partial(self._change(max(old), None).rises, judge=judge)
+        for week, names in counts.redefinitions(source).items():
+            judge = partial(self._change(week, frozenset(names)).rises, judge=judge)
+        return judge(table, weeks)
+
+
+class _Change:
+    """It took effect in or after the week `last_old`. Without `redefined` signals, it is that of the built-in terms."""
+
+    def __init__(
+        self, counts: Counts, geography: Geography, source: str, last_old: int, redefined: frozenset[str] | None
+    ) -> None:
         self._counts, self._geography, self._source = counts, geography, source
+        self._last_old, self._redefined = last_old, redefined
         self._before: list[int] = []
         self._first: list[int] = []
         self._versions: list[tuple[int, int]] = []
@@ -52,9 +74,9 @@ class VocabularyChange:
 
     def rises(self, table: WatchTable, weeks: range, judge: Judge) -> dict[int, list[Rise]]:
         """Old weeks are judged as they were. The others are judged against old weeks that have the steps added."""
+        if not weeks:
+            return {}
         self._refresh(table)
-        if not self._first:
-            return judge(table, weeks)
         start, settled = self._first[0], self._first[-1] + 1
         as_counted = judge(table, range(weeks.start, min(weeks.stop, settled)))
         steps = np.zeros(len(table.keys))
@@ -70,11 +92,10 @@ class VocabularyChange:
     def _refresh(self, table: WatchTable) -> None:
         """Work the steps out again if one of the weeks that they rest on has changed."""
         counts, source = self._counts, self._source
-        weeks = sorted(counts.activity.get(source, ())) if kind_of(source).counts_texts else []
-        old = [week for week in weeks if any(one.vocabulary < VOCABULARY for one in counts.tallies(source, week))]
-        self._before = old[-_WEEKS_BEFORE:]
+        weeks = sorted(counts.activity[source])
+        self._before = [week for week in weeks if week <= self._last_old][-_WEEKS_BEFORE:]
         # The last old week may have been finished by the new edition.
-        self._first = [week for week in weeks if week >= old[-1]][: 1 + _WEEKS_AFTER] if old else []
+        self._first = [week for week in weeks if week >= self._last_old][: 1 + _WEEKS_AFTER]
         versions = [(week, counts.versions[source][week]) for week in self._before + self._first]
         if versions == self._versions:
             return
@@ -90,6 +111,8 @@ class VocabularyChange:
         """How much of a week's count above the old weeks' the change can account for."""
         concept, counted = name.removesuffix(ILL), self._counts.week(self._source, week).get(region, {}).get(name, 0.0)
         excess = max(counted - self._most(region, name), 0.0)
+        if self._redefined is not None:
+            return excess * is_among(name, self._redefined)
         # Once a week's ids are forgotten, its languages are too.
         if (
             not excess

@@ -73,6 +73,14 @@ class Counts:
     def tallies(self, source: str, week: int) -> list[Tally]:
         return [tally for _, tally in self._parts.get((source, week), {}).values()]
 
+    def redefinitions(self, source: str) -> dict[int, set[str]]:
+        """In order, each last week before a change of the settings, and the signals that it changed."""
+        found: dict[int, set[str]] = {}
+        for week in sorted(self.activity.get(source, ())) if kind_of(source).counts_texts else ():
+            if names := {name for tally in self.tallies(source, week) for name in tally.redefined}:
+                found[week] = names
+        return found
+
     def week(self, source: str, week: int) -> ByRegion:
         """Counts by region and signal. `UNPLACED` holds what has no region. Empty if the source sent nothing."""
         if (source, week) not in self._sums:

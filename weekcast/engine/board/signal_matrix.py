@@ -1,13 +1,15 @@
 """Counts as tables of weeks by signals, where what was not observed is NaN and never zero."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from weekcast.engine.board.counts import Counts
+from weekcast.engine.redefined import is_among
 from weekcast.models.contract import Floats
 from weekcast.schemas.sources import kind_of
 
@@ -96,6 +98,7 @@ class Panels:
     def __init__(self, counts: Counts) -> None:
         self._counts = counts
         self._cache: dict[tuple[str, str], _Rows] = {}
+        self._redefinitions: dict[str, tuple[dict[int, int], dict[int, set[str]]]] = {}
 
     def get(self, source: str, region: str) -> Panel:
         """The panel of a source that has sent something. The same object comes back until its counts change."""
@@ -106,7 +109,16 @@ class Panels:
                     self._update_row(cache, source, region, week)
             cache.versions = dict(versions)
             cache.panel = _assemble(cache, tallied=kind_of(source).counts_texts)
+            if redefinitions := self._redefined(source):
+                cache.panel = _with_gaps(cache.panel, redefinitions)
         return cache.panel
+
+    def _redefined(self, source: str) -> dict[int, set[str]]:
+        """Worked out once for all regions."""
+        versions, held = self._counts.versions[source], self._redefinitions.get(source)
+        if held is None or held[0] != versions:
+            held = self._redefinitions[source] = dict(versions), self._counts.redefinitions(source)
+        return held[1]
 
     def _update_row(self, cache: _Rows, source: str, region: str, week: int) -> None:
         by_region = self._counts.week(source, week)
@@ -138,3 +150,22 @@ def _assemble(cache: _Rows, tallied: bool) -> Panel:
     cells = Cells._make(map(np.concatenate, zip(_NO_CELLS, *map(cache.rows.__getitem__, weeks), strict=True)))
     zero_weeks = np.array(weeks if tallied else (), np.intp)
     return Panel(tuple(names), cells._replace(columns=sorted_place[cells.columns]), zero_weeks)
+
+
+def _with_gaps(panel: Panel, redefinitions: dict[int, set[str]]) -> Panel:
+    """Before the settings added a signal, and after they removed it, it is missing and not zero.
+
+    That is any stretch between its changes in which it was never counted, with the weeks of those changes.
+    """
+    parts, weeks = [panel.cells], panel.zero_weeks
+    for column, name in enumerate(panel.names):
+        if changes := [week for week, names in redefinitions.items() if is_among(name, names)]:
+            counted = panel.cells.weeks[panel.cells.columns == column]
+            for start, end in pairwise([-np.inf, *changes, np.inf]):
+                if ((weeks > start) & (weeks < end)).any() and not ((counted > start) & (counted < end)).any():
+                    gap = weeks[(weeks >= start) & (weeks <= end)]
+                    parts.append(Cells(gap, np.full(len(gap), column), np.full(len(gap), np.nan), np.ones(len(gap))))
+    cells = Cells._make(map(np.concatenate, zip(*parts, strict=True)))
+    # Of two cells for one week and signal, the gap's is kept.
+    _, last = np.unique((cells.weeks * len(panel.names) + cells.columns)[::-1], return_index=True)
+    return replace(panel, cells=Cells._make(array[::-1][last] for array in cells))

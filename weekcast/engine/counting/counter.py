@@ -27,7 +27,7 @@ from weekcast.schemas.errors import BadValue, WeekcastError
 from weekcast.schemas.events import Delete, DeleteAccount, Event, News, Official, Pageview, Post, Signal, Tick, Undo
 from weekcast.schemas.outputs import Rejected
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.sources import PAGEVIEW
+from weekcast.schemas.sources import NEWS, PAGEVIEW, POST
 
 _PARTICULARS = re.compile(r"""'.*?'|".*?"|\b\d[\w.,-]*""", re.DOTALL)
 _KINDS_OF_REASON = 50
@@ -47,6 +47,8 @@ class Fed:
     """Partitions of the events topic, and records to send there in this order."""
     weeks: collections.Counter[int]
     """How many events each week got, for `final_tick`."""
+    redefined: set[str]
+    """The signals that this batch was the first to count under changed settings."""
 
 
 class Counter:
@@ -87,7 +89,7 @@ class Counter:
             self._count(decode_records(batch, self._calendar), outcome)
         rejected = [self._reject(batch, position, reason) for position, reason in sorted(outcome.problems)]
         usable = max(fresh - len(dict(outcome.problems)), bool(outcome.weeks))
-        return Fed(usable, rejected, self._forwarding.records(), outcome.weeks)
+        return Fed(usable, rejected, self._forwarding.records(), outcome.weeks, outcome.redefined)
 
     def note_forwarded(self, now: float) -> None:
         """Forwards are about to be delivered. The board waits for them before it closes a week."""
@@ -114,6 +116,7 @@ class Counter:
         is_post = [type(event) is Post and not event.repost for event in events]
         own = []
         if posts := list(compress(events, is_post)):
+            self._state.texts.read_under(POST, self._reading.definitions(POST), outcome)
             own.append(self._reading.posts(posts, list(compress(positions, is_post))))
         rest = np.flatnonzero(np.logical_not(is_post)).tolist()
         if deletes := [i for i in rest if type(events[i]) is Delete]:
@@ -190,6 +193,7 @@ class Counter:
                 except BadValue as error:
                     outcome.problems.append((position, str(error)))
             if news:
+                state.texts.read_under(NEWS, self._reading.definitions(NEWS), outcome)
                 state.texts.add(self._reading.news(news, positions), state.progress.arrived, outcome)
 
     def _count_one(self, event: Event, arrival: float, weeks: collections.Counter[int]) -> None:

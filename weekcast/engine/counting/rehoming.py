@@ -61,6 +61,7 @@ def _move_texts(old: list[CounterState], new: list[CounterState]) -> None:
                 blank = Tally(*bucket, tally.newest, forgotten=bucket in forgotten, vocabulary=tally.vocabulary)
                 own = into.texts.tallies.get(bucket, blank)
                 own.newest, own.vocabulary = max(own.newest, tally.newest), min(own.vocabulary, tally.vocabulary)
+                own.redefined = sorted({*own.redefined, *tally.redefined})
                 into.texts.tallies.put(bucket, own)
                 for region, counts in tally.counts.items() if bucket in forgotten else ():
                     own.counts[region] = dict(Counter(own.counts.get(region)) + Counter(counts))
@@ -72,6 +73,8 @@ def _move_texts(old: list[CounterState], new: list[CounterState]) -> None:
             if (chosen := is_kept & (homes == into.partition)).any():
                 into.texts.claim(everything.where(chosen), 0.0)
             into.seen.adopt_retention(state.seen, forgotten)
+            for source, definitions in state.texts.definitions.items():
+                into.texts.definitions.put(source, definitions)
 
 
 def _withdraw_reports(old: list[CounterState], new: list[CounterState]) -> None:

@@ -13,6 +13,7 @@ from weekcast.engine.counting.contributions import Contributions, Effect
 from weekcast.engine.counting.region_limit import RegionLimit
 from weekcast.engine.counting.seen_ids import DELETED, IDS_LOST, Contribution, SeenIds
 from weekcast.engine.messages import VOCABULARY, Bucket, Partial, Progress, Tally
+from weekcast.engine.redefined import Definitions, differing
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas import limits
 from weekcast.schemas.errors import BadValue
@@ -27,6 +28,8 @@ class Outcome:
     """Positions and reasons."""
     weeks: collections.Counter[int] = field(default_factory=collections.Counter)
     """How many events each week got."""
+    redefined: set[str] = field(default_factory=set)
+    """What the settings were found to have changed."""
 
 
 class TextCounts:
@@ -36,6 +39,9 @@ class TextCounts:
         self._seen, self._regions = seen, regions
         self.tallies: Shelf[Bucket, Tally] = Shelf("texts", Bucket, Tally)
         self.tallies.load(chunks)
+        self.definitions: Shelf[str, dict[str, int]] = Shelf("definitions", str, dict[str, int])
+        """By source: those under which this partition last read a text."""
+        self.definitions.load(chunks)
         self._unsent: set[Bucket] = set()
         self._news = Partial(0, Progress())
         """Holds the reports and articles that have yet to be sent."""
@@ -76,6 +82,17 @@ class TextCounts:
             elif entry_now := self._supersede(key, replaced.get(key, seen.entries[code]), effects[number]):
                 replaced[key] = entry_now
         seen.replace(replaced, arrival)
+
+    def read_under(self, source: str, definitions: Definitions, outcome: Outcome) -> None:
+        """Call this before texts are added. If the definitions have changed, the newest week so far is marked."""
+        if (before := self.definitions.get(source)) == definitions:
+            return
+        self.definitions.put(source, dict(definitions))
+        buckets = [bucket for bucket, tally in self.tallies.items() if tally.source == source and tally.counts]
+        if before is not None and buckets:
+            tally, changed = self._tally(max(buckets)), differing(before, definitions)
+            tally.redefined = sorted(changed.union(tally.redefined))
+            outcome.redefined |= changed
 
     def undo_article(self, key: int, imported: float) -> None:
         """Take back an article if it was this import that brought it. It counts again if it comes again."""
@@ -136,7 +153,7 @@ class TextCounts:
         return news
 
     def changes(self) -> dict[str, bytes | None]:
-        return self.tallies.changes()
+        return self.tallies.changes() | self.definitions.changes()
 
     def _without_stray_edits(self, batch: Contributions) -> Contributions:
         """Edits of posts from before a feed began would make a few posts a week look like the usual volume."""

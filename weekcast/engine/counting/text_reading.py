@@ -1,7 +1,7 @@
 """From posts, deletes and articles to their contributions. It keeps no state, so any partition can do it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from weekcast.engine.counting.contributions import Contributions, Effect, contri
 from weekcast.engine.counting.routing import IdHasher
 from weekcast.engine.counting.seen_ids import DELETED, Contribution
 from weekcast.engine.messages import own_region
+from weekcast.engine.redefined import Definitions
 from weekcast.schemas.events import Delete, News, Post
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
@@ -34,6 +35,8 @@ class TextTools:
     post_labeller: Labeller | None = None
     news_labeller: Labeller | None = None
     cue_finder: CueFinder | None = None
+    definitions: Mapping[str, Definitions] = field(default_factory=dict)
+    """By source."""
 
 
 class TextReading:
@@ -50,6 +53,9 @@ class TextReading:
     @cached_property
     def _tools(self) -> TextTools:
         return self._load_tools()
+
+    def definitions(self, source: str) -> Definitions:
+        return self._tools.definitions.get(source, {})
 
     def posts(self, posts: Sequence[Post], positions: Sequence[int]) -> Contributions:
         tools, texts = self._tools, [post.text for post in posts]
