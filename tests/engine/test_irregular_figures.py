@@ -1,4 +1,4 @@
-"""Figures that a later issue calls missing, and figures of a week that is not over."""
+"""Figures that a later issue calls missing, and figures of a week that is not over, or that leap."""
 
 import pytest
 from msgspec import structs
@@ -9,6 +9,7 @@ from weekcast.connectors.tables import official_in, parse_table
 from weekcast.engine.backtest import backtest
 from weekcast.engine.backtest.plan import Plan
 from weekcast.engine.queries.as_of import Retrospect
+from weekcast.engine.queries.checkup import stray_figures
 from weekcast.models.contract import Figures
 from weekcast.schemas.codec import decode, encode
 from weekcast.schemas.errors import BadValue
@@ -77,6 +78,13 @@ def test_an_unfinished_figure_moves_no_estimate_and_can_be_an_outbreak():
     low, high = (figure(LAST, value, weeks_later=0, unfinished=True) for value in (20.0, 900.0))
     assert current(board_of([*OTHERS, low])) == current(board_of(OTHERS))
     assert [(one.kind, one.week) for one in board_of(OTHERS, [high]).alerts.standing()] == [("outbreak", high.week)]
+
+
+def test_the_nowcasts_follow_a_leap_and_name_it():
+    board = board_of([*OTHERS, figure(LAST, 10_000.0)])
+    assert all(f"10,000 in {ISO.label(LAST)}" in one.notes[0] for one in current(board))
+    assert min(one.estimate for one in current(board) if one.horizon in (0, 1)) > 1_000
+    assert "flu in IT: the newest figure, 10,000" in next(stray_figures(board)).message
 
 
 def test_a_missing_figure_has_no_value():

@@ -23,6 +23,12 @@ def summary(events):
     return [(event["region"], event["week"], format_time(event["issued"])[:10], event["value"]) for event in events]
 
 
+def test_an_issue_with_no_value_withdraws_the_figure(follower):
+    with serve(Delphi([ROWS[0], ("2026-01-16", "nation", "us", "2026-01-03", "")])) as url:
+        events = follower.once(delphi={"url": url})
+    assert [(event["value"], event.get("missing")) for event in events] == [(7.2, None), (None, True)]
+
+
 def test_revisions_come_in_order_of_issue_and_later_runs_bring_only_new_ones(follower, monkeypatch):
     monkeypatch.setenv("DELPHI_EPIDATA_KEY", "key")
     server = Delphi(ROWS)

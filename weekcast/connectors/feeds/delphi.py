@@ -81,7 +81,9 @@ class Delphi:
             except ValueError as error:
                 outlet.skip(error)
                 continue
-            figures.append(Official(self._settings.target, region, week, value, issued, Calendar.MMWR))
+            figures.append(
+                Official(self._settings.target, region, week, value, issued, Calendar.MMWR, missing=value is None)
+            )
         return figures
 
 

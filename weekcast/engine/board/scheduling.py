@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from math import inf
 from typing import Any
@@ -18,6 +19,7 @@ from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Estimate, History
 from weekcast.models.families import FamilyKey, as_known, family_of, rounds_as_known
 from weekcast.models.intensity import Intensity
+from weekcast.models.leaps import newest_leap
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.outputs import Nowcast
 from weekcast.schemas.regions import normal_region
@@ -243,7 +245,9 @@ class Nowcasts:
             if state.problem:
                 continue
             intensity, earlier, state.current = self.intensity(series), state.current, []
-            for one in estimates:
+            leap = newest_leap(history.figures)
+            notes = (f"Take care: {leap.in_words(calendar)}.",) if leap else ()
+            for one in (replace(one, notes=notes + one.notes) for one in estimates):
                 moment = max(as_of, running[1]) if running and one.horizon > 0 else as_of
                 nowcast = as_nowcast(history, intensity, one, closed, moment, format_time(moment))
                 state.current.append(self._revisions.send(nowcast))

@@ -76,7 +76,7 @@ def import_terms(
     with feedback.progress("Importing") as advance:
         entries = read_entries(list(vocabularies), kind, advance)
         terms, known, left_out = group_terms(entries, _terms_in_force(_files_so_far(settings, path)), wanted)
-    feedback.say(f"{known:,} terms were known; {left_out:,} are everyday words or formulae, and were left out.")
+    feedback.say(f"Terms known already: {known:,}. Left out as everyday words or formulae: {left_out:,}.")
     _save(settings, path, terms, feedback)
     return terms
 

@@ -52,12 +52,15 @@ def peak_sentence(peak: Peak, calendar: Calendar, is_whole: bool, unit: str | No
     decimals, unit = 0 if is_whole else None, unit if unit and len(unit) <= _LONGEST_NAME else ""
     height, low, high = (float(f"{value:.3g}") for value in (peak.height, peak.low, peak.high))
     week, earliest, latest = map(calendar.parse, (peak.week, peak.earliest, peak.latest))
+    is_past, between = peak.passed >= 0.5, t.between(low, high, decimals)
+    if is_past:  # A peak that has been published has no range.
+        between = "" if between == t.number(height, decimals) else f" ({between})"
     return t.say(
-        "bulletin.peak_past" if peak.passed >= 0.5 else "bulletin.peak_ahead",
+        "bulletin.peak_past" if is_past else "bulletin.peak_ahead",
         day=t.day(calendar.first_day(week)),
         days=t.days(calendar.first_day(earliest), calendar.last_day(latest)),
         height=f"{t.number(height, decimals)} {unit}".strip(),
-        range=t.between(low, high, decimals),
+        range=between,
     )
 
 
