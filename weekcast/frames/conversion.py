@@ -98,6 +98,6 @@ def _array(name: str, values: Sequence[Any]) -> pa.Array:
     array = pa.array(values, from_pandas=True)
     if pa.types.is_null(array.type):
         array = array.cast(_TYPES_WHEN_EMPTY.get(name, pa.string()))
-    if name == "complete":
+    if name in ("complete", "unfinished"):
         return array.cast(pa.bool_())
     return array.cast(pa.timestamp("us", "UTC")) if name == "issued" else array
