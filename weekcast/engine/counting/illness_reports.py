@@ -54,7 +54,7 @@ class ReportMaker:
                 author=authors[n],
                 text=wholes[n],
                 short=bool(wholes[n] & SHORT),
-                rank=crc32(posts[i].id.encode()) >> 8,
+                rank=_rank(posts[i]),
                 ill=findings[n].ill,
                 cues=cues.get(i, {}),
                 day=days[n],
@@ -80,6 +80,11 @@ class ReportMaker:
 
     def _hash(self, text: str) -> int:
         return int.from_bytes(blake2b(text.encode(), key=self._secret, digest_size=8).digest())
+
+
+def _rank(post: Post) -> int:
+    """This has no key, so it must not be of the id alone: ids can be guessed one after another."""
+    return crc32(f"{post.id} {post.time:.3f} {post.text}".encode(errors="surrogatepass")) >> 8
 
 
 def _picked(values: list[int], indices: list[int]) -> tuple[int, ...]:

@@ -48,13 +48,13 @@ class EmbeddedPipeline(Pipeline):
     async def deliver(self, records: list[bytes]) -> None:
         if records:
             await self.count(Batch.numbered(records, "feed", time.time()))
-            await self._store_counts()
+            await self.store_counts()
 
     async def finish(self) -> None:
         """Store all that was counted, and bring every output up to date."""
         self._finishing += 1
         try:
-            await self._store_counts()
+            await self.store_counts()
             while self._nowcasting.position < self._writer.queued:
                 self._progressed.clear()
                 await self.guard(self._progressed.wait())
@@ -102,6 +102,6 @@ class EmbeddedPipeline(Pipeline):
         """As an empty fetch from Kafka does. Without it, silence would pass for a backlog, and no tick be written."""
         await self._events.put(Slice(Batch((), (), (), EVENTS), caught_up_at=time.time()))
 
-    async def _store_counts(self) -> None:
+    async def store_counts(self) -> None:
         await self._each([self._counting.flush])
         self._raise_failure()

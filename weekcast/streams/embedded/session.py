@@ -45,7 +45,7 @@ class Session:
 
     def store(self) -> None:
         """Return once all that was counted is safe."""
-        self.call(self.pipeline._store_counts())
+        self.call(self.pipeline.store_counts())
 
     def finish(self, final: bool = False) -> Board:
         """Bring every output up to date. `final` first closes the last week of what this session was given."""
