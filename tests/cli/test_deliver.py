@@ -9,6 +9,7 @@ import pytest
 from msgspec import structs
 
 from tests.servers.receivers import Alertmanager, Webhook, closed_port, mail_server
+from weekcast.connectors.delivery.courier import Courier
 from weekcast.connectors.settings_file import load_settings
 from weekcast.connectors.storage.folder import Folder
 from weekcast.operations.deployment import FolderDeployment
@@ -242,3 +243,19 @@ def test_alerts_fire_in_alertmanager_survive_its_restart_and_resolve_when_withdr
 def test_the_settings_may_lift_the_age_limit(tmp_path):
     (path := tmp_path / "weekcast.toml").write_text("[delivery]\nmax_age_weeks = inf\n")
     assert load_settings(path).delivery.max_age_weeks == float("inf")
+
+
+def test_a_destination_that_two_settings_share_is_left_to_whoever_has_it(weekcast, desk, monkeypatch):
+    def with_second_process():
+        """The first has sent its alert, and will not hear of the next."""
+        monkeypatch.setattr(Courier, "take", lambda self, alerts: take(self, alerts) if self not in first else None)
+        desk.raise_alerts(alert("b"))
+        weekcast(*desk.configure(table("webhook", shared_url), table("webhook", own_url)))
+
+    shared, own, first, take = Webhook(), Webhook(), [], Courier.take
+    monkeypatch.setattr(Courier, "take", lambda self, alerts: first.append(self) or take(self, alerts))
+    with shared.serve() as shared_url, own.serve() as own_url:
+        desk.configure(table("webhook", shared_url))
+        desk.raise_alerts(alert("a"))
+        desk.follow(lambda: bool(shared.ids), with_second_process)
+    assert (shared.ids, own.ids) == (["a"], ["a", "b"])
