@@ -15,6 +15,8 @@ from weekcast.streams.pacing import Pacing
 from weekcast.streams.roles import Slice, StateLock
 
 _INBOX_BYTES = 32_000_000
+_STAGE_NOWCASTS = 30_000
+"""A long history is modelled and stored in stages. This many nowcasts take about 150 MB, and some seconds."""
 _BEHIND_SECONDS = 10.0
 _HISTORY_SECONDS = 3 * WEEK_SECONDS
 _HISTORY_SHARE = 0.5
@@ -67,7 +69,7 @@ class Nowcasting:
                 await self._update(position, revise)
 
     async def flush(self) -> None:
-        """An update under way stops after its present model, so that Ctrl-C or a rebalance need not wait for all."""
+        """An update under way stops after its present stage, so that Ctrl-C or a rebalance need not wait for all."""
         self._flushes_waiting += 1
         async with self._lock:
             self._flushes_waiting -= 1
@@ -123,14 +125,16 @@ class Nowcasting:
     async def _update(self, position: int, revise: bool, last: bool = False) -> None:
         def update() -> tuple[list[Message], Chunks, float]:
             started = time.thread_time()
-            messages = [
-                output_message(output) for output in self._board.update(revise, lambda: self._flushes_waiting > 0, last)
-            ]
+            outputs = self._board.update(revise, lambda: self._flushes_waiting > 0, last, _STAGE_NOWCASTS)
+            messages = list(map(output_message, outputs))
             return messages, self._board.changes(), time.thread_time() - started
 
-        started, closed = time.monotonic(), self._board.closing.closed
-        messages, changes, cpu_seconds = await asyncio.to_thread(update)
-        await self._commit(position, changes, messages)
+        started, closed, cpu_seconds, has_more = time.monotonic(), self._board.closing.closed, 0.0, True
+        while has_more:
+            messages, changes, spent = await asyncio.to_thread(update)
+            await self._commit(position, changes, messages)
+            del messages, changes
+            cpu_seconds, has_more = cpu_seconds + spent, self._board.nowcasts.has_more and not self._flushes_waiting
         self._pacing.note_update(time.monotonic(), cpu_seconds, revise)
         if self._flushes_waiting:
             self._pacing.note_news(time.monotonic())  # Models may be left.

@@ -6,6 +6,7 @@ threads: readers keep their own, and `load` the same changes into it.
 
 from collections import Counter
 from collections.abc import Callable
+from math import inf
 
 from weekcast.engine.alerting import Alerts, FirstReportWatch, OutageWatch, OutbreakWatch, SyndromeWatch, ThresholdWatch
 from weekcast.engine.alerting.episodes import Watch
@@ -76,20 +77,22 @@ class Board:
             self.nowcasts.mark_stale(series, week)
 
     def update(
-        self, revise: bool = True, must_stop: Callable[[], bool] = lambda: False, last: bool = False
+        self, revise: bool = True, must_stop: Callable[[], bool] = lambda: False, last: bool = False, most: float = inf
     ) -> list[Nowcast | Alert]:
         """Close the weeks that are over, and return the outputs that are new.
 
         With `revise`, late events and newer figures are worked in too, and alerts are raised. That may replay a
         model's whole history, so while a backlog lasts a driver leaves it off. `must_stop` is asked between
         models: what has been done by then stands, and the next update does the rest. With `last`, no revision is
-        left waiting for its turn.
+        left waiting for its turn. `most` bounds the memory that a long history takes: after about so many
+        nowcasts it returns, and the driver calls again while `nowcasts.has_more`.
         """
         self.closing.advance()
         closed = self.closing.closed
         if closed is None:
             return []
-        revisions = self.nowcasts.update(closed, revise, must_stop)
+        revisions = self.nowcasts.update(closed, revise, must_stop, most)
+        revise = revise and not self.nowcasts.has_more
         now = max(progress.through for progress in self.closing.progress.values())
         nowcasts = self._outlet.pass_on(revisions, closed, now, revise, last)
         return [*nowcasts, *(self.alerts.update(closed) if revise and not must_stop() else ())]

@@ -8,14 +8,11 @@ from msgspec import Raw, Struct, structs
 from xxhash import xxh3_64_intdigest
 
 from weekcast.engine.state import Chunks, Shelf, damage_explained
-from weekcast.models.contract import Estimate, History
-from weekcast.models.intensity import Intensity
-from weekcast.schemas.outputs import PROBABILITIES, Nowcast, output_id
+from weekcast.schemas.outputs import Nowcast, output_id
 from weekcast.schemas.series import Series
-from weekcast.schemas.weeks import EVERY_WEEK, Calendar
+from weekcast.schemas.weeks import Calendar
 
 _PAGE_WEEKS = 26
-_QUANTILE_NAMES = tuple(map(str, PROBABILITIES))
 _DECODER = msgspec.msgpack.Decoder(Nowcast)
 _NO_NOWCAST = Raw(msgspec.msgpack.encode(None))
 
@@ -59,10 +56,10 @@ class SentRevisions:
                 if week in weeks and one.closing != _NO_NOWCAST
             }
 
-    def rewrite_track(self, series: Series, fresh: Mapping[int, Nowcast], first: int, closed: int) -> None:
-        """Make `fresh` the track record from the week `first` on, and send what differs."""
-        stored = self.track(series, range(min(first, closed + 1), EVERY_WEEK.stop))
-        for week in sorted(fresh.keys() | stored.keys()):
+    def rewrite_track(self, series: Series, fresh: Mapping[int, Nowcast], weeks: range, closed: int) -> None:
+        """Make `fresh` the track record of these weeks, and send what differs."""
+        stored = self.track(series, weeks)
+        for week in sorted(stored.keys() | filter(weeks.__contains__, fresh)):
             old, new = stored.get(week), fresh.get(week)
             if old == new:
                 continue
@@ -114,34 +111,6 @@ class SentRevisions:
         self._numbers.setdefault(series, set()).add(number := week // _PAGE_WEEKS)
         self._pages.touch(key := _key(series, number))
         return self._pages.setdefault(key, self._page(key)).setdefault(week, _SentWeek())
-
-
-def as_nowcast(
-    history: History, intensity: Intensity, estimate: Estimate, closed: int, as_of: float, as_of_text: str
-) -> Nowcast:
-    """Not yet numbered. The moment comes as text too, since many nowcasts share it."""
-    target = history.target
-    return Nowcast(
-        id="",
-        target=target.name,
-        region=target.region or "",
-        week=history.calendar.label(estimate.week),
-        horizon=estimate.horizon,
-        complete=estimate.week <= closed,
-        revision=0,
-        estimate=estimate.estimate,
-        quantiles=dict(zip(_QUANTILE_NAMES, estimate.quantiles, strict=True)),
-        as_of=as_of_text,
-        model=target.model,
-        drivers=list(estimate.drivers),
-        notes=list(estimate.notes),
-        unit=target.unit,
-        stratum=target.stratum,
-        earlier_years_only=estimate.earlier_years_only,
-        growth=estimate.growth,
-        peak=estimate.peak,
-        levels=intensity.thresholds(estimate.week, as_of).probabilities(estimate.quantiles),
-    )
 
 
 def _key(series: Series, number: int) -> _PageKey:

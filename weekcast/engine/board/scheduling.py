@@ -11,13 +11,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from weekcast.engine.board.closings import as_nowcast, closings, weeks_to_close
 from weekcast.engine.board.family_models import FamilyModels
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.model_inputs import ModelInputs, SoFar, inputs_digest
-from weekcast.engine.board.revisions import SentRevisions, as_nowcast
+from weekcast.engine.board.revisions import SentRevisions
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.models.contract import Estimate, History
-from weekcast.models.families import FamilyKey, as_known, family_of, rounds_as_known
+from weekcast.models.families import FamilyKey, as_known, family_of
 from weekcast.models.intensity import Intensity
 from weekcast.models.leaps import newest_leap
 from weekcast.schemas.errors import WeekcastError
@@ -55,6 +56,7 @@ class Nowcasts:
         self.models = FamilyModels()
         self.views: dict[Any, Any] = {}
         """What queries have worked out by running the models again. It is emptied whenever an input changes."""
+        self.has_more, self._most = False, inf
         self._target = cache(lambda series: settings.target(*series))
         self._family_of = cache(lambda series: family_of(self._target(series)))
         self._target_names: set[str] = set()
@@ -108,18 +110,20 @@ class Nowcasts:
             if self._inputs.feeds(source, self._target(series)):
                 self._mark(series, week)
 
-    def update(self, closed: int, revise: bool, must_stop: Callable[[], bool]) -> list[Nowcast]:
+    def update(self, closed: int, revise: bool, must_stop: Callable[[], bool], most: float = inf) -> list[Nowcast]:
         """Give each newly closed week its nowcast. With `revise`, bring earlier weeks and all horizons up to date.
 
-        Once `must_stop`, the remaining families are left for the next update.
+        Once `must_stop`, the remaining families are left for the next update. So is all that comes after about
+        `most` nowcasts of one family's track record, which sets `has_more`.
         """
+        self.has_more, self._most = False, most
         families: dict[FamilyKey, dict[Series, _State]] = defaultdict(dict)
         for series, state in sorted(self._states.items()):
             families[self._family_of(series)][series] = state
         for family, states in families.items():
             behind = [series for series, state in states.items() if state.closed != closed]
             outdated = any(state.stale_from is not None for state in states.values())
-            if must_stop():
+            if self.has_more or must_stop():
                 for series in behind:
                     self._mark(series, closed + 1)
             elif behind or (revise and (outdated or not self._refreshed.issuperset(states))):
@@ -161,7 +165,7 @@ class Nowcasts:
             self._update(family, states, closed, revise)
             self.models.store(family)
         except Exception as error:
-            problem = str(error)
+            problem, self.has_more = str(error), False
             if not isinstance(error, WeekcastError):
                 problem = f"the model failed: {type(error).__name__}: {error}"
                 if problem not in before:
@@ -190,8 +194,9 @@ class Nowcasts:
         ]
         labels = (closed, [(state.settings_digest, state.problem) for state in states.values()])
         if (inputs := inputs_digest(labels, histories, corrected, so_far)) != made_from:
-            stale_from = min((one.stale_from for one in states.values() if one.stale_from is not None), default=inf)
-            self._close_weeks(states, histories, closed, stale_from)
+            self._close_weeks(states, histories, closed, _stale_from(states))
+            if self.has_more:
+                return
             differs = any(one is not history for one, history in zip(corrected, histories, strict=True))
             if not differs:
                 self.models.forget(family, corrected=True)
@@ -206,24 +211,21 @@ class Nowcasts:
     ) -> None:
         """Make the track record of the weeks that are new to each series, and of all from `again_from` on."""
         firsts = [int(min(_EVER if one.closed is None else one.closed + 1, again_from)) for one in states.values()]
-        calendar, fresh = self._settings.calendar, [dict[int, Nowcast]() for _ in states]
+        weeks = weeks_to_close(histories, min(firsts), closed)
+        if len(weeks) > 1 and len(weeks) * len(states) > self._most:
+            weeks = weeks[: max(int(self._most) // len(states), 1)]
         intensities = list(map(self.intensity, states))
-        issued = min((time for one in histories for time in one.figures.standing_at(-inf).issued[:1]), default=None)
-        weeks = range(0) if issued is None else range(max(min(firsts), calendar.week_of(issued - 1)), closed + 1)
-        rounds = rounds_as_known(self.models.of(histories[0].target), histories, weeks) if weeks else ()
-        for week, found in zip(weeks, rounds, strict=True):
-            as_of = calendar.end(week), format_time(calendar.end(week))
-            for history, intensity, first, own, estimates in zip(
-                histories, intensities, firsts, fresh, found, strict=True
-            ):
-                if estimates and week >= first:
-                    own[week] = as_nowcast(history, intensity, estimates[0], closed, *as_of)
-        for (series, state), first, own in zip(states.items(), firsts, fresh, strict=True):
+        fresh = closings(self.models.of(histories[0].target), histories, intensities, weeks, closed) if weeks else None
+        self.has_more, is_redone = weeks.stop <= closed, max(firsts) <= _stale_from(states)
+        for at, ((series, state), first) in enumerate(zip(states.items(), firsts, strict=True)):
             if not state.problem:
-                self._revisions.rewrite_track(series, own, first, closed)
-            if set(firsts) == {_EVER}:
-                state.stale_from = closed + 1  # Only the current nowcasts are still to be made.
-            state.closed = closed
+                rewritten = range(min(first, closed + 1), weeks.stop if self.has_more else EVERY_WEEK.stop)
+                self._revisions.rewrite_track(series, fresh[at] if fresh else {}, rewritten, closed)
+            if is_redone and state.stale_from is not None:
+                state.stale_from = max(state.stale_from, weeks.stop)
+            if self.has_more:
+                self._mark(series, weeks.stop)
+            state.closed = max(state.closed or _EVER, weeks.stop - 1) if self.has_more else closed
 
     def _revise_current(
         self,
@@ -259,3 +261,7 @@ class Nowcasts:
         """The digest of the series' settings, and the one that state of format 1 holds for the same settings."""
         target, groups = self._target(series), self._settings.groups
         return settings_digest(target, groups), format_1_digest(target, groups)
+
+
+def _stale_from(states: dict[Series, _State]) -> float:
+    return min((one.stale_from for one in states.values() if one.stale_from is not None), default=inf)
