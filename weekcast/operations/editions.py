@@ -16,6 +16,7 @@ from weekcast.engine.queries.bulletin import Bulletin
 from weekcast.engine.queries.national import NationalBulletin
 from weekcast.operations.deployment import Deployment
 from weekcast.schemas.errors import WeekcastError
+from weekcast.schemas.series import Series
 
 _RECENT_DAYS = 21
 _MOST_NAMED = 8
@@ -33,6 +34,7 @@ class Editor:
 
     def __init__(self, deployment: Deployment) -> None:
         self.undone = [entry for entry in read_journal(deployment.notes()) if entry.stage == "undone"]
+        self._first_weeks = {entry.time: _first_weeks(entry) for entry in self.undone}
 
     def issue(self, archive: BulletinArchive[B], day: date, make: Callable[[], B], renew: bool) -> Issued[B]:
         """The bulletin of that date. One that was issued before stands, unless it is to be renewed."""
@@ -57,7 +59,7 @@ class Editor:
         stood = (entry for entry in self.undone if entry.time < edition.made and entry.time not in edition.undone)
         bulletin = edition.bulletin
         parts = bulletin.parts if isinstance(bulletin, NationalBulletin) else [bulletin]
-        return any(_may_have_used(parts, entry) for entry in stood)
+        return any(entry.others > 0 or _may_have_used(parts, self._first_weeks[entry.time]) for entry in stood)
 
 
 def opened_archive(
@@ -78,12 +80,17 @@ def reissue_advice(deployment: Deployment, imported_at: float) -> list[str]:
     return ["These reports rest on it. To reissue them, run:", *(f"  {one}" for one in commands)] if commands else []
 
 
-def _may_have_used(parts: Sequence[Bulletin], entry: JournalEntry) -> bool:
-    newest = {one.series: one.calendar.label(one.newest_figure[0]) for one in parts}
-    return entry.others > 0 or any(
-        change.series in newest and (change.value is None or change.week <= newest[change.series])
-        for change in entry.changes
-    )
+def _first_weeks(entry: JournalEntry) -> dict[Series, str]:
+    """For each series, the first week that the import changed. A withdrawal counts as before all weeks."""
+    firsts: dict[Series, str] = {}
+    for change in entry.changes:
+        series, week = change.series, "" if change.value is None else change.week
+        firsts[series] = min(week, firsts.get(series, week))
+    return firsts
+
+
+def _may_have_used(parts: Sequence[Bulletin], firsts: dict[Series, str]) -> bool:
+    return any(one.series in firsts and firsts[one.series] <= one.calendar.label(one.newest_figure[0]) for one in parts)
 
 
 def _reissue_command(bulletin: Bulletin | NationalBulletin) -> str:
