@@ -48,6 +48,8 @@ class BacktestRequest:
     score_until: str | None = None
     horizons: bool = False
     baselines: bool = True
+    report: bool = False
+    """The result is for a page that shows one series."""
     may_be_mmwr: bool = False
     """Nobody chose the calendar, so dates that show MMWR weeks raise `OtherCalendar`."""
 
@@ -62,6 +64,8 @@ def run_backtest(
 ) -> Backtest | JointBacktest:
     """Backtest the official table's one series, or all of a target's together. `model` overrides the named one."""
     plan, histories = request.plan(settings), read_histories(settings, request, feedback)
+    if request.report and len(histories) > 1:
+        raise WeekcastError("--report shows one series: choose it with --region, and a stratum with --where")
     with feedback.progress("Backtesting", 1.0) as advance:
         if len(histories) > 1:
             return backtest_many(histories, model, plan, advance)

@@ -60,7 +60,7 @@ def command(
     check_outputs(settings, out, page)
     files, fixed = [flags["signals"], flags["official"]], calendar_choice()
     request = BacktestRequest(**flags, parameters=dict(map(_parameter, assignments)), may_be_mmwr=is_open(fixed, files))
-    request = replace(request, leave_season_out=protocol != "causal")
+    request = replace(request, leave_season_out=protocol != "causal", report=bool(page))
     result = in_files_calendar(lambda chosen: run_backtest(chosen, request, TERMINAL), settings, fixed, files, TERMINAL)
     if out:
         out.write_text(csv_text(*estimate_table(result)), encoding="utf-8")
@@ -68,11 +68,9 @@ def command(
     tables = (aligned([table.header, *table.rows], labels=2) for table in score_tables(result))
     parts = [heading(result), details, *tables, "\n".join(findings(result))]
     click.echo("\n\n".join(filter(None, parts)))
-    if page:
+    if page and isinstance(result, Backtest):
         from weekcast.web.studies.backtest import backtest_page
 
-        if not isinstance(result, Backtest):
-            raise WeekcastError("--report shows one series: choose it with --region, and a stratum with --where")
         page.write_text(backtest_page(result), encoding="utf-8")
 
 
