@@ -92,3 +92,5 @@ def main() -> None:
             cli()
     except BrokenPipeError:  # Closing flushes what is left.
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python would go through every object once more as it ends.

@@ -4,9 +4,12 @@ Every part is a snapshot or an upsert, and the board keeps the one with the high
 twice, or by a worker that is behind, and do no harm.
 """
 
+from functools import lru_cache
+
 import msgspec
 from msgspec import Struct
 
+from weekcast.schemas import limits
 from weekcast.schemas.regions import ALL, country_of, normal_region
 from weekcast.schemas.series import Series
 from weekcast.text.reading import Story
@@ -117,7 +120,12 @@ class IssuedFigure(Struct, array_like=True, frozen=True, gc=False):
 
     @property
     def series(self) -> Series:
-        return Series(self.target, normal_region(self.region), self.stratum)  # Format 1 may hold `UK`.
+        return _series(self.target, self.region, self.stratum)
+
+
+@lru_cache(maxsize=limits.SERIES)
+def _series(target: str, region: str, stratum: str) -> Series:
+    return Series(target, normal_region(region), stratum)  # Format 1 may hold `UK`.
 
 
 class Progress(Struct):

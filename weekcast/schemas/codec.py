@@ -193,5 +193,4 @@ def _settle_week(event: Signal | Official, calendar: Calendar, arrival: float) -
 
 def encode(value: object) -> bytes:
     """One event or output as JSON, without a line break. An event's times are written as Unix seconds."""
-    # orjson's result keeps its whole buffer, of up to 8 kB, and an import holds many at once. A copy is the right size.
-    return bytes(memoryview(orjson.dumps(msgspec.to_builtins(value))))
+    return msgspec.json.encode(value)

@@ -75,6 +75,7 @@ class ThresholdWatch:
             return before
         calendar, needed = self._settings.calendar, self._settings.alerts.epidemic_probability
         periods, judged = Periods(calendar, self._settings.target(*series)), _Judged(figures, revisions, [], set())
+        is_revised = len(figures.known()) < len(figures.week)
         newest = min((_probability(one) for one in current if one.horizon in (0, 1)), default=0.0)
         for nowcast in [*self._nowcasts.track(series), *(one for one in current if one.horizon == 1)]:
             week, probability = calendar.parse(nowcast.week), _probability(nowcast)
@@ -82,7 +83,7 @@ class ThresholdWatch:
                 continue
             as_of = parse_time(nowcast.as_of)
             threshold = self._nowcasts.intensity(series).thresholds(week, as_of).epidemic
-            if threshold is None or (nowcast.complete and _was_misled(figures, as_of, threshold)):
+            if threshold is None or (is_revised and nowcast.complete and _was_misled(figures, as_of, threshold)):
                 continue
             judged.elevated.add(week)
             last = judged.episodes[-1] if judged.episodes else None
