@@ -1,6 +1,9 @@
+from pathlib import Path
+
 from hypothesis import given
 from hypothesis import strategies as st
 
+from weekcast.connectors.files import display_name
 from weekcast.engine.counting.intake import Batch
 from weekcast.streams.embedded import repeats
 from weekcast.streams.embedded.repeats import Repeats
@@ -27,6 +30,15 @@ def test_a_file_is_new_only_where_it_has_grown_however_it_is_batched(monkeypatch
     assert read(stored, start, a) == start
     assert read(stored, start + more, b) == more
     assert read(stored, start, c) == read(stored, start + more, c) == []
+
+
+def test_a_long_pipe_leaves_few_stretches_and_is_still_known(monkeypatch):
+    for name, value in {"_STRETCH_RECORDS": 5, "_PIPE_STRETCHES": 10, "_LONG_STRETCH_RECORDS": 500}.items():
+        monkeypatch.setattr(repeats, name, value)
+    stored, log, pipe = {}, [b"%d" % number for number in range(2_000)], display_name(Path("-"))
+    read(stored, log[:1_900], 5, pipe)
+    assert sum(name.startswith("read/") for name in stored) == 10 + 4
+    assert read(stored, log, 7, pipe) == log[1_900:]
 
 
 def test_another_file_with_the_same_first_lines_is_new():

@@ -22,6 +22,9 @@ from weekcast.engine.state import Chunks, Shelf
 
 _STRETCH_RECORDS = 2_000
 """A stretch is extended until it has this many, so that a pipe's small batches do not each leave one."""
+_PIPE_STRETCHES = 1_000
+_LONG_STRETCH_RECORDS = 200_000
+"""A pipe may never end, and stretches are kept for good. So after its first `_PIPE_STRETCHES` they are this long."""
 _TELLING_HITS = 10
 """A file that holds all of an earlier one, with this many different hits, is a longer copy of it."""
 _MOST_SHARED_HITS = 100_000
@@ -60,7 +63,8 @@ class Repeats:
         digest = xxh3_128()
         first = before = xxh3_128(pending.records[0]).hexdigest()
         name, names = xxh3_128(Path(pending.source).name.encode(errors="replace")).hexdigest(), self._names.get(first)
-        may_be_another = names is not None and (name not in names or pending.source == display_name(Path("-")))
+        is_pipe = pending.source == display_name(Path("-"))
+        may_be_another = names is not None and (name not in names or is_pipe)
         hits = _cut(pending, slice(0))  # Held back until the rest of the file shows whose they are.
         while known := self._stretches.get(before):
             while len(pending.records) < max(known.values()) and (more := next(batches, None)):
@@ -87,11 +91,11 @@ class Repeats:
         if pending is not None and name not in (names or ()):
             self._names.put(first, [*(names or ()), name][-_MOST_NAMES:])
 
-        end, size = None, 0
+        end, size, made = None, 0, 0
         while pending is not None:
             if pending.records:
-                if size >= _STRETCH_RECORDS:
-                    before, end, size = digest.hexdigest(), None, 0
+                if size >= (_LONG_STRETCH_RECORDS if is_pipe and made >= _PIPE_STRETCHES else _STRETCH_RECORDS):
+                    before, end, size, made = digest.hexdigest(), None, 0, made + 1
                 stretches = {other: n for other, n in self._stretches.get(before, {}).items() if other != end}
                 digest, size = _extended(digest, pending), size + len(pending.records)
                 end = digest.hexdigest()
