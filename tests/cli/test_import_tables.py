@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from tests.team import RATES, SETTINGS, THIS_WEEK, figures, label, table
-from weekcast.operations.inbox import Inbox
+from weekcast.operations.imports.inbox import Inbox
 from weekcast.schemas.series import Series
 from weekcast.schemas.weeks import Calendar
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from tests.team import SETTINGS, THIS_WEEK, figures, table
-from weekcast.operations.inbox import Inbox
+from weekcast.operations.imports.inbox import Inbox
 from weekcast.schemas.codec import encode
 from weekcast.schemas.events import Pageview
 from weekcast.schemas.weeks import Calendar

@@ -71,7 +71,7 @@ def test_one_process_runs_feeds_inbox_delivery_and_dashboard_and_takes_imports(t
 
 
 def test_a_run_that_ends_by_itself_reads_its_sources_once_and_then_delivers(team, monkeypatch):
-    monkeypatch.setattr("weekcast.operations.inbox.SETTLE_SECONDS", 0)
+    monkeypatch.setattr("weekcast.operations.imports.inbox.SETTLE_SECONDS", 0)
     hook = Webhook()
     with hook.serve() as url, serve(lambda *request: (404, {}, b"")) as gone:
         team.config.write_text(f'{SETTINGS}[[feeds.rss]]\nurl = "{gone}"\n[[delivery.webhook]]\nurl = "{url}"')

@@ -3,7 +3,7 @@ from base64 import b64encode
 import pytest
 
 from weekcast.schemas.errors import WeekcastError
-from weekcast.web.access import TOKEN_VARIABLE, Access
+from weekcast.web.server.access import TOKEN_VARIABLE, Access
 
 TOKEN = "a-token-for-these-tests"
 PRIVATE = ("/", "/alerts.html", "/signals.html", "/data.html", "/metrics", "/series", "/nowcasts", "/counts.csv")

@@ -17,11 +17,11 @@ from weekcast.engine.queries.tables import LISTINGS
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings, Target
 from weekcast.schemas.weeks import Calendar
-from weekcast.web import api
 from weekcast.web.bulletins.national import national_page
 from weekcast.web.bulletins.series import bulletin_page
 from weekcast.web.dashboard.visit import ALERT, ALERTS, DATA, HOME, SIGNALS
-from weekcast.web.metrics import metrics_text
+from weekcast.web.server import api
+from weekcast.web.server.metrics import metrics_text
 
 ISO, SERIES = Calendar.ISO, Series("ili", "IT")
 UNDO = {"type": "undo", "imported": 1.0, "source": "signal/trends", "name": "flu"}

@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.programs import program
 from tests.seasons import MARKUP
-from weekcast.web import api
+from weekcast.web.server import api
 
 RULES = Path(__file__).parents[2] / "deploy" / "prometheus-rules.yml"
 

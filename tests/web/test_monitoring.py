@@ -18,7 +18,7 @@ from weekcast.engine.counting.intake import Batch
 from weekcast.schemas.codec import encode
 from weekcast.schemas.settings import Settings
 from weekcast.streams.embedded.session import run_events
-from weekcast.web.access import TOKEN_VARIABLE
+from weekcast.web.server.access import TOKEN_VARIABLE
 
 RULES = Path(__file__).parents[2] / "deploy" / "prometheus-rules.yml"
 TOKEN = "a-token-for-these-tests"

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from weekcast.connectors.feeds import Deliver, backfill, run_feeds
 from weekcast.connectors.storage.documents import Documents
-from weekcast.operations.published_tables import TableTarget
+from weekcast.operations.imports.published_tables import TableTarget
 from weekcast.schemas.errors import Misuse, WeekcastError, validation_problem
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.settings.feeds import FeedSettings

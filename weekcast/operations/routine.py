@@ -26,14 +26,14 @@ def start(session: "Session", deployment: FolderDeployment, *, delivers: bool, f
         session.attach(deliver(deployment))
     if follows and settings.feeds.count:
         from weekcast.connectors.feeds import run_feeds
-        from weekcast.operations.published_tables import TableTarget
+        from weekcast.operations.imports.published_tables import TableTarget
 
         tables = TableTarget(deployment, settings.calendar).feed
         session.attach(
             run_feeds(settings, session.pipeline.deliver, FolderDocuments(deployment.path / CURSORS), tables=tables)
         )
     if follows and settings.inbox:
-        from weekcast.operations.inbox import Inbox
+        from weekcast.operations.imports.inbox import Inbox
 
         session.attach(Inbox(deployment, settings.inbox).watch())
 
@@ -41,8 +41,8 @@ def start(session: "Session", deployment: FolderDeployment, *, delivers: bool, f
 def read_sources(session: "Session", deployment: FolderDeployment) -> list[str]:
     """Take what the feeds with a history and the inbox have now, and move the clock. Return what went wrong."""
     from weekcast.connectors.feeds import backfill
-    from weekcast.operations.inbox import Inbox
-    from weekcast.operations.published_tables import TableTarget
+    from weekcast.operations.imports.inbox import Inbox
+    from weekcast.operations.imports.published_tables import TableTarget
 
     settings, problems = deployment.settings, []
     try:

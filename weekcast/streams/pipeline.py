@@ -23,8 +23,8 @@ from weekcast.streams.app import App
 from weekcast.streams.desk import AlertDesk
 from weekcast.streams.garbage import short_collections
 from weekcast.streams.roles import Role, Slice
+from weekcast.web.server.views import add_views
 from weekcast.web.status import Status
-from weekcast.web.views import add_views
 
 TICK_SECONDS = 60.0
 _STEP_SECONDS = 0.2

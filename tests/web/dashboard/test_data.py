@@ -5,9 +5,9 @@ import pytest
 from tests.events import official, post, signal, tick, view
 from tests.pipeline import NOW
 from tests.web.visiting import after, shown, source_of
-from weekcast.web import api
 from weekcast.web.dashboard.visit import DATA
-from weekcast.web.metrics import metrics_text
+from weekcast.web.server import api
+from weekcast.web.server.metrics import metrics_text
 
 TODAY, HOUR = NOW // 86_400 * 86_400, 3_600
 

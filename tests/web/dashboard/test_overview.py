@@ -9,9 +9,9 @@ from tests.seasons import MARKUP
 from tests.web.visiting import ISO, after, page_of, shown, text_of, waves
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.settings import Settings, Target
-from weekcast.web import api
 from weekcast.web.dashboard import overview
 from weekcast.web.dashboard.visit import NotFound
+from weekcast.web.server import api
 
 LAST = 2747
 LEVELS = Settings(targets=(Target("ili", threshold=4, levels=(8, 20, 40)),))

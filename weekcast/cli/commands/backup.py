@@ -24,8 +24,8 @@ def command(file: Path, kafka: bool, key: Path | None, deployment: "Deployment")
     The hashing key is saved in a file of its own, so that no reader of the backup can test a guessed author against it.
     The settings and the files that they name are not saved.
     """
-    from weekcast.operations.backup import back_up
     from weekcast.operations.deployment import settings_in_force
+    from weekcast.operations.maintenance.backup import back_up
 
     check_outputs(settings_in_force(deployment), file, key)
     if key and key.resolve() == file.resolve():

@@ -23,7 +23,7 @@ def command(deployment: "Deployment", offline: bool) -> None:
     It changes nothing, and the deployment may be running. It exits with 1 if something does not work; warnings, which
     are about the quality of the results, leave the exit code at 0.
     """
-    from weekcast.operations.doctor import examine
+    from weekcast.operations.maintenance.doctor import examine
 
     severities = []
     for severity, subject, message, advice in examine(deployment, time.time(), with_feeds=not offline):

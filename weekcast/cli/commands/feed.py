@@ -19,7 +19,7 @@ from weekcast.schemas.wording import counted
 
 if TYPE_CHECKING:
     from weekcast.connectors.storage.documents import Documents
-    from weekcast.operations.published_tables import TableTarget
+    from weekcast.operations.imports.published_tables import TableTarget
     from weekcast.schemas.settings import Settings
     from weekcast.schemas.settings.imports import TableOptions
 
@@ -87,7 +87,7 @@ def _feed(name: str) -> Callable[[Callable[..., list[Flags]]], click.Command]:
 
 def _table_target(settings: "Settings", state: Path | None, force: bool) -> "TableTarget | None":
     from weekcast.operations.deployment import FolderDeployment, KafkaDeployment
-    from weekcast.operations.published_tables import TableTarget
+    from weekcast.operations.imports.published_tables import TableTarget
 
     if kafka_was_named():
         return TableTarget(KafkaDeployment(settings), force=force)

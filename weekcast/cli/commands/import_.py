@@ -182,7 +182,7 @@ def _print_journal(deployment: "Deployment") -> None:
 def _watch_inbox(deployment: "Deployment") -> None:
     import asyncio
 
-    from weekcast.operations.inbox import Inbox
+    from weekcast.operations.imports.inbox import Inbox
 
     if not (folder := deployment.settings.inbox):
         raise click.UsageError('--watch needs a folder in the settings, such as inbox = "inbox"')

@@ -30,8 +30,8 @@ def command(clock: str | None, yes: bool, kafka: bool, deployment: "Deployment",
     """
     from weekcast.engine.counting.mending import Unwanted
     from weekcast.operations.deployment import FolderDeployment
+    from weekcast.operations.maintenance.repair import Repair, repair, would_drop
     from weekcast.operations.moments import end_of
-    from weekcast.operations.repair import Repair, repair, would_drop
 
     unwanted = Unwanted(**names) if any(name is not None for name in names.values()) else None
     if unwanted and not yes:

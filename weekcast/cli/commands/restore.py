@@ -26,7 +26,7 @@ def command(file: Path, kafka: bool, key: Path | None, new_key: bool, deployment
     weekcast restore flu.backup --state new-folder
     weekcast restore flu.backup --config weekcast.toml --broker kafka:9092 --prefix flu
     """
-    from weekcast.operations.restore import restore
+    from weekcast.operations.maintenance.restore import restore
     from weekcast.schemas.times import format_time
 
     if key and new_key:

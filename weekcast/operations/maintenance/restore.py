@@ -16,7 +16,7 @@ from weekcast.connectors.storage.store import EVENTS, POSITION, Message, key_fro
 from weekcast.engine.counting.hashing_key import HashingKey
 from weekcast.engine.snapshot import Snapshot, laid_out, remembers_ids, under_new_key
 from weekcast.operations.deployment import Deployment, FolderDeployment, on_kafka, with_settings
-from weekcast.operations.states import in_stored_calendar, require_no_workers
+from weekcast.operations.maintenance.states import in_stored_calendar, require_no_workers
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 

@@ -11,7 +11,12 @@ from weekcast.engine.counting.rehoming import rehome
 from weekcast.engine.state import Chunks
 from weekcast.operations.deployment import Deployment, FolderDeployment, on_kafka
 from weekcast.operations.imports import send
-from weekcast.operations.states import in_stored_calendar, partitions_of, require_no_workers, stored_counters
+from weekcast.operations.maintenance.states import (
+    in_stored_calendar,
+    partitions_of,
+    require_no_workers,
+    stored_counters,
+)
 from weekcast.schemas.errors import WeekcastError
 from weekcast.streams.replacing import replacement
 

@@ -13,12 +13,12 @@ from faust.web import Request, Response, View
 from weekcast.engine.queries.tables import LISTINGS
 from weekcast.schemas.codec import encode
 from weekcast.schemas.errors import BadValue, WeekcastError
-from weekcast.web import api
-from weekcast.web.access import Access, Refusal
 from weekcast.web.dashboard import PAGES, prepare
 from weekcast.web.dashboard.alert import mark_of
 from weekcast.web.dashboard.visit import ALERT, NotFound, Visit
-from weekcast.web.metrics import CONTENT_TYPE, metrics_text
+from weekcast.web.server import api
+from weekcast.web.server.access import Access, Refusal
+from weekcast.web.server.metrics import CONTENT_TYPE, metrics_text
 from weekcast.web.status import Source
 
 _HEADERS = {

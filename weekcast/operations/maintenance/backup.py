@@ -18,7 +18,7 @@ from weekcast.engine.messages import Partial
 from weekcast.engine.snapshot import Snapshot, settle
 from weekcast.engine.state import Chunks, applied
 from weekcast.operations.deployment import Deployment, FolderDeployment, on_kafka
-from weekcast.operations.states import in_stored_calendar, partitions_of
+from weekcast.operations.maintenance.states import in_stored_calendar, partitions_of
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
 from weekcast.streams.replacing import migrated, needs_migration

@@ -18,14 +18,14 @@ from weekcast.engine.queries.checkup import Check, history_findings
 from weekcast.engine.redefined import in_words
 from weekcast.engine.snapshot import disagreements
 from weekcast.operations.deployment import Deployment, FolderDeployment
-from weekcast.operations.inbox import REFUSED
-from weekcast.operations.published_tables import TableTarget
-from weekcast.operations.states import stored_counters
+from weekcast.operations.imports.inbox import REFUSED
+from weekcast.operations.imports.published_tables import TableTarget
+from weekcast.operations.maintenance.states import stored_counters
 from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings import Settings
 from weekcast.schemas.times import format_time
 from weekcast.schemas.wording import first_few
-from weekcast.web.access import Access
+from weekcast.web.server.access import Access
 
 _LEAST_FREE_BYTES = 500_000_000
 _BEHIND_SECONDS = 120.0
