@@ -13,7 +13,7 @@ from weekcast.schemas.errors import WeekcastError
 from weekcast.schemas.settings.web import WebSettings
 
 _FIRST_PORT = 6066
-_QUEUED_BATCHES = 4
+_QUEUED_BATCHES = 2
 
 
 class App(faust.App):

@@ -68,7 +68,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
         consumer._isolation_level = "read_committed"
         consumer._fetch_max_wait_ms = int(_WAIT_SECONDS * 1000)
         consumer._fetch_min_bytes = _GATHER_BYTES
-        consumer._fetch_max_bytes = 4 * self.app.conf.consumer_max_fetch_size
+        consumer._fetch_max_bytes = 2 * self.app.conf.consumer_max_fetch_size
         return consumer
 
     async def _fetch_records(

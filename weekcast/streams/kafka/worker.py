@@ -258,7 +258,7 @@ def _faust_options(kafka: KafkaSettings) -> dict[str, Any]:
         "broker_heartbeat_interval": min(1.0, kafka.session_seconds / 4),
         "broker_rebalance_timeout": max(30.0, kafka.session_seconds),
         "broker_request_timeout": max(30.0, kafka.session_seconds) + 10,
-        "consumer_max_fetch_size": 512 * 1024,
+        "consumer_max_fetch_size": 1024 * 1024,
         "consumer_metadata_max_age_ms": 10_000,
         "stream_wait_empty": False,
         "table_standby_replicas": 0,
