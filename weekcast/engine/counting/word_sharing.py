@@ -1,7 +1,6 @@
 """A counter's half of `word_shares`."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 
@@ -16,7 +15,6 @@ _MOST_WORDS = 8
 class WordSharer:
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
-        self._polynomial = lru_cache(maxsize=32_768)(self._new_polynomial)
 
     def shares(self, words: ReportWords, weeks: Sequence[int], authors: Sequence[int]) -> list[bytes]:
         """Of each text's first few plain words. They are in the order of their tags, which hides that of the words."""
@@ -33,6 +31,6 @@ class WordSharer:
         bounds = (np.searchsorted(owners, np.arange(len(authors) + 1)) * SHARE.size).tolist()
         return [packed[start:end] for start, end in pairwise(bounds)]
 
-    def _new_polynomial(self, week: int, number: int) -> bytes:
+    def _polynomial(self, week: int, number: int) -> bytes:
         """The tag and all terms but the constant one, in 32 bits each."""
         return blake2b(b"%d word %d" % (week, number), key=self._secret, digest_size=4 * LEAST_AUTHORS).digest()
