@@ -87,7 +87,20 @@ YEARLY_ASSUMED_DEVIATION = 0.7
 YEARLY_WIDENING = 1.15
 """The scatter seen in a few years understates that of the next by about this."""
 
-# Revisions (replay/revisions.py and replay/known_figures.py)
+# The age of a figure (replay/ages.py, replay/weekdays.py and replay/known_figures.py)
+
+LONGEST_SLIP = 0.75
+"""A new week's figure that comes less than this many weeks early or late has the usual age."""
+LAG_PACE = 0.25
+"""The usual weekday of issue moves by this share of each such slip."""
+QUIET_CASES = 5
+"""A count that a release leaves out has grown older if fewer cases than this were still expected for it."""
+WEEKDAY_MEMORY = 0.95
+"""Each issue weighs this much of the next on the same weekday, in what the rest of a week adds."""
+WEEKDAY_DOUBT = 0.2
+"""The standard deviation of that, as a share of it."""
+
+# Revisions (replay/revisions.py, replay/ladder.py and replay/known_figures.py)
 
 REVISION_AGES = 13
 """A figure is followed through this many weekly releases, a quarter of a year, by when most have settled."""
@@ -98,21 +111,27 @@ REVISION_MEMORIES = (0.96, 0.7)
 REVISION_RECENT_WEIGHT = 4.0
 """What the fast memory counts for beside the slow one."""
 REVISION_RUN_CORRELATION = 0.3
-"""It counts in full once the first steps of successive releases are this correlated."""
+"""It counts in full once the first steps of successive releases are this much more correlated than by chance."""
 REVISION_PEER_WEIGHT = 2.0
 """The steps of all series count as this many releases of a series' own."""
 REVISION_SHIFT = 0.02
 """Added to figures before a step is taken, as a share of the usual one."""
 REWRITE_STEP = 0.02
 """A release that moves nearly all of the older figures by more than this is a rewrite, and teaches nothing."""
+REWRITE_LEAST_WEEKS = 4
+"""It has to move at least this many."""
 REVISION_LEAST_RELEASES = 3
 """With fewer releases no correction is made, since a revision may be a one-off."""
-REVISION_LONGEST_PAUSE = 2
-"""Releases more weeks apart than this are not compared, since they span several steps."""
+REVISION_DECAY = 0.5
+"""At an age that too few figures have reached, the step is taken for this share of the one before."""
+REVISION_LONGEST_PAUSE = 5
+"""Releases more weeks apart than this are not compared. Monthly ones still are."""
 REVISION_TRIM_RELEASES = 30
 """At each end one extreme step is pulled in, and one more for every this many releases."""
 REVISION_SLOPE_PENALTY = 1.0
 """Holds back how much a step may depend on the size of the figure, which few releases show poorly."""
+REVISION_SLOPE_DOUBT = 6.0
+"""That dependence counts half when its square is this many times the variance of its error."""
 REVISION_LARGEST_SLOPE = 0.5
 """The limit of that dependence, since it compounds from age to age."""
 REVISION_DOUBT = 6
@@ -124,9 +143,17 @@ REVISION_LAST_AGES = 4
 SETTLED_ERROR = 0.005
 """A figure whose expected revision and error add up to less than this, in logs, is final."""
 REVISION_WIDENING = 1.25
-"""Successive steps go together, which widens their sum by this."""
+"""Successive steps go together, which widens their sum by this, except for the noise of counting."""
+LARGEST_ODD_STEP = 0.2
+"""A rare revision counts up to this in logs in the peak's interval, since a larger one mends a mistake."""
+ODD_STEP_PEER_WEIGHT = 20.0
+"""The rare revisions of all series count as this many releases of a series' own, which may have had none yet."""
+ODD_STEP_DEVIATION = 1.8
+"""The standard deviation given to those still to come, over their mean size."""
 OUTLOOK_DOUBT = 1.15
 """Against an unsettled figure, a forecast of it counts as this much less certain than its spread says."""
+OUTLOOK_SHARED_ERROR = 1.0
+"""The two err together, so their blend has this much more variance, times the forecast's share in it."""
 
 # Totals (replay/totals.py)
 
@@ -155,7 +182,7 @@ PEAK_HISTORY_WEEKS = 45
 """The peak needs a figure that is at least this many weeks old."""
 PEAK_ERROR_WEEKS = 3.0
 """Errors in weeks about this close go together."""
-PEAK_SATURATION = 0.35
+PEAK_SATURATION = 0.2
 """This share of the way beyond the highest figure of five years, in logs, is taken off a peak."""
 PEAK_WIDENING = 1.0
 """The factor on the spreads of the weeks that are left."""

@@ -173,7 +173,7 @@ def test_figures_that_fill_up_are_estimated_at_their_final_size():
 
 def test_one_corrected_mistake_is_not_taken_for_a_habit():
     history = history_of(CURVE)
-    rows = [*zip(*vars(history.figures).values(), strict=True), (FIRST + 100, ISO.end(FIRST + 103), CURVE[100])]
+    rows = [*history.figures.rows(), (FIRST + 100, ISO.end(FIRST + 103), CURVE[100])]
     rows[100] = (*rows[100][:2], CURVE[100] / 100)
     mistaken = until(replace(history, figures=Figures.of(rows)), FIRST + 110)
     estimates = make_forecaster(history.target).current(mistaken, FIRST + 110, None)

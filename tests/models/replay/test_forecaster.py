@@ -140,7 +140,7 @@ def test_any_input_gives_finite_ordered_estimates(rows, delay, revised):
     history = history_of(table[:, 0], table[:, 1:], delay)
     if revised:
         again = [(FIRST + at, ISO.end(FIRST + at + delay + 1), v) for at, v in enumerate(table[:, 1]) if v >= 0]
-        history = replace(history, figures=Figures.of([*zip(*vars(history.figures).values(), strict=True), *again]))
+        history = replace(history, figures=Figures.of([*history.figures.rows(), *again]))
     for estimate in closings(history, week) + current(history, week, Running(table[0, 1:], np.full(2, 0.3))):
         assert all(0 <= low <= high < np.inf for low, high in pairwise(estimate.quantiles))
         assert estimate.estimate == estimate.quantiles[11]

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.histories import FIRST, ISO, family, history_of, regional_counts
+from tests.histories import FIRST, ISO, family, history_of, in_region, regional_counts
+from tests.models.replay.triangles import published
 from weekcast.engine.backtest import Plan, backtest_many
 from weekcast.models.evaluation.calibration import growth_checks, peak_checks
 from weekcast.models.registry import make_forecaster
@@ -36,6 +37,20 @@ def test_the_peak_lies_in_its_intervals_and_is_the_figure_once_it_has_passed(res
         top = max(range(FIRST + 110, FIRST + 148), key=result.final_figures.get)
         assert (late.week, late.height) == (ISO.label(top), result.final_figures[top])
         assert late.passed > 0.9
+
+
+def test_a_peak_that_has_passed_allows_for_rare_late_revisions():
+    random, finals = np.random.default_rng(0), regional_counts(12, 96, peak=3000)
+    # In any week, one figure in thirty gets a late batch of cases.
+    batches = (random.random((12, 96, 110)) < 1 / 30) * random.uniform(0, 0.05, (12, 96, 110))
+    batches *= np.triu(np.tril(np.ones((96, 110)), 10), 1)
+    counts = np.rint(finals[..., None] * (1 + batches.cumsum(axis=2)))
+    histories = [in_region(published(one), f"Area {at}") for at, one in enumerate(counts)]
+    top = 60 + int(finals[:, 60:].sum(axis=0).argmax())
+    rounds = make_forecaster(histories[0].target).rounds(histories, range(FIRST + top + 4, FIRST + top + 8))
+    peaks = [(own.peak, one[60:, -1].max()) for found in rounds for (own,), one in zip(found, counts, strict=True)]
+    assert np.mean([peak.low <= height <= peak.high for peak, height in peaks]) > 0.8
+    assert np.median([peak.high / peak.low for peak, _ in peaks]) < 1.1
 
 
 def test_the_reproduction_number_follows_from_the_growth_and_the_generation_time():

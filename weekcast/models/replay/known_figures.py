@@ -1,9 +1,9 @@
 """The official figures as they stand after each release, made comparable and corrected for revisions to come."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from weekcast.models import tuning
 from weekcast.models.contract import Floats
@@ -15,19 +15,21 @@ from weekcast.models.outlook.outlook import NEVER, Outlook, Rows, Weeks
 from weekcast.models.outlook.prior import STEPS
 from weekcast.models.outlook.shapes import WINDOW_WEEKS, Scales
 from weekcast.models.periods import Periods
+from weekcast.models.replay.ages import Ages, by_age
 from weekcast.models.replay.releases import OWN, Release
 from weekcast.models.replay.revisions import AGES, Revisions
+from weekcast.models.replay.weekdays import Weekdays
 
 _KEPT_WEEKS = WINDOW_WEEKS + STEPS
 _RELATED_WEEKS = related.WEEKS + STEPS
 
 
 class KnownFigures:
-    """The last five years of every series. Arrays by age count back from each series' anchor, its newest week."""
+    """The last five years of every series. Recent weeks count back from each one's anchor, its newest week."""
 
     STORED = (
         *("end", "published", "related", "anchor", "definition"),
-        *("last_release", "revisions", "corrected", "best", "deviations"),
+        *("ages", "weekdays", "last_release", "revisions", "corrected", "best", "deviations", "surprises"),
     )
 
     def __init__(self, periods: Sequence[Periods], related_targets: int) -> None:
@@ -38,13 +40,16 @@ class KnownFigures:
         self.related = np.full((series, related_targets, _RELATED_WEEKS), np.nan)
         self.anchor = np.full(series, NEVER)
         self.definition = np.zeros(series, dtype=np.int64)
+        self.ages, self.weekdays = Ages(series), Weekdays(series)
         self.last_release = np.full((series, AGES), np.nan)
-        """By age, the figures as they were when the anchor last moved."""
+        """The recent figures as they were when they last grew older."""
         self.revisions = Revisions(series)
         self.corrected = np.full((series, AGES), np.nan)
-        """By age, the final figures that the revisions alone lead one to expect."""
+        """For recent weeks, the final figures that the revisions alone lead one to expect."""
         self.best, self.deviations = self.corrected.copy(), np.zeros((series, AGES))
         """The same weighed against the outlook, and the standard deviation of its log, which is zero once settled."""
+        self.surprises = np.zeros((series, AGES))
+        """The standard deviation of the rare revisions that even a settled figure may still get."""
 
     def at(self, weeks: Weeks, rows: list[int] | slice = slice(None)) -> Floats:
         """The published figures of a row of weeks for each series, or each of `rows`."""
@@ -72,20 +77,14 @@ class KnownFigures:
         self.related[other.series, other.origin, other.week - self.end - 1] = other.value
         if not len(own.week):
             return np.empty(0, np.intp)
-        self.published[own.series, own.week - self.end - 1] = own.value
-        revised, before = self.at(self.recent_weeks), self.anchor.copy()
-        np.maximum.at(self.anchor, own.series, own.week)
-        moved, published = self.anchor - before, self.at(self.recent_weeks)
-        revised[(moved == 0) | (moved > tuning.REVISION_LONGEST_PAUSE)] = np.nan
-        scales = Scales.of(self.published)
-        rewritten = self.revisions.observe(self.last_release, revised, scales)
-        self.last_release[moved > 0] = published[moved > 0]
-        self.corrected, self.deviations = self.revisions.expected(published, scales)
+        scales, soon = self._learn(own)
+        published, ages = self.at(self.recent_weeks), self.ages.newest[:, None] + np.arange(AGES)
+        self.corrected, self.deviations, self.surprises = self.revisions.expected(published, ages, soon, scales)
         self.best = self.corrected
         if self.deviations.any():
-            self._weigh_against(outlook, scales, rewritten)
+            self._weigh_against(outlook, scales)
             self.best = np.where(self.revisions.only_fill_up()[:, None], np.maximum(self.best, published), self.best)
-        return np.flatnonzero(rewritten)
+        return np.flatnonzero(self.revisions.rewritten)
 
     def around(self, anchor: int) -> tuple[Floats, Scales, Floats]:
         """Up to `STEPS` weeks after `anchor`: the best figures, their scales then, and other targets' logs."""
@@ -109,7 +108,41 @@ class KnownFigures:
         others = moved_on(self.related, ahead)[..., -related.WEEKS :]
         return figures, scales, Scales.of(others).logs(others) if others.size else others
 
-    def _weigh_against(self, outlook: Outlook, scales: Scales, rewritten: NDArray[np.bool_]) -> None:
+    def _learn(self, own: Release) -> tuple[Scales, Floats]:
+        """Store figures, and learn from how they changed. Returns the scales, and `Weekdays.rest` for recent weeks."""
+        earlier, weeks, was = self.anchor.copy(), self.recent_weeks, self.ages.newest
+        during = math.ceil(own.issued.max()) - 1
+        before, until_then = self.at(weeks), self.at(np.broadcast_to(during - np.arange(AGES), weeks.shape))
+        self.published[own.series, own.week - self.end - 1] = own.value
+        np.maximum.at(self.anchor, own.series, own.week)
+        scales, after, issued = Scales.of(self.published), self.at(weeks), self._issue_times(own, before[:, 0])
+        # The rest of a week's issues count as made, so that a step always spans whole weeks.
+        time_left, rest = self.weekdays.rest(issued)
+        soon = or_zero(by_age(rest, self.anchor - during))
+        revised = after * np.exp(or_zero(by_age(rest, earlier - during)))
+        raised = self.ages.move_on(issued + time_left, self.anchor, self.anchor > earlier, self.revisions.unlearned())
+        self.revisions.raise_ages(raised)
+        was, fell = was + raised, np.asarray((after < before).any(axis=1))
+        spans = self.ages.newest + self.anchor - earlier - was
+        self.revisions.observe(by_age(self.last_release, was), by_age(revised, was), spans, fell, scales)
+        self.weekdays.observe(own.only(~self.revisions.rewritten[own.series]), during, until_then)
+        renewed = ~np.isnan(issued)
+        self.last_release[renewed] = (self.at(self.recent_weeks) * np.exp(soon))[renewed]
+        return scales, soon
+
+    def _issue_times(self, own: Release, newest: Floats) -> Floats:
+        """When each series, whose newest figure was `newest`, was brought up to date in a release.
+
+        It is NaN for a series that sat the release out, or only had older figures corrected.
+        """
+        issued = np.full(len(newest), np.nan)
+        np.fmax.at(issued, own.series, own.issued)
+        renewed = np.bincount(own.series[own.week == self.anchor[own.series]], minlength=len(newest)) > 0
+        # A release may leave out what has not changed. That is believable where few more cases were expected.
+        quiet = (newest == np.rint(newest)) & (self.corrected[:, 0] - newest < tuning.QUIET_CASES)
+        return np.where(renewed, issued, np.where(quiet, own.issued.max(), np.nan))
+
+    def _weigh_against(self, outlook: Outlook, scales: Scales) -> None:
         """A Kalman filter from the oldest week on: each corrected figure against the week before and its outlook."""
         shift = scales.shift[:, None]
         logs = np.log(self.corrected + shift)
@@ -117,12 +150,12 @@ class KnownFigures:
             (self.deviations * (self.corrected + scales.grain[:, None]) / (self.corrected + shift)) ** 2
         )
         changes, spreads = outlook.first_steps(self.recent_weeks)
-        changes[rewritten] = np.nan
+        changes[self.revisions.rewritten] = np.nan
         for age in range(STEPS - 1, -1, -1):
             surprise = logs[:, age + 1] + changes[:, age] - logs[:, age]
             doubt = (tuning.OUTLOOK_DOUBT * DEVIATION * spreads[:, age]) ** 2 + variances[:, age + 1]
             share = or_zero(variances[:, age] / (variances[:, age] + doubt) + 0 * surprise)
             logs[:, age] += share * or_zero(surprise)
-            variances[:, age] *= 1 - share
+            variances[:, age] *= (1 - share) * (1 + tuning.OUTLOOK_SHARED_ERROR * share)
         self.best = np.where(variances > 0, np.maximum(np.exp(logs) - shift, 0), self.corrected)
         self.deviations = np.sqrt(variances)

@@ -36,8 +36,11 @@ class Paths:
         self.medians = or_zero(
             filled_back(np.where(past, np.where(deviations > 0, known.best[rows, ages], published), self.medians))
         )
-        self.spreads = np.where(past, deviations * tuning.REVISION_WIDENING / DEVIATION, self.spreads)
-        self.floors = or_zero(published) * known.revisions.only_fill_up()[:, None]
+        self.spreads = np.where(past, deviations / DEVIATION, self.spreads)
+        self.surprises = known.surprises[rows, ages] * past
+        """The standard deviations of rare late revisions, which matter only to the peak."""
+        self.only_fill_up = known.revisions.only_fill_up()[:, None]
+        self.floors = or_zero(published) * self.only_fill_up
         """Where figures only ever fill up, the cases already reported."""
         self._sums = run.sums
 

@@ -43,8 +43,10 @@ def peaks(run: Run, paths: Paths, histories: Sequence[History]) -> list[Peak | N
 def peak_draws(run: Run, paths: Paths, first: Floats | int, last: Floats | int, draws: int) -> tuple[Weeks, Floats]:
     """By series and draw: the highest week from `first` to `last`, within a year of the run's week, and its figure."""
     shift, errors = paths.shift, _errors(draws)
-    medians = np.where((paths.weeks >= first) & (paths.weeks <= last), np.log1p(paths.medians / shift), -np.inf)
-    below, above = paths.spreads[:, :, None].astype(np.float32)
+    inside = (paths.weeks >= first) & (paths.weeks <= last)
+    medians = np.where(inside, np.log1p(paths.medians / shift), -np.inf)
+    spreads = np.hypot(paths.spreads, paths.surprises / DEVIATION)
+    below, above = spreads[:, :, None].astype(np.float32)
     courses = medians[:, None].astype(np.float32) + np.minimum(errors, 0) * below + np.maximum(errors, 0) * above
     columns = courses.argmax(axis=2)
     logs = np.take_along_axis(courses, columns[..., None], 2)[..., 0].astype(float)
@@ -52,14 +54,16 @@ def peak_draws(run: Run, paths: Paths, first: Floats | int, last: Floats | int, 
     record = np.fmax(np.fmax.reduce(run.known.published, 1), paths.medians[:, : NOW + 1].max(axis=1))[:, None]
     logs -= tuning.PEAK_SATURATION * np.maximum(logs - np.log1p(record / shift), 0)
     heights = np.where(logs > -np.inf, np.maximum(shift * np.expm1(logs), 0), -1)
-    settled = (np.take_along_axis(paths.spreads[1], columns, 1) == 0) & (heights >= 0)
+    settled = (np.take_along_axis(spreads[1], columns, 1) == 0) & (heights >= 0)
     heights = np.where(settled, np.take_along_axis(paths.medians, columns, 1), heights)
     weeks = run.week + _EARLIER
     earlier = run.known.at(np.broadcast_to(weeks, (len(shift), len(weeks))))
     earlier = np.where((weeks >= first) & (weeks <= last) & (earlier == earlier), earlier, -1)
     highest = earlier.max(axis=1, keepdims=True)
+    floor = np.maximum(np.where(inside, paths.floors, 0).max(axis=1, keepdims=True), highest * paths.only_fill_up)
+    highest = highest * np.exp(run.known.surprises[:, -1:] * errors[:, 0] / DEVIATION)
     weeks = np.where(highest >= heights, weeks[earlier.argmax(axis=1), None], paths.weeks[columns])
-    heights = np.maximum(np.maximum(heights, highest), 0)
+    heights = np.maximum(np.maximum(heights, highest), floor)
     return weeks, np.where(paths.grain == 1, np.rint(heights), heights)
 
 

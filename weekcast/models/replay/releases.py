@@ -21,9 +21,11 @@ class Release(NamedTuple):
     """`OWN`, or the place of another target among the `related_names`."""
     week: Numbers
     value: Floats
+    issued: Floats
+    """In weeks, so that the number of a week is the time at which it starts."""
 
     def only(self, kept: slice | NDArray[np.bool_] | NDArray[np.intp]) -> "Release":
-        return Release(self.series[kept], self.origin[kept], self.week[kept], self.value[kept])
+        return Release._make(part[kept] for part in self)
 
 
 class Releases:
@@ -49,8 +51,9 @@ class Releases:
             np.repeat([origin for _, origin, *_ in parts], sizes),
             np.concatenate([figures.week for *_, figures in parts]),
             np.concatenate([figures.value for *_, figures in parts]),
+            np.concatenate([_issue_times(history, figures) for *_, history, figures in parts]),
         )
-        issued = np.concatenate([_issue_weeks(history, figures) for *_, history, figures in parts])
+        issued = np.ceil(everything.issued).astype(np.int64) - 1
         first = issued[everything.origin == OWN].min(initial=np.iinfo(np.int64).max)
         due = everything.week + np.array([history.target.due_week(0) for history in histories])[everything.series]
         known = np.maximum(np.where(issued <= first, np.minimum(issued, due), issued), everything.week)
@@ -68,5 +71,5 @@ class Releases:
             start = end
 
 
-def _issue_weeks(history: History, figures: Figures) -> Numbers:
-    return np.ceil((figures.issued + history.calendar.shift_seconds) / WEEK_SECONDS).astype(np.int64) - 1
+def _issue_times(history: History, figures: Figures) -> Floats:
+    return (figures.issued + history.calendar.shift_seconds) / WEEK_SECONDS

@@ -67,7 +67,8 @@ def _search(figures: Floats, whole: int, rows: list[int]) -> list[int] | None:
     """All the series that never exceed the whole or, if those are too many, the ones that a regression picks."""
     own = figures[whole]
     excess = or_zero(np.maximum(figures[rows] - own, 0)).sum(axis=1)
-    rows = [row for row, over in zip(rows, excess, strict=True) if over <= tuning.SUM_TOLERANCE / 10 * np.nansum(own)]
+    allowed = tuning.SUM_TOLERANCE / 10 * np.nansum(own)
+    rows = [row for row, over in zip(rows, excess, strict=True) if over <= allowed]
     if len(rows) < 2:
         return None
     if adds_up(figures, whole, rows):
