@@ -26,8 +26,10 @@ TREND_FREEDOM = 0.2
 """The last two changes of the series and its peers, beyond what the prior makes of them."""
 SEASON_FREEDOM = 0.07
 """The time of year, for a season that the prior does not know."""
-HOLIDAY_FREEDOM = 0.18
+HOLIDAY_FREEDOM = 0.25
 """Each week around New Year, which dips in some systems and jumps in others."""
+AFTER_HOLIDAY_FREEDOM = 0.3
+"""Starting from such a week, whose dip or jump the prior may take for a trend."""
 LIKENESS_FREEDOM = 0.17
 """What happened in similar situations."""
 OUTLOOK_LIKENESS_TERMS = 40
@@ -65,8 +67,10 @@ SPIKE_RATIO = 4
 """A figure this many times both its neighbours is taken for mistyped."""
 SURGE_RATIO = 2
 """Figures that rise beyond this many times the series' 95th percentile are not expected to fall back yet."""
-QUIET_RATIO = 2.5
-"""That holds for a series without waves: one whose 95th percentile is at most this many times its usual figure."""
+WAVE_RATIO = 1.5
+"""That holds for a series without waves. In a wave, figures stay above this many times the usual one."""
+WAVE_WEEKS = 5
+"""They do so for this many weeks in a row."""
 SURGE_DAMPING = 0.5
 """Each further week keeps at least this share of the rise."""
 SURGE_SPREAD = 0.25

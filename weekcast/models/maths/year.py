@@ -32,3 +32,8 @@ def season_terms(days: ArrayLike) -> Floats:
 def holiday_terms(days: ArrayLike) -> Floats:
     """For each day, its nearness to each of the `HOLIDAY_DAYS`."""
     return np.maximum(1 - days_apart(np.asarray(days)[..., None], HOLIDAY_DAYS) / 7, 0)
+
+
+def new_year_terms(days: ArrayLike) -> Floats:
+    """The same for only five weeks, centred on 15, 22 and 29 December and on 5 and 12 January."""
+    return holiday_terms(np.asarray(days) + 3)[..., -5:]

@@ -1,6 +1,7 @@
 """Rules for figures unlike any that the prior or the weights have learned from. Windows are by series and week."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from weekcast.models import tuning
@@ -41,10 +42,17 @@ def surges(window: Floats, scales: Scales) -> Floats:
     surging = (
         (latest > tuning.SURGE_RATIO * high + 2 * scales.grain) & (latest > previous) & (count >= tuning.FEW_FIGURES)
     )
-    surging &= high <= tuning.QUIET_RATIO * scales.usual + 2 * scales.grain  # The prior knows how waves end.
+    for row in np.flatnonzero(surging):  # The prior knows how waves end.
+        surging[row] = not _has_had_a_wave(earlier[row], scales.usual[row], scales.grain[row])
     # The smaller of the last two rises goes on, so one jump alone is only held.
     rise = np.maximum(or_zero(np.diff(np.log(window[:, -3:] + scales.shift[:, None])).min(axis=1)), 0)
     return np.where(surging[:, None], np.minimum(rise, 1)[:, None] * _CARRIED, -np.inf)
+
+
+def _has_had_a_wave(figures: Floats, usual: float, grain: float) -> bool:
+    """Whether figures have stayed well above the usual one for weeks on end, which noise does not do."""
+    high = figures[: -tuning.WAVE_WEEKS] > tuning.WAVE_RATIO * usual + 2 * grain  # The last weeks may be this rise.
+    return bool(sliding_window_view(high, tuning.WAVE_WEEKS).all(axis=1).any())
 
 
 def first_case_spread(window: Floats, scales: Scales) -> Floats:

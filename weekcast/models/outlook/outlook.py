@@ -13,7 +13,7 @@ from weekcast.models import tuning
 from weekcast.models.contract import Floats
 from weekcast.models.maths.quantiles import DEVIATION
 from weekcast.models.maths.ridge import Likeness, OnlineRidge
-from weekcast.models.maths.year import holiday_terms, season_terms
+from weekcast.models.maths.year import holiday_terms, new_year_terms, season_terms
 from weekcast.models.outlook import guards, related, shapes
 from weekcast.models.outlook.prior import STEPS, VIEWS, ask_prior
 from weekcast.models.outlook.shapes import WINDOW_WEEKS, Scales
@@ -194,11 +194,13 @@ def _terms(said: Floats, about: Floats, anchors: Weeks) -> tuple[Floats, Floats]
     situation = np.concatenate([np.stack([about[..., _HEIGHT], last, last + before], -1), season], -1)
     # A week less moves the holiday terms to late November to late January.
     holidays = holiday_terms(7.0 * (anchors + _STEPS - 1)) - holiday_terms(7.0 * (anchors - 1))
+    new_year = new_year_terms(7.0 * anchors)
     terms = [
         weighed * _FREEDOMS,
         about[..., _TRENDS] * tuning.TREND_FREEDOM,
         season * tuning.SEASON_FREEDOM,
         np.broadcast_to(holidays, (*shape, holidays.shape[-1])) * tuning.HOLIDAY_FREEDOM,
+        np.broadcast_to(new_year, (*shape, new_year.shape[-1])) * tuning.AFTER_HOLIDAY_FREEDOM,
         _LIKENESS(situation * tuning.SITUATION_FACTORS) * tuning.LIKENESS_FREEDOM,
     ]
     return weighed @ _first_weights(), np.concatenate(terms, -1)
