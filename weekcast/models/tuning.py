@@ -10,6 +10,8 @@ benchmarks/nowcast_accuracy.py. The numbers that the prior was trained with are 
 - A term's freedom or factor multiplies it: the larger, the less a ridge's penalty holds its weight back.
 """
 
+from typing import Any, NamedTuple
+
 # The outlook (outlook/outlook.py)
 
 VIEW_WEIGHTS = (0.85, 0.7, 0.7)
@@ -203,15 +205,17 @@ SPIKE_DEVIATIONS = 3.5
 """A move counts up to this many standard deviations. Beyond, it is more likely news coverage than illness."""
 SIGNAL_ROOT = 0.4
 """Signals and figures are related by a line in this power of each, between a logarithm and the plain value."""
-SIGNAL_SHIFT = 0.02
+SIGNAL_SHIFT = 0.05
 """Added to a signal before a ratio is taken, as a share of its usual value."""
 FIGURE_SHIFT = 0.2
 """The same for figures."""
-RANKING_GAP_WEEKS = 2
-"""Signals are ranked by their changes over this many weeks, whatever the delay."""
-CORRELATION_SHARES = (0.1, 0.2, 0.7)
-"""What the correlations of values, of changes, and of heights above the last months count for in a signal's rank."""
-CORRELATION_MEMORY = 0.993
+LARGEST_SIGNAL_CHANGE = 1.3
+"""In ranking and in the indices, a change counts up to this in logs, nearly fourfold."""
+BULK_GAP_WEEKS = 2
+"""Where figures came many at once, and so had no outlook, signals are ranked by changes over this many weeks."""
+CORRELATION_SHARES = (0.2, 0.8)
+"""What the correlations of changes, and of heights above the last months, count for in a signal's rank."""
+CORRELATION_MEMORY = 0.99
 """Each week weighs this much of the next in a correlation, so that a signal which stops working drops out."""
 LATELY_MEMORY = 0.88
 """The same in the means of the last months, which follow a signal's drift."""
@@ -219,10 +223,10 @@ CORRELATION_DOUBT_WEEKS = 20
 """A correlation that rests on this many weeks counts half, since it may be chance."""
 WEAKEST_CORRELATION = 0.1
 """A line is steepened by the root of the signal's correlation, taken as at least this."""
-SCORE_POWER = 3
+SCORE_POWER = 2
 """Within a pool, a signal weighs as its score to this power."""
 
-# Correcting the outlook by signals (nowcaster.py and default/online.py)
+# Correcting the outlook by signals (nowcaster.py, and examples.py, experts.py and online.py in default/)
 
 POOLS = (2, 6, 20)
 """The default numbers of best signals in the pools: a few are sharp, and many are steady."""
@@ -230,28 +234,51 @@ PENALTY = 0.2
 """The default strength of the ridges, which keeps them from fitting noise."""
 HALF_LIFE = 200.0
 """The default number of figures after which a week counts half, since behaviour drifts."""
-HIGH_WEEK_POWER = 0.8
+HIGH_WEEK_POWER = 0.3
 """A week weighs as its figure to this power, since the same relative error costs more in a high week."""
 HEAVIEST_WEEK = 4.0
 """No week weighs more than this many average ones, so that one peak cannot decide a fit."""
-PENALTY_FACTOR = 5
-"""The penalty on the terms as they are scaled here, for each unit of the `penalty` parameter."""
-VIEW_FACTORS = (1.4, 0.9, 0.6, 1.0)
-"""A pool's four views of the figure. Changes are the least troubled by drift."""
-HEIGHT_FACTOR = 0.6
-"""The newest figure and the usual ones, against which the views may prove too bold or too timid."""
-TREND_FACTOR = 0.5
-"""The newest figure's own change."""
-VOLUME_FACTOR = 0.8
-"""The change in the feeds' volume."""
-SEASON_FACTOR = 0.1
-"""The time of year, in which signals can lead or lag."""
-HOLIDAY_FACTOR = 0.7
-"""The weeks around New Year, which are few and so need more freedom."""
-LIKENESS_FACTOR = 0.35
-"""What happened in similar situations."""
+
+
+class Expert(NamedTuple):
+    """One regression. default/examples.py names its terms."""
+
+    start: dict[str, Any]
+    """Its coefficients before it has learned anything. With none, it starts from the outlook."""
+    freedoms: dict[str, Any]
+    weight: float
+    """That of its correction before there is a record."""
+    caution: float
+    """How much less its correction counts in a week unlike those learned."""
+
+
+LINE_EXPERT = Expert(
+    start={},
+    freedoms={"views": (0.47, 0.67, 0.2, 0.2), "newest": 0.07, "trend": 0.17, "volume": 0.27, "constant": 0.02}
+    | {"season": 0.035, "holidays": 0.135, "likeness": 0.12},
+    weight=0.2,
+    caution=1.0,
+)
+"""The outlook already knows trend and season, so this one needs little freedom for them."""
+MOVE_EXPERT = Expert(
+    start={"newest": 1.0},
+    freedoms={"indices": (0.3, 0.12), "newest": 0.1, "above_lately": 0.25, "above_usual": 0.6, "trend": 1.0}
+    | {"volume": 0.4, "constant": 0.3, "season": 0.3, "holidays": 0.7, "likeness": 0.36},
+    weight=0.3,
+    caution=1.0,
+)
+"""It starts from the newest figure, and has to learn trend and season for itself."""
+HEIGHT_EXPERT = Expert(
+    start={"newest": 1.0, "above_lately": -1.0},
+    freedoms={"indices": (0.08, 0.24), "above_lately": 0.095, "above_usual": 0.135}
+    | {"volume": 0.4, "constant": 0.4, "season": 0.67, "holidays": 0.94, "likeness": 0.48},
+    weight=0.1,
+    caution=6.0,
+)
+"""It starts from the last months' figures. It errs most, but a noisy newest figure cannot mislead it."""
+EXPERTS = (LINE_EXPERT, MOVE_EXPERT, HEIGHT_EXPERT)
 SIGNAL_LIKENESS_TERMS = 24
-"""How many terms tell those apart."""
+"""How many terms tell similar situations from others."""
 SIGNAL_SITUATION_FACTORS = (1.4, 2.1, 1.05, 1.05)
 """What makes them differ: the height, the newest change and the time of year."""
 ASSUMED_SPREAD = 0.3
@@ -262,14 +289,19 @@ INCREDIBLE_SPREADS = 10
 """A correction of this many spreads counts half, and a larger one ever less, as it is likelier news than illness."""
 CREDIBLE_RISE = ((0.5, 1.5), (3.0, 15.0))
 """As the newest figure goes between these shares of the usual one, signals may add up to these many spreads."""
-RECORD_MEMORY = 0.985
+RECORD_HIGH_WEEK_POWER = 0.8
+"""In the experts' record high weeks count for more than in their learning, as they do in a score."""
+RECORD_MEMORY = 0.99
 """Each week weighs this much of the next in the record of the corrections."""
-FIRST_TRUST = 0.1
-"""The share of a correction that is made before there is a record."""
-TRUST_DOUBT = 5.0
-"""That share counts as this many corrections of one spread each."""
-LARGEST_TRUST = 1.2
-"""However good the record, no more than this is made."""
+TRUST_DOUBT = 7.0
+"""The sum of the experts' first weights counts as this many corrections of one spread each."""
+PREFERENCE_DOUBT = 15.0
+"""Their differences count as this many, since experts that mostly agree are hard to tell apart."""
+TRUST = ((0.25, 0.6), (0.0, 1.3))
+"""From the sum of the best weights so far to the sum used. A poor record is mostly chance, and a fair one is
+understated by quiet weeks, when signals have little to tell."""
+TELLING_SCORES = (0.07, 0.27)
+"""Signals count from nothing to in full as the best ones' score goes between these. Noise seldom exceeds the first."""
 NARROWING_DOUBT = 8.0
 """Signals narrow the intervals as they lessen errors. Both sides start with errors of this many spreads."""
 SIGNAL_REACH_WEEKS = 7

@@ -15,13 +15,14 @@ from weekcast.models.maths.gaps import known_mean
 from weekcast.models.nowcaster import Nowcaster
 from weekcast.models.outlook.outlook import Start
 from weekcast.models.replay.learners import Opinion
+from weekcast.schemas.countries import name_and_code
 from weekcast.schemas.outputs import Driver
 from weekcast.schemas.regions import ALL
 
 
 class RiverLearner:
     """In a pooled run it corrects the outlook, through `teach` and `opinion`. As a `Learner` it is on its own, and
-    starts from the newest figure. Any other River regressor takes the place of the nowcaster's ridge."""
+    starts from the newest figure. Any other River regressor takes the place of the nowcaster's ridges."""
 
     STORED = ("nowcaster", "source_weeks", "gaps")
 
@@ -34,17 +35,28 @@ class RiverLearner:
         self._feeds = Feeds(())
         self._learned: set[int] = set()
 
-    def teach(self, past: Past, figure: float, earlier: float, starts: Mapping[int, Start]) -> None:
-        """Learn the figure of `past.week`. `earlier` is that of `RANKING_GAP_WEEKS` before, or NaN."""
-        rows = self._shares(past, starts)
-        now, ranked = rows[0], rows[tuning.RANKING_GAP_WEEKS]
-        if not (sources := self._feeds.sources(now)):
+    def teach(self, past: Past, figure: float, starts: Sequence[Start], earlier: float) -> None:
+        """Learn the figure of `past.week`, beside the outlooks of it at ascending gaps.
+
+        If there were none, the signals are compared with the change from `earlier`, `BULK_GAP_WEEKS` before.
+        """
+        gaps = [start.gap for start in starts]
+        rows = self._shares(past, gaps or [tuning.BULK_GAP_WEEKS])
+        if not (sources := self._feeds.sources(rows[0])):
             return
-        for start in starts.values():
-            self.nowcaster.learn_correction(self._features(past.week, start, rows), figure)
-        self.nowcaster.learn_signals(Signals(self._feeds.names, now, ranked), figure, earlier)
-        self.gaps = list(starts) or self.gaps
+        if starts:
+            *sooner, features = (self._features(past.week, start, rows) for start in starts)
+            self.nowcaster.learn_one(features | {"sooner": sooner[0] if sooner else None}, figure)
+            self.gaps = gaps
+        else:
+            signals = Signals(self._feeds.names, rows[0], rows[tuning.BULK_GAP_WEEKS])
+            self.nowcaster.learn_signals(signals, figure, earlier, tuning.BULK_GAP_WEEKS)
         self._count(sources)
+
+    def revise(self, week: int, figure: float) -> None:
+        """Replace the figure of a week, if it was among the last to be taught."""
+        if 7.0 * week in self.nowcaster.days:
+            self.nowcaster.learn_one({"day": 7.0 * week}, figure)
 
     def opinion(self, past: Past, start: Start) -> Opinion | None:
         """None if the newest figure is older than any that the signals have been learned beside."""
@@ -76,7 +88,7 @@ class RiverLearner:
 
     def _shares(self, past: Past, gaps: Iterable[int]) -> dict[int, Floats]:
         """The signals of `past.week`, the two weeks before and those of these gaps, by how far back they lie."""
-        self._feeds, backs = self._feeds.over(past.columns), sorted({0, 1, 2, tuning.RANKING_GAP_WEEKS, *gaps})
+        self._feeds, backs = self._feeds.over(past.columns), sorted({0, 1, 2, *gaps})
         rows = past.rows([past.week - back for back in backs])
         return dict(zip(backs, self._feeds.shares(rows, self.nowcaster.pool.usual(self._feeds.names)), strict=True))
 
@@ -114,7 +126,7 @@ class RiverLearner:
         if not used:
             notes.append("No signal contributed: this rests on the official figures alone.")
         elif not any(self._feeds.region_of[name] in local for name in used):
-            notes.append(f"No local signal contributed: the signals used cover more than {region}.")
+            notes.append(f"No local signal contributed: the signals used cover more than {name_and_code(region)}.")
         return tuple(notes)
 
 

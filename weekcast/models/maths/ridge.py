@@ -1,5 +1,6 @@
 """A ridge regression that learns online. Both the outlook and the signals learn through it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -40,14 +41,17 @@ class OnlineRidge(base.Regressor):
         self.products, self.moments, self.coefficients = np.zeros((0, 0)), np.zeros(0), np.zeros(0)
 
     def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0) -> None:
-        self.names += sorted(x.keys() - set(self.names), key=str)
-        self.learn_rows(self._row(x), np.array([y], dtype=float), np.array([w]))
+        self._admit(x)
+        self.learn_many(self._row(x), [y], w)
 
     def predict_one(self, x: dict[Any, Any]) -> float:
-        return float(self.predict_rows(self._row(x))[0])
+        return float(self.predict_many(self._row(x))[0])
 
-    def learn_rows(self, rows: Floats, targets: Floats, weights: Floats) -> None:
-        """Learn from examples of the same moment, such as one week of every region."""
+    def learn_many(self, X: Any, y: Any, w: Any = 1.0) -> None:
+        """Learn from examples of the same moment, such as one week of every region, in an array or a data frame."""
+        if not isinstance(X, np.ndarray):
+            self._admit(X.columns)
+        rows, targets, weights = np.asarray(self._ordered(X), float), np.asarray(y, float), np.asarray(w)
         if more := rows.shape[1] - len(self.moments):
             self.products, self.moments = np.pad(self.products, (0, more)), np.pad(self.moments, (0, more))
         weighted = rows.T * weights
@@ -60,8 +64,9 @@ class OnlineRidge(base.Regressor):
         self.moments = self.moments + weight * change * row
         self.coefficients = self._solve(self.moments)
 
-    def predict_rows(self, rows: Floats) -> Floats:
-        return rows[:, : len(self.coefficients)] @ self.coefficients
+    def predict_many(self, X: Any) -> Any:
+        rows = self._ordered(X)
+        return rows @ (self.coefficients if len(self.coefficients) else np.zeros(rows.shape[1]))
 
     def leverage(self, row: Floats) -> float:
         """Near zero after many examples like this one, and large where a prediction is extrapolation."""
@@ -71,6 +76,12 @@ class OnlineRidge(base.Regressor):
         penalised = self.products.copy()
         penalised.ravel()[:: len(right) + 1] += self.penalty
         return np.asarray(np.linalg.solve(penalised, right), np.float64)
+
+    def _admit(self, names: Iterable[Any]) -> None:
+        self.names += sorted(set(names) - set(self.names), key=str)
+
+    def _ordered(self, table: Any) -> Any:
+        return table if isinstance(table, np.ndarray) else table.reindex(columns=self.names, fill_value=0.0)
 
     def _row(self, x: dict[Any, Any]) -> Floats:
         return np.array([[x.get(name, 0.0) for name in self.names]], dtype=float)

@@ -89,7 +89,7 @@ class Outlook:
         robust = pooled * _precision(spreads) * tuning.OUTLYING_ERROR / np.maximum(errors, tuning.OUTLYING_ERROR)
         first, terms = _terms(said, about, anchors)
         for at in np.flatnonzero(made.any(axis=0)):
-            self.ridges[at].learn_rows(terms[:, at], (changes - first)[:, at], robust[:, at])
+            self.ridges[at].learn_many(terms[:, at], (changes - first)[:, at], robust[:, at])
         surprises = np.minimum(errors, tuning.LARGEST_OUTLOOK_ERROR) / tuning.USUAL_OUTLOOK_ERROR
         self.pooled_errors *= tuning.SPREAD_MEMORY
         self.pooled_errors += pooled.sum(axis=0), (pooled * surprises).sum(axis=0)
@@ -125,7 +125,7 @@ class Outlook:
         about[:, _HEIGHT] = features[:, shapes.HEIGHT]
         about[:, _TRENDS] = np.c_[features[:, shapes.TRENDS], features[:, shapes.PEER_TRENDS]] / shapes.TREND_FACTOR
         changes, terms = _terms(said, about[:, None], np.full((1, STEPS), anchor))
-        changes += np.stack([ridge.predict_rows(terms[:, at]) for at, ridge in enumerate(self.ridges)], -1)
+        changes += np.stack([ridge.predict_many(terms[:, at]) for at, ridge in enumerate(self.ridges)], -1)
         least = guards.surges(window, scales)[rows]
         said[..., _CHANGE] = np.clip(np.maximum(changes, least), -4, 4) * guards.trust(window[rows])[:, None]
         winter = np.clip(self.weights()[:, len(VIEWS) - 1], 0, 1)
@@ -173,7 +173,7 @@ class Outlook:
 
     def weights(self) -> Floats:
         """By step, the weight that each of the first terms has earned. All at zero would be a flat line."""
-        learned = [ridge.predict_rows(np.eye(len(_FREEDOMS), len(ridge.coefficients))) for ridge in self.ridges]
+        learned = [ridge.predict_many(np.eye(len(_FREEDOMS), len(ridge.coefficients))) for ridge in self.ridges]
         return _first_weights() + _FREEDOMS * np.array(learned)
 
     def _newest(self, kept: Floats) -> Floats:

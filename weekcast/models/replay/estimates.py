@@ -91,8 +91,8 @@ def _nowcast(run: Run, paths: Paths, row: int, history: History) -> Point:
 
 
 def _from_signals(run: Run, row: int, past: Past, gap: int) -> Opinion | None:
-    learner, start = run.signals.get(row), run.outlook.start(row, past.week, gap)
-    return learner.opinion(past, start) if learner and start else None
+    start = run.outlook.start(row, past.week, gap) if row in run.signals else None
+    return run.signals[row].opinion(past, start) if start else None
 
 
 def _running_week(run: Run, paths: Paths, row: int, history: History, running: Running | None) -> Point | None:

@@ -45,7 +45,7 @@ class Run:
         self.leaders = [] if pooled else [LeadingLearner(new_learner, periods) for periods in self.periods]
         self._new_learner = new_learner
 
-    def new_part(self) -> Any:
+    def new_part(self, row: int) -> Any:
         """A fresh value for `signals`."""
         return self._new_learner()
 
@@ -131,15 +131,24 @@ class Run:
                 self.outlook.learn(rows, known.anchor[rows] - age, known.corrected[rows, age])
 
     def _teach_signals(self, histories: Sequence[History], own: Release, before: Weeks, during: int) -> None:
+        known = self.known
+        for row in self.signals.keys() & set(own.series[own.week <= before[own.series]].tolist()):
+            revised = np.isin(known.recent_weeks[row], own.week[own.series == row]) & (
+                known.recent_weeks[row] <= before[row]
+            )
+            for week, figure in zip(
+                known.recent_weeks[row, revised].tolist(), known.corrected[row, revised].tolist(), strict=True
+            ):
+                self.signals[row].revise(week, figure)
         for row in np.flatnonzero(self.known.anchor > before).tolist():
             history = histories[row]
             new = np.unique(own.week[(own.series == row) & (own.week > before[row])]) if history.columns else ()
             for week in map(int, new):
                 if week >= history.first_week and not self.periods[row].excluded(week):
-                    self._teach_week(row, Past(history, week, {}), during - week, int(before[row]))
+                    self._teach_week(row, Past(history, week, {}), during - week)
 
-    def _teach_week(self, row: int, past: Past, delay: int, earlier_anchor: int) -> None:
-        known, outlook, week, back = self.known, self.outlook, past.week, tuning.RANKING_GAP_WEEKS
+    def _teach_week(self, row: int, past: Past, delay: int) -> None:
+        known, outlook, week, back = self.known, self.outlook, past.week, tuning.BULK_GAP_WEEKS
         earlier, figure = known.at(np.array([[week - back, week]]), [row])[0].tolist()
         if (age := known.anchor[row] - week) < AGES:
             figure = float(known.corrected[row, age])
@@ -147,14 +156,12 @@ class Run:
         # A mistyped figure must not bend the signals' lines, and whether it is one shows only a week later.
         if figure != figure or (last and figure > tuning.SPIKE_RATIO * (last.expected + 2 * outlook.shift[row])):
             return
-        if week - back <= earlier_anchor:  # Unless both came in one release, it is the figure that an outlook trusted.
-            earlier = ranked.latest if (ranked := outlook.start(row, week, back)) else np.nan
         # In the middle of a week, the newest figure is a week nearer than it is when a week closes.
         gaps = range(max(delay - 1, 1), max(delay, 1) + 1)
-        starts = {gap: start for gap in gaps if (start := outlook.start(row, week, gap))}
+        starts = [start for gap in gaps if (start := outlook.start(row, week, gap))]
         if row not in self.signals:
-            self.signals[row] = self.new_part()
-        self.signals[row].teach(past, figure, earlier, starts)
+            self.signals[row] = self.new_part(row)
+        self.signals[row].teach(past, figure, starts, earlier)
 
     def _inform_leaders(self, own: Release) -> None:
         for row, leader in enumerate(self.leaders):

@@ -87,7 +87,7 @@ def _restored(fresh: Any, stored: Any, owner: Any) -> Any:
             setattr(fresh, name, _restored(getattr(fresh, name), stored[name], fresh))
         return fresh
     if isinstance(fresh, dict) and hasattr(owner, "new_part"):
-        return {key: _restored(owner.new_part(), value, None) for key, value in stored.items()}
+        return {key: _restored(owner.new_part(key), value, None) for key, value in stored.items()}
     if isinstance(fresh, list) and fresh:
         return [_restored(one, value, None) for one, value in zip(fresh, stored, strict=True)]
     return stored
