@@ -287,8 +287,8 @@ MISTYPED_SPREADS = 8
 """A figure more spreads than this from the expected one teaches ever less."""
 INCREDIBLE_SPREADS = 10
 """A correction of this many spreads counts half, and a larger one ever less, as it is likelier news than illness."""
-CREDIBLE_RISE = ((0.5, 1.5), (3.0, 15.0))
-"""As the newest figure goes between these shares of the usual one, signals may add up to these many spreads."""
+CREDIBLE_MOVE = ((0.5, 1.5), (1.5, 15.0))
+"""As the newest figure goes between these shares of the usual one, signals may move it by up to these spreads."""
 RECORD_HIGH_WEEK_POWER = 0.8
 """In the experts' record high weeks count for more than in their learning, as they do in a score."""
 RECORD_MEMORY = 0.99

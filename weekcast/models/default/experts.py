@@ -130,7 +130,7 @@ class Experts:
 def _credible(example: Example, correction: float) -> float:
     """Without what only a news story could explain."""
     start = example.start
-    if correction > 0:  # While the figures are low, a jump in attention is likelier than a jump in illness.
-        most = float(np.interp(start.latest / (start.usual + example.shift), *tuning.CREDIBLE_RISE)) * start.spread
-        correction /= (1 + (correction / (most + 1e-9)) ** 4) ** 0.25
+    # While the figures are low, a sharp move in attention is likelier than one in illness.
+    most = float(np.interp(start.latest / (start.usual + example.shift), *tuning.CREDIBLE_MOVE)) * start.spread
+    correction /= (1 + (correction / (most + 1e-9)) ** 4) ** 0.25
     return correction / (1 + (correction / (tuning.INCREDIBLE_SPREADS * start.spread + 1e-9)) ** 8)
