@@ -6,6 +6,7 @@ Nothing here depends on the numbers that the model gives, and a table may gain c
 import asyncio
 import csv
 import json
+import shutil
 import tarfile
 from collections import Counter
 from pathlib import Path
@@ -17,13 +18,15 @@ from tests.servers.receivers import Webhook
 from tests.stored import simulated
 from tests.stored.simulated import FLU, MEASLES, RUNNING
 from tests.stored.topic_dump import load_topics
+from weekcast.connectors.storage.folder import read_board
 from weekcast.streams.kafka.migration import migrate
 
+_AFTER_FIRST = "0.[!1]*"
 _NEW_POSTS = simulated.running_posts("new")
 
 
-def samples(kind):
-    archives = sorted(Path(__file__).parent.glob(f"*-{kind}.tar.xz"))
+def samples(kind, versions="*"):
+    archives = sorted(Path(__file__).parent.glob(f"{versions}-{kind}.tar.xz"))
     assert archives
     return pytest.mark.parametrize("archive", archives, ids=lambda path: path.name)
 
@@ -88,6 +91,16 @@ def next_events():
 def check_opens_whole(stored):
     for table in ("counts", "official", "alerts"):
         assert stored.exported(table) == stored.expected(table), table
+    if (stored.folder / "expected/marks.csv").exists():
+        marks = stored.run("alerts", "list", "--all", "--csv")
+        assert "A simulated note" in marks
+        assert stored.rows(marks, like="marks") == stored.expected("marks")
+
+
+def check_report(stored):
+    day = simulated.time(RUNNING, 1)[:10]
+    stored.run("report", "--target", FLU, "--as-of", day, "-o", stored.folder / "again.html")
+    assert stored.rows(stored.text("again.csv"), like="report") == stored.expected("report")
 
 
 def check_counts(stored, unread_posts=0):
@@ -146,6 +159,27 @@ def check_undo(stored, *flags):
 
 @samples("folder")
 def test_a_folder_opens_whole_and_goes_on(stored, webhook):
+    check_folder(stored, webhook)
+
+
+@samples("folder", versions=_AFTER_FIRST)
+def test_a_backup_restores_whole_and_goes_on(stored, webhook):
+    shutil.rmtree(stored.folder / "state")
+    stored.run("restore", stored.folder / "sample.backup", "--key", stored.folder / "sample.key")
+    check_report(stored)
+    check_folder(stored, webhook)
+
+
+@samples("folder", versions=_AFTER_FIRST)
+def test_stored_models_go_on_or_are_learned_again(stored):
+    """Snapshots of another version of the model are dropped, so only the nowcasts' presence is checked."""
+    assert any(name.startswith("models/") for name in read_board(stored.folder / "state"))
+    stored.run("run", "-", "--final", events=next_events())
+    newest = [one for one in stored.outputs("nowcasts") if one["week"] == simulated.label(RUNNING)]
+    assert {one["target"] for one in newest if one["horizon"] == 0 and one["estimate"] > 0} == {FLU, MEASLES}
+
+
+def check_folder(stored, webhook):
     check_opens_whole(stored)
     nowcasts, alerts = stored.outputs("nowcasts"), stored.outputs("alerts")
 
@@ -173,11 +207,12 @@ def die_in_the_migration(settings, monkeypatch):
 
 @pytest.mark.kafka
 @samples("kafka")
-def test_a_kafka_deployment_opens_whole_and_goes_on(cluster, stored, webhook, monkeypatch):
+def test_a_kafka_deployment_opens_whole_and_goes_on(cluster, archive, stored, webhook, monkeypatch):
     cluster.configure(top=stored.text("weekcast.toml"))
     kafka = cluster.settings.kafka
     load_topics(kafka.brokers, kafka.prefix, (stored.folder / "kafka.msgpack").read_bytes())
-    die_in_the_migration(cluster.settings, monkeypatch)
+    if is_of_format_1 := archive.name.startswith("0.1.0"):
+        die_in_the_migration(cluster.settings, monkeypatch)
     check_opens_whole(stored)
     nowcasts, alerts, rejected = map(stored.outputs, ("nowcasts", "alerts", "rejected"))
 
@@ -194,6 +229,8 @@ def test_a_kafka_deployment_opens_whole_and_goes_on(cluster, stored, webhook, mo
     check_counts(stored, unread_posts=sum(event["type"] == "post" for event in unread))
     assert (FLU, "GB", simulated.label(10), "1.5") in {row[:4] for row in stored.exported("official")}
     check_alerts(stored, alerts, webhook)
+    if not is_of_format_1:
+        check_report(stored)
     check_undo(stored, "--kafka")
     worker.stop()
     check_nowcasts(nowcasts, stored.outputs("nowcasts"))
@@ -208,7 +245,7 @@ def test_a_correction_withdraws_an_old_alert(stored, webhook):
     assert mistaken in [alert.get("supersedes") for alert in webhook.taken]
 
 
-@samples("folder")
+@samples("folder", versions="0.1.0")
 def test_old_alerts_that_are_over_end_quietly(stored, webhook):
     before = stored.outputs("alerts")
     stored.run("run", "-", events=_NEW_POSTS)
@@ -221,13 +258,10 @@ def test_old_alerts_that_are_over_end_quietly(stored, webhook):
 @samples("folder")
 def test_an_archived_report_keeps_its_numbers(stored):
     stored.run("run", "-", events=[simulated.official(FLU, RUNNING - 2, 30, issued=simulated.time(RUNNING))])
-    stored.run(
-        "report", "--target", FLU, "--as-of", simulated.time(RUNNING, 1)[:10], "-o", stored.folder / "again.html"
-    )
-    assert stored.rows(stored.text("again.csv"), like="report") == stored.expected("report")
+    check_report(stored)
 
 
-@samples("folder")
+@samples("folder", versions="0.1.0")
 def test_a_topic_model_keeps_its_words_and_labels_posts_alike(stored, weekcast):
     shown = weekcast("topics", "show", stored.folder / "topics.json", "--csv").stdout
     assert stored.rows(shown, like="topics") == stored.expected("topics")

@@ -12,12 +12,14 @@ Each writes `VERSION-KIND.tar.xz` beside this file. Add both for each release th
 | `history.jsonl`, `import.csv` | What was counted, and what was imported after it |
 | `unread.jsonl` | On Kafka: the new events that no worker has read |
 | `to-label.jsonl` | Posts for the topic model to label |
+| `sample.backup`, `sample.key` | After 0.1.0: a backup of the folder, and its hashing key |
 | `expected/` | What that version printed about it all |
 """
 
 import csv
 import json
 import os
+import sqlite3
 import subprocess
 import tarfile
 import tempfile
@@ -27,6 +29,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import click
+import msgspec
 from kafka import KafkaProducer
 
 from tests.servers.receivers import Webhook
@@ -48,6 +51,8 @@ class Sample:
         self.program, self.folder, self.place = program, folder, []
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("WEEKCAST_")}
         self.environment |= {"SAMPLE_WEBHOOK": webhook}
+        self.version = self.run("--version").split()[-1]
+        self.has_marks_and_backups = self.version != "0.1.0"
 
     def run(self, *arguments):
         options = {"cwd": self.folder, "env": self.environment, "stdout": subprocess.PIPE, "text": True}
@@ -79,7 +84,23 @@ class Sample:
         self.write("expected/official-before-import.csv", self.on_deployment("export", "official"))
         self.on_deployment("import", "import.csv", "--target", FLU, "--region", "GB")
 
+    def issue_report(self):
+        day = simulated.time(RUNNING, 1)[:10]
+        self.on_deployment("report", "--target", FLU, "--as-of", day, "-o", "expected/report.html")
+        (self.folder / "expected/report.html").unlink()
+
+    def mark_alerts(self):
+        first, second, *_ = (json.loads(line)["id"] for line in self.list_alerts("--json").splitlines())
+        self.on_deployment("alerts", "acknowledge", first, "--by", "sample")
+        self.on_deployment("alerts", "mark", second, "false", "--note", "A simulated note", "--by", "sample")
+        self.write("expected/marks.csv", self.list_alerts("--csv"))
+
+    def list_alerts(self, form):
+        return self.on_deployment("alerts", "list", "--all", form)
+
     def deliver_and_export(self):
+        if self.has_marks_and_backups:
+            self.mark_alerts()
         self.on_deployment("deliver", "--once")
         for table in ("counts", "official", "alerts"):
             self.write(f"expected/{table}.csv", self.on_deployment("export", table))
@@ -89,11 +110,11 @@ def write_folder(sample):
     sample.place = ["--state", "state"]
     sample.on_deployment("run", "history.jsonl")
     sample.import_table()
-    sample.on_deployment(
-        "report", "--target", FLU, "--as-of", simulated.time(RUNNING, 1)[:10], "-o", "expected/report.html"
-    )
-    (sample.folder / "expected/report.html").unlink()
+    sample.issue_report()
     sample.deliver_and_export()
+    if sample.has_marks_and_backups:
+        _keep_one_model(sample.folder / "state" / "state.sqlite")
+        sample.on_deployment("backup", "sample.backup", "--key", "sample.key")
 
 
 def write_kafka(sample, address):
@@ -130,12 +151,28 @@ def write_kafka(sample, address):
     send(in_flight[:3], unkeyed=in_flight[3:])
     with _worker(sample):
         _settle(lambda: total() == posts + len(in_flight))
+    if sample.has_marks_and_backups:  # 0.1.0 keeps no bulletin on Kafka.
+        sample.issue_report()
     sample.deliver_and_export()
     send(waiting[::2], unkeyed=[*waiting[1::2], history[0]])
 
     sample.write("weekcast.toml", simulated.SETTINGS)
     sample.write_events("unread.jsonl", waiting)
-    (sample.folder / "kafka.msgpack").write_bytes(dump_topics(address, prefix))
+    (sample.folder / "kafka.msgpack").write_bytes(_without_models(dump_topics(address, prefix)))
+
+
+def _keep_one_model(path):
+    """Models' snapshots would be most of a sample's size, and a deployment does without any of them."""
+    models = "FROM chunks WHERE name LIKE 'models/%'"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(f"DELETE {models} AND name != (SELECT min(name) {models}); VACUUM")
+
+
+def _without_models(dump):
+    topics = msgspec.msgpack.decode(dump)
+    (records,) = topics["board-state"]["partitions"]
+    records[:] = [record for record in records if b":models/" not in record[2]]
+    return msgspec.msgpack.encode(topics)
 
 
 def _configure(sample, checkpoint_seconds):
@@ -176,7 +213,7 @@ def main(program, kind, broker):
     webhook = Webhook()
     with tempfile.TemporaryDirectory() as folder, webhook.serve() as url:
         sample = Sample(program.absolute(), Path(folder), url)
-        archive = Path(__file__).with_name(f"{sample.run('--version').split()[-1]}-{kind}.tar.xz")
+        archive = Path(__file__).with_name(f"{sample.version}-{kind}.tar.xz")
         if archive.exists():
             raise click.ClickException(f"{archive.name} exists, and a released version's sample must stay as it is")
         sample.prepare()
