@@ -46,7 +46,15 @@ def test_learning_a_day_again_revises_its_figure():
             model.learn_one({"day": 7 * week, "latest": 10.0}, 30.0 if week == 18 and model is not right else 12.0)
     revised.learn_one({"day": 7 * 18}, 12.0)
     first, second, third = (model.predict_one({"day": 140, "latest": 10.0}) for model in (mistaken, revised, right))
-    assert abs(second - third) < abs(first - third) / 3
+    assert abs(second - third) < abs(first - third) / 4
+
+
+def test_a_gap_that_came_up_once_does_not_displace_a_practised_one():
+    model = taught()
+    model.learn_one({"latest": 100.0, "gap": 2, "searches": 0.0}, 100.0)
+    assert model.predict_one({"latest": 100.0, "gap": 2, "searches": 0.4}) == pytest.approx(
+        100 * math.exp(0.4), rel=0.1
+    )
 
 
 def test_another_regressor_can_take_the_place_of_the_ridges():

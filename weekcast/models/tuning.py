@@ -256,7 +256,7 @@ LINE_EXPERT = Expert(
     start={},
     freedoms={"views": (0.47, 0.67, 0.2, 0.2), "newest": 0.07, "trend": 0.17, "volume": 0.27, "constant": 0.02}
     | {"season": 0.035, "holidays": 0.135, "likeness": 0.12},
-    weight=0.2,
+    weight=0.1,
     caution=1.0,
 )
 """The outlook already knows trend and season, so this one needs little freedom for them."""
@@ -264,7 +264,7 @@ MOVE_EXPERT = Expert(
     start={"newest": 1.0},
     freedoms={"indices": (0.3, 0.12), "newest": 0.1, "above_lately": 0.25, "above_usual": 0.6, "trend": 1.0}
     | {"volume": 0.4, "constant": 0.3, "season": 0.3, "holidays": 0.7, "likeness": 0.36},
-    weight=0.3,
+    weight=0.15,
     caution=1.0,
 )
 """It starts from the newest figure, and has to learn trend and season for itself."""
@@ -272,7 +272,7 @@ HEIGHT_EXPERT = Expert(
     start={"newest": 1.0, "above_lately": -1.0},
     freedoms={"indices": (0.08, 0.24), "above_lately": 0.095, "above_usual": 0.135}
     | {"volume": 0.4, "constant": 0.4, "season": 0.67, "holidays": 0.94, "likeness": 0.48},
-    weight=0.1,
+    weight=0.05,
     caution=6.0,
 )
 """It starts from the last months' figures. It errs most, but a noisy newest figure cannot mislead it."""
@@ -300,7 +300,7 @@ PREFERENCE_DOUBT = 15.0
 TRUST = ((0.25, 0.6), (0.0, 1.3))
 """From the sum of the best weights so far to the sum used. A poor record is mostly chance, and a fair one is
 understated by quiet weeks, when signals have little to tell."""
-TELLING_SCORES = (0.07, 0.27)
+TELLING_SCORES = (0.1, 0.3)
 """Signals count from nothing to in full as the best ones' score goes between these. Noise seldom exceeds the first."""
 NARROWING_DOUBT = 8.0
 """Signals narrow the intervals as they lessen errors. Both sides start with errors of this many spreads."""

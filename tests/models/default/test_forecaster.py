@@ -8,6 +8,7 @@ import pytest
 from tests.histories import FIRST, ISO, epidemics, filling_up, history_of, until, views
 from weekcast.engine.backtest import MODEL, PERSISTENCE, Plan, backtest
 from weekcast.models.contract import Column, Figures, Running
+from weekcast.models.nowcaster import Nowcaster
 from weekcast.models.registry import make_forecaster
 from weekcast.schemas.settings import Target
 
@@ -87,12 +88,25 @@ def test_a_useless_signal_costs_under_two_percent():
     assert rmse(nowcasts(history_of(CURVE, noise))) < 1.02 * rmse(nowcasts(history_of(CURVE)))
 
 
+def test_a_signal_that_stops_following_the_figures_loses_its_say():
+    values = views(CURVE)
+    values[60:] = views(epidemics(210, seed=5, peak_week=10))[60:]
+    weeks = range(FIRST + 160, FIRST + 210)
+    assert rmse(nowcasts(history_of(CURVE, values), weeks)) < 1.02 * rmse(nowcasts(history_of(CURVE), weeks))
+
+
+def test_zeros_from_before_a_source_could_measure_teach_as_little_as_gaps(undisturbed):
+    values = views(CURVE) / 300
+    values[1:40] = 0
+    assert rmse(nowcasts(history_of(CURVE, values))) < 1.2 * undisturbed
+
+
 def test_a_news_story_in_a_quiet_week_is_not_taken_for_a_wave():
     values = views(CURVE)
     values[165, :3] *= 6
     during, _, after = nowcasts(history_of(CURVE, values), range(FIRST + 165, FIRST + 168))
-    assert during.estimate < 1.8 * CURVE[165]
-    assert after.estimate > 0.6 * CURVE[167]
+    assert during.estimate < 1.4 * CURVE[165]
+    assert after.estimate > 0.75 * CURVE[167]
 
 
 def test_a_mistyped_figure_that_is_never_corrected_teaches_nothing(undisturbed):
@@ -132,8 +146,8 @@ def test_it_learns_the_christmas_dip():
     numbers = np.array([ISO.year_and_number(FIRST + at)[1] for at in range(260)])
     figures = np.where(numbers == 52, 60, 100) * np.random.default_rng(0).lognormal(0, 0.03, 260)
     dip, _, after = nowcasts(history_of(figures), range(ISO.parse("2016-W52"), ISO.parse("2017-W03")))
-    assert dip.estimate < 90
-    assert after.estimate > 85  # Its newest figure is the dip's 60.
+    assert dip.estimate < 85
+    assert after.estimate > 88  # Its newest figure is the dip's 60.
 
 
 def test_an_outbreak_beyond_all_experience_is_not_talked_down():
@@ -191,6 +205,20 @@ def test_a_newer_figure_and_the_running_week_improve_the_estimates():
     for horizon in (0, 1):
         before, after = (rmse(e for e in found if e.horizon == horizon) for found in (plain, informed))
         assert after < before
+
+
+def test_new_and_revised_figures_reach_the_regressor_through_learn_one(monkeypatch):
+    taught, learn_one = [], Nowcaster.learn_one
+
+    def spy(model, x, y):
+        taught.append((x["day"] / 7 - FIRST, y))
+        learn_one(model, x, y)
+
+    monkeypatch.setattr(Nowcaster, "learn_one", spy)
+    history = history_of(CURVE[:30], views(CURVE))
+    revised = Figures.of([*history.figures.rows(), (FIRST + 25, ISO.end(FIRST + 31), 77.0)])
+    nowcasts(replace(history, figures=revised), [FIRST + 31])
+    assert taught[-3:] == [(28, CURVE[28]), (25, 77.0), (29, CURVE[29])]
 
 
 def test_drivers_name_the_signals_behind_a_rise():

@@ -33,6 +33,15 @@ def test_an_outbreak_in_small_counts_is_not_estimated_away(rise, least):
     assert found[0].growth.rising > 0.4
 
 
+def test_the_peak_of_a_mild_wave_on_a_high_baseline_is_not_carried_on_as_an_outbreak():
+    """As the share of visits for flu-like illness is: its winters are only twice its summers."""
+    figures = np.r_[1.5 + epidemics(131, peak=1.8), 3.8, 5.7, 8.5]
+    (found,) = newest([history_of(figures)], FIRST + len(figures) + 1)
+    (quiet,) = newest([history_of(np.r_[np.random.default_rng(0).normal(1.9, 0.2, 131), figures[-3:]])], found[0].week)
+    assert found[0].estimate < 0.9 * quiet[0].estimate
+    assert quiet[0].estimate > 1.2 * 8.5
+
+
 def test_rare_cases_get_whole_numbers_and_no_likely_rise():
     figures = np.where(np.arange(100) % 19 == 7, 1.0, 0.0)
     (found,) = newest([history_of(figures)], FIRST + 101)
