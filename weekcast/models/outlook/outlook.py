@@ -187,6 +187,8 @@ class Outlook:
 def _terms(said: Floats, about: Floats, anchors: Weeks) -> tuple[Floats, Floats]:
     """By series and step: the change under the first weights, and the terms by which a ridge corrects that."""
     shape = said.shape[:2]
+    if (anchors == anchors[0]).all():  # The series mostly share their anchors, and so the terms of the calendar.
+        anchors = anchors[:1]
     season = np.broadcast_to(season_terms(7.0 * anchors), (*shape, 2))
     about = np.broadcast_to(about, (*shape, about.shape[-1]))
     weighed = np.concatenate([said[..., :_BY_STEP], about[..., _RELATED]], -1)
