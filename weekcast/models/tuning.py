@@ -277,6 +277,7 @@ HEIGHT_EXPERT = Expert(
 )
 """It starts from the last months' figures. It errs most, but a noisy newest figure cannot mislead it."""
 EXPERTS = (LINE_EXPERT, MOVE_EXPERT, HEIGHT_EXPERT)
+"""All that correct the outlook. default/experts.py says what each is for."""
 SIGNAL_LIKENESS_TERMS = 24
 """How many terms tell similar situations from others."""
 SIGNAL_SITUATION_FACTORS = (1.4, 2.1, 1.05, 1.05)

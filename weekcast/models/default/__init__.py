@@ -1,1 +1,1 @@
-"""The default model: a River regressor, its features and its constants."""
+"""The default model: what signals add to the outlook, from their pool to the experts that weigh it."""

@@ -17,6 +17,8 @@ from weekcast.models.maths.ridge import OnlineRidge
 REVISED_WEEKS = 13
 """How many of the last examples are kept, so that their figures can be revised."""
 _DAY, _EXPECTED, _SHIFT, _DEPARTURE, _WEIGHT, _TERMS = 0, 1, 2, 3, 4, slice(5, None)
+"""The columns of a kept example."""
+_FIRST_WEIGHTS, _CAUTIONS = np.array([(expert.weight, expert.caution) for expert in tuning.EXPERTS]).T
 
 
 class Correction(NamedTuple):
@@ -52,14 +54,8 @@ class Experts:
         return float(self.record[0])
 
     def learn(self, example: Example, figure: float) -> None:
-        departed, spread = float(example.departure(figure)), example.start.spread
-        said = self._confidences(example) * (self.coefficients[0] @ example.terms)
-        made = _credible(example, float(self._weights(example) @ said))
-        errors = np.minimum(np.abs([departed - made, departed]) / spread, tuning.LARGEST_OUTLOOK_ERROR)
-        weight = example.weight(figure, tuning.RECORD_HIGH_WEEK_POWER)
-        self.products = tuning.RECORD_MEMORY * self.products + weight * np.outer(said, [*said, departed])
-        self.record = tuning.RECORD_MEMORY * self.record + (1, weight * spread**2, *(weight**0.5 * errors))
-
+        departed = float(example.departure(figure))
+        self._add_to_record(example, departed, example.weight(figure, tuning.RECORD_HIGH_WEEK_POWER))
         weight, rests = example.weight(figure, tuning.HIGH_WEEK_POWER), departed - self._starts @ example.terms
         for ridge, row, rest in zip(self.ridges, self._rows(example.terms), rests, strict=True):
             ridge.learn_many(row[None], [rest], weight)
@@ -89,6 +85,14 @@ class Experts:
         narrowing = float(np.divide(*(self.record[2:] + tuning.NARROWING_DOUBT)))
         return Correction(made, slopes * (made / wanted if wanted else 1.0), narrowing)
 
+    def _add_to_record(self, example: Example, departed: float, weight: float) -> None:
+        spread = example.start.spread
+        said = self._confidences(example) * (self.coefficients[0] @ example.terms)
+        made = _credible(example, float(self._weights(example) @ said))
+        errors = np.minimum(np.abs([departed - made, departed]) / spread, tuning.LARGEST_OUTLOOK_ERROR)
+        self.products = tuning.RECORD_MEMORY * self.products + weight * np.outer(said, [*said, departed])
+        self.record = tuning.RECORD_MEMORY * self.record + (1, weight * spread**2, *(weight**0.5 * errors))
+
     def _rows(self, terms: Floats) -> list[Floats]:
         return [(terms * freedoms)[own] for freedoms, own in zip(self._freedoms, self._own, strict=True)]
 
@@ -100,16 +104,8 @@ class Experts:
 
     def _confidences(self, example: Example) -> Floats:
         """Lower for an expert that has learned few weeks like this one."""
-        rows = self._rows(example.terms)
-        return 1 / (
-            1
-            + np.array(
-                [
-                    expert.caution * ridge.leverage(row)
-                    for expert, ridge, row in zip(tuning.EXPERTS, self.ridges, rows, strict=True)
-                ]
-            )
-        )
+        leverages = map(OnlineRidge.leverage, self.ridges, self._rows(example.terms))
+        return 1 / (1 + _CAUTIONS * np.fromiter(leverages, float))
 
     def _weights(self, example: Example) -> Floats:
         """Those that would have been best so far, by a regression on the record that starts from the first weights."""
@@ -117,10 +113,7 @@ class Experts:
         experts, variance = len(self.ridges), spreads / weeks if weeks else example.start.spread**2
         doubt = tuning.TRUST_DOUBT + tuning.PREFERENCE_DOUBT * (np.eye(experts) - 1 / experts)
         doubt *= variance + 1e-9
-        best = np.linalg.solve(
-            self.products[:, :-1] + doubt, self.products[:, -1] + doubt @ [expert.weight for expert in tuning.EXPERTS]
-        )
-        best = np.maximum(best, 0)
+        best = np.linalg.solve(self.products[:, :-1] + doubt, self.products[:, -1] + doubt @ _FIRST_WEIGHTS).clip(0)
         trust = np.interp(best.sum(), *tuning.TRUST)
         if example.pooled is not None:
             trust *= np.interp(example.pooled.score, tuning.TELLING_SCORES, (0, 1))

@@ -96,6 +96,8 @@ class Replay:
             if self.pooled and week % _KEPT[0][0] == 0:
                 kept.stored = kept.stored or snapshots.encode(kept.run)
                 found[week] = kept.digest, kept.stored
+                if week < max(self._checkpoints):  # It is seldom needed again, and then the bytes bring it back.
+                    kept.run = None
         return found
 
     def resume(self, stored: Mapping[int, Snapshot]) -> None:

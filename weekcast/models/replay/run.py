@@ -63,6 +63,7 @@ class Run:
         if self.leaders:
             self._inform_leaders(own)
         else:
+            self._revise_signals(own.only(own.week <= before[own.series]))
             self._teach_signals(histories, own, before, during)
         # Others' newer figures also tell of a series that lags a little, but one long silent keeps its last outlook.
         renewed = known.anchor >= max(known.anchor.max() - STEPS, NEVER + 1)
@@ -130,16 +131,16 @@ class Run:
             if len(rows):
                 self.outlook.learn(rows, known.anchor[rows] - age, known.corrected[rows, age])
 
-    def _teach_signals(self, histories: Sequence[History], own: Release, before: Weeks, during: int) -> None:
+    def _revise_signals(self, revised: Release) -> None:
+        """Tell the learners what the figures that they were taught are now expected to come to."""
         known = self.known
-        for row in self.signals.keys() & set(own.series[own.week <= before[own.series]].tolist()):
-            revised = np.isin(known.recent_weeks[row], own.week[own.series == row]) & (
-                known.recent_weeks[row] <= before[row]
-            )
-            for week, figure in zip(
-                known.recent_weeks[row, revised].tolist(), known.corrected[row, revised].tolist(), strict=True
-            ):
-                self.signals[row].revise(week, figure)
+        for row in self.signals.keys() & set(revised.series.tolist()):
+            weeks = set(revised.week[revised.series == row].tolist())
+            for week, figure in zip(known.recent_weeks[row].tolist(), known.corrected[row].tolist(), strict=True):
+                if week in weeks:
+                    self.signals[row].revise(week, figure)
+
+    def _teach_signals(self, histories: Sequence[History], own: Release, before: Weeks, during: int) -> None:
         for row in np.flatnonzero(self.known.anchor > before).tolist():
             history = histories[row]
             new = np.unique(own.week[(own.series == row) & (own.week > before[row])]) if history.columns else ()
