@@ -41,7 +41,7 @@ class Experts:
         self.ridges = [OnlineRidge(penalty, 0.5 ** (1 / half_life)) for _ in self._own]
         self.coefficients = np.repeat(self._starts[None], gap, axis=0)
         """By expert and term, after each of the last `gap` figures. The first are those that the next week was
-        estimated with, so the record holds only corrections that could have been made at the time."""
+        estimated with, so the record does not flatter them with figures that had yet to come."""
         self.examples = np.zeros((0, _TERMS.start + self._freedoms.shape[1]))
         self.products = np.zeros((len(self.ridges), len(self.ridges) + 1))
         """Running sums of each expert's correction times each one's, and times the departure that followed."""
