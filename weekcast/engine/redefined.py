@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Mapping
 
+from weekcast.schemas.sources import ILL, TOPIC
+
 Definitions = Mapping[str, int]
 """A digest for each thing that the settings define: a concept, a keyword's signal, `TOPICS` or `PLACES`."""
 
-TOPICS = "topic:"
+TOPICS = TOPIC
 """Stands for every topic's signal."""
 PLACES = ":places"
 """Stands for no signal. When posts are placed differently, a region's counts move together with its total."""
@@ -24,7 +26,7 @@ def is_among(signal: str, redefined: Collection[str]) -> bool:
     >>> [is_among(signal, {"fever", TOPICS}) for signal in ("fever:ill", "topic:7", "cough")]
     [True, True, False]
     """
-    return (TOPICS if signal.startswith(TOPICS) else signal.removesuffix(":ill")) in redefined
+    return (TOPICS if signal.startswith(TOPICS) else signal.removesuffix(ILL)) in redefined
 
 
 def in_words(redefined: Collection[str]) -> list[str]:

@@ -13,6 +13,11 @@ PAGEVIEW = "pageview/"
 SIGNAL = "signal/"
 OFFICIAL = "official"
 
+ILL = ":ill"
+"""Ends the name of a signal that counts illness reports, as in `fever:ill`."""
+TOPIC = "topic:"
+"""Starts the name of a signal that counts the posts of a topic."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class SourceKind:

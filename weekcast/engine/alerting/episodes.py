@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from weekcast.engine.board.counts import ILL
 from weekcast.schemas.countries import name_and_code
 from weekcast.schemas.outputs import Alert, AlertKind
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.sources import ILL
 from weekcast.schemas.strata import shown_signal, with_stratum
 from weekcast.schemas.wording import amount
 

@@ -13,7 +13,7 @@ from weekcast.engine.alerting.sources import SourceTable, official_table
 from weekcast.engine.alerting.table import WatchedKey, WatchTable
 from weekcast.engine.alerting.vocabulary_change import VocabularyChanges
 from weekcast.engine.board.collapses import Collapses
-from weekcast.engine.board.counts import ILL, Counts
+from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.signal_matrix import Panels
 from weekcast.engine.geography import Geography
@@ -25,7 +25,7 @@ from weekcast.models.syndromes.illnesses import same_illness
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.series import Series
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.sources import OFFICIAL, kind_of, own_name
+from weekcast.schemas.sources import ILL, OFFICIAL, kind_of, own_name
 from weekcast.schemas.strata import shown_signal, split_stratum, with_stratum
 from weekcast.schemas.wording import amount
 

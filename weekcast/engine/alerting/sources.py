@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from weekcast.engine.alerting.table import WatchedKey, WatchTable
-from weekcast.engine.board.counts import ILL, Counts
+from weekcast.engine.board.counts import Counts
 from weekcast.engine.board.figures import FigureBook
 from weekcast.engine.board.signal_matrix import Panels
 from weekcast.engine.geography import Geography
@@ -16,7 +16,7 @@ from weekcast.engine.patterns import matches
 from weekcast.models.periods import Periods
 from weekcast.schemas.regions import ALL
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.sources import kind_of, own_name
+from weekcast.schemas.sources import ILL, kind_of, own_name
 from weekcast.schemas.strata import split_stratum, with_stratum
 
 _MOST_TIMES_THE_SECOND_DAY = 2.0

@@ -14,12 +14,12 @@ import numpy as np
 
 from weekcast.engine.alerting.rises import Rise
 from weekcast.engine.alerting.table import WatchTable
-from weekcast.engine.board.counts import ILL, Counts
+from weekcast.engine.board.counts import Counts
 from weekcast.engine.geography import Geography
 from weekcast.engine.messages import VOCABULARY
 from weekcast.engine.redefined import is_among
 from weekcast.schemas.regions import ALL
-from weekcast.schemas.sources import NEWS, kind_of
+from weekcast.schemas.sources import ILL, NEWS, kind_of
 
 _SPLIT_FROM = {
     **{f"hepatitis {kind}": "hepatitis" for kind in "abcde"},

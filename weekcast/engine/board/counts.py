@@ -10,11 +10,9 @@ from weekcast.engine.geography import Geography
 from weekcast.engine.messages import UNPLACED, Bucket, Partial, Tally
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas.regions import ALL, country_of, normal_region
-from weekcast.schemas.sources import NEWS, POST, kind_of, own_name, shown_source
+from weekcast.schemas.sources import ILL, NEWS, POST, kind_of, own_name, shown_source
 from weekcast.schemas.strata import split_stratum
 from weekcast.schemas.weeks import Calendar
-
-ILL = ":ill"
 
 _Parts = dict[int, tuple[int, Tally]]
 """By partition: the stamp of the partial that a tally is from, and the tally."""

@@ -6,14 +6,13 @@ No alert holds them, since a record that has been sent cannot be taken back. The
 from collections import Counter
 from typing import NamedTuple
 
-from weekcast.engine.board.counts import ILL
 from weekcast.engine.board.profiles import Profiles
 from weekcast.engine.geography import Geography
 from weekcast.engine.messages import IllnessReport, Partial
 from weekcast.engine.state import Chunks, Shelf
 from weekcast.schemas.outputs import Alert
 from weekcast.schemas.settings import Settings
-from weekcast.schemas.sources import POST
+from weekcast.schemas.sources import ILL, POST
 from weekcast.schemas.times import DAY_SECONDS
 
 _MOST_OF_A_KIND, _MOST_SHOWN = 20, 20

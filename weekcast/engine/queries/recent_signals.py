@@ -5,11 +5,10 @@ from statistics import median
 from typing import NamedTuple
 
 from weekcast.engine.board.board import Board
-from weekcast.engine.board.counts import ILL
 from weekcast.engine.queries.exploring import SourceCounts
 from weekcast.schemas.regions import ALL
+from weekcast.schemas.sources import ILL, TOPIC
 
-TOPIC = "topic:"
 _WEEKS, _USUAL_WEEKS, _RANKED_WEEKS = 26, 8, 3
 
 

@@ -6,13 +6,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from weekcast.engine.board.counts import ILL
 from weekcast.engine.queries.exploring import SourceCounts
 from weekcast.engine.queries.notices import Notice
 from weekcast.schemas.assessments import NAME_CHARS, NOTE_CHARS, Mark
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.series import Series
-from weekcast.schemas.sources import OFFICIAL
+from weekcast.schemas.sources import ILL, OFFICIAL
 from weekcast.schemas.strata import with_stratum
 from weekcast.web.charts import chart, for_any_screen
 from weekcast.web.charts.layers import BLACK, BLUE, DASHED, VERMILION, Layer, Line, Points, Threshold

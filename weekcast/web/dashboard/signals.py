@@ -5,10 +5,9 @@ from functools import partial
 from math import log
 
 from weekcast.engine.queries.exploring import SourceCounts
-from weekcast.engine.queries.recent_signals import TOPIC
 from weekcast.schemas.errors import BadValue
 from weekcast.schemas.regions import ALL, country_of
-from weekcast.schemas.sources import POST, kind_of, own_name, shown_source
+from weekcast.schemas.sources import POST, TOPIC, kind_of, own_name, shown_source
 from weekcast.schemas.strata import split_stratum
 from weekcast.schemas.times import parse_time
 from weekcast.web.charts import chart, for_any_screen, sparkline

@@ -1,9 +1,8 @@
 """An alert in plain words. They are made from its numbers, since its own message is in English and names codes."""
 
-from weekcast.engine.board.counts import ILL
 from weekcast.engine.queries.notices import Notice
 from weekcast.schemas.regions import ALL
-from weekcast.schemas.sources import OFFICIAL, kind_of
+from weekcast.schemas.sources import ILL, OFFICIAL, kind_of
 from weekcast.schemas.times import parse_time
 from weekcast.web.words.language import ENGLISH, Language, decimals_for
 from weekcast.web.words.names import capitalised, concept_name, region_name, signal_name, source_name, target_name

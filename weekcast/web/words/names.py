@@ -5,13 +5,12 @@ import unicodedata
 from collections.abc import Collection
 from functools import cache, lru_cache
 
-from weekcast.engine.board.counts import ILL
-from weekcast.engine.queries.recent_signals import TOPIC, DriverSignal
+from weekcast.engine.queries.recent_signals import DriverSignal
 from weekcast.schemas.countries import place_name
 from weekcast.schemas.errors import BadValue, quoted
 from weekcast.schemas.regions import ALL, country_of, normal_region
 from weekcast.schemas.series import Series
-from weekcast.schemas.sources import kind_of, own_name
+from weekcast.schemas.sources import ILL, TOPIC, kind_of, own_name
 from weekcast.schemas.strata import shown_signal
 from weekcast.web.words.language import ENGLISH, Language
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from weekcast.engine.alerting.evidence.course import Course, by_day, day_hints
 from weekcast.engine.alerting.evidence.posts import PostEvidence
-from weekcast.engine.board.counts import ILL, Counts
+from weekcast.engine.board.counts import Counts
 from weekcast.engine.geography import Geography
-from weekcast.schemas.sources import NEWS, POST, kind_of
+from weekcast.schemas.sources import ILL, NEWS, POST, kind_of
 from weekcast.schemas.times import DAY_SECONDS
 from weekcast.schemas.weeks import Calendar
 
